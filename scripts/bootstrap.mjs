@@ -7,8 +7,8 @@ import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
 const root = dirname(dirname(fileURLToPath(import.meta.url)));
-const stampFile = join(root, "node_modules", ".subrief-lock-hash");
 const bunPackage = join(root, "node_modules", "bun");
+const toStderr = { stdio: ["ignore", 2, 2] };
 
 function run(command, args, options) {
   const { status, error } = spawnSync(command, args, { cwd: root, stdio: "inherit", ...options });
@@ -16,31 +16,43 @@ function run(command, args, options) {
   if (status !== 0) process.exit(status ?? 1);
 }
 
-function install() {
-  const toStderr = { stdio: ["ignore", 2, 2] };
+/** Installs what the lock file in `folder` pins, and runs none of the packages' install scripts. */
+function installPackages(folder) {
+  const options = { ...toStderr, cwd: folder };
   if (process.versions.bun) {
     // Bun would prefer a lock file of its own, which an earlier run may have left, to the project's.
-    rmSync(join(root, "bun.lock"), { force: true });
-    run(process.execPath, ["install", "--no-save", "--ignore-scripts"], toStderr);
+    rmSync(join(folder, "bun.lock"), { force: true });
+    run(process.execPath, ["install", "--no-save", "--ignore-scripts"], options);
   } else {
-    run(
-      "npm ci --ignore-scripts --include=dev --no-audit --no-fund --no-update-notifier --loglevel=error",
-      [],
-      {
-        ...toStderr,
-        shell: true,
-      },
-    );
+    const flags = "--ignore-scripts --include=dev --no-audit --no-fund --no-update-notifier --loglevel=error";
+    run(`npm ci ${flags}`, [], { ...options, shell: true });
   }
+}
+
+function installTools(folder) {
+  installPackages(folder);
   // The only install script that is needed: it puts this platform's Bun in place.
   run(process.execPath, ["install.js"], { ...toStderr, cwd: bunPackage });
 }
 
-const lockHash = createHash("sha256")
-  .update(readFileSync(join(root, "package-lock.json")))
-  .digest("hex");
-if (!existsSync(stampFile) || readFileSync(stampFile, "utf8") !== lockHash) {
-  install();
+function installClients(folder) {
+  console.error("Fetching the clients that the tests drive into test/clients/.");
+  installPackages(folder);
+}
+
+/** Calls `install` unless it has already finished for the lock file that is now in `folder`. */
+function keepInstalled(folder, install) {
+  const stampFile = join(folder, "node_modules", ".subrief-lock-hash");
+  const lockHash = createHash("sha256")
+    .update(readFileSync(join(folder, "package-lock.json")))
+    .digest("hex");
+  if (existsSync(stampFile) && readFileSync(stampFile, "utf8") === lockHash) return;
+  install(folder);
   writeFileSync(stampFile, lockHash);
 }
-run(join(bunPackage, "bin", "bun.exe"), process.argv.slice(2));
+
+const args = process.argv.slice(2);
+keepInstalled(root, installTools);
+// Only the tests fetch the clients, which are twice the size of all the tools together.
+if (args[0] === "test") keepInstalled(join(root, "test", "clients"), installClients);
+run(join(bunPackage, "bin", "bun.exe"), args);

@@ -1,6 +1,6 @@
-import { dirname, join } from "node:path";
-import { PROJECT_ROOT } from "../../../build/compile.ts";
+import { join } from "node:path";
 import type { Sandbox } from "../sandbox.ts";
+import { installedPackage } from "./installed-package.ts";
 import { MockApi } from "./mock-api.ts";
 import type { Block, Script } from "./replies.ts";
 
@@ -85,7 +85,7 @@ export function prepareClient(sandbox: Sandbox, options: ClientOptions) {
 
 // Install scripts are not run, so the executable is taken from the package for this platform.
 function clientIn(wrapper: string) {
-  const platformPackage = `@anthropic-ai/claude-code-${process.platform}-${process.arch}/package.json`;
-  const folder = dirname(Bun.resolveSync(platformPackage, join(PROJECT_ROOT, "node_modules", wrapper)));
+  const platformPackage = `@anthropic-ai/claude-code-${process.platform}-${process.arch}`;
+  const folder = installedPackage(platformPackage, wrapper);
   return join(folder, process.platform === "win32" ? "claude.exe" : "claude");
 }
