@@ -1,4 +1,4 @@
-import { type Env, envValue } from "../src/system/env.ts";
+import { type Env, envValue } from "../src/system/process.ts";
 
 // Narrow enough to stand between quotes in shell and in Ruby as it is.
 const PLAIN_URL = /^(?:https?|file):\/\/[\w.~:/@%+=,[\]-]+$/;

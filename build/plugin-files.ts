@@ -1,6 +1,7 @@
 import { description, license, name, version } from "../package.json";
-import { hookGroups } from "../src/setup/hook-groups.ts";
-import { SKILL_FILES } from "../src/setup/skills/skill-files.ts";
+import { HOOK_TABLE } from "../src/hosts/claude/setup/hook-table.ts";
+import { REGISTRAR } from "../src/hosts/claude/setup/registrar.ts";
+import { hookGroups } from "../src/setup/hook-file.ts";
 
 export const PLUGIN_FOLDER = "plugin";
 
@@ -15,10 +16,10 @@ export function pluginFiles(): Map<string, string> {
       { name, owner: author, metadata: { description }, plugins: [listing] },
     ],
     [`${PLUGIN_FOLDER}/.claude-plugin/plugin.json`, { name, version, description: summary, author, license }],
-    [`${PLUGIN_FOLDER}/hooks/hooks.json`, { hooks: hookGroups("plugin") }],
+    [`${PLUGIN_FOLDER}/hooks/hooks.json`, { hooks: hookGroups(HOOK_TABLE, "plugin") }],
   ];
   return new Map([
     ...manifests.map(([path, value]) => [path, `${JSON.stringify(value, null, 2)}\n`] as const),
-    ...SKILL_FILES.map(({ path, content }) => [`${PLUGIN_FOLDER}/${path}`, content] as const),
+    ...REGISTRAR.skills.map(({ path, content }) => [`${PLUGIN_FOLDER}/${path}`, content] as const),
   ]);
 }

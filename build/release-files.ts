@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { VERSION } from "../src/system/version.ts";
+import { VERSION } from "../src/system/process.ts";
 import { writeAtomic } from "../src/system/write-atomic.ts";
 import { packArchive } from "./archive.ts";
 import { PROJECT_ROOT } from "./compile.ts";

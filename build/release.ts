@@ -2,7 +2,7 @@ import { rmSync, statSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { errorMessage } from "../src/system/errors.ts";
-import { VERSION } from "../src/system/version.ts";
+import { VERSION } from "../src/system/process.ts";
 import { resolveBaseUrl } from "./base-url.ts";
 import { compile, DIST, isAotByDefault } from "./compile.ts";
 import { writeArchive, writeIndex } from "./release-files.ts";

@@ -3,14 +3,14 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { archivePathFor } from "../../src/brief/archive.ts";
-import { selectBrief } from "../../src/brief/compose-brief.ts";
+import { selectBrief } from "../../src/brief/compose.ts";
 import { loadSource, type Source } from "../../src/brief/load-source.ts";
 import { loadConfig } from "../../src/config/load-config.ts";
-import { findLocations } from "../../src/config/locations.ts";
 import { DEFAULT_SETTINGS, type Settings } from "../../src/config/settings.ts";
+import { openTranscript } from "../../src/hosts/claude/transcript/read-chunks.ts";
+import { findWorkspace } from "../../src/hosts/claude/workspace.ts";
 import { errorMessage } from "../../src/system/errors.ts";
-import { formatCount } from "../../src/system/format.ts";
+import { formatCount } from "../../src/system/text.ts";
 import { latestText, wholeChunks } from "./recall/baselines.ts";
 import { printDelegations } from "./recall/delegations.ts";
 import { type Case, factCount, type Outcome, type Selector, score } from "./recall/score.ts";
@@ -86,23 +86,26 @@ function loadCases(tasksPath: string, folder: string, env: NodeJS.ProcessEnv): C
   return readTasks(tasksPath).map((task) => ({
     task,
     source: sources.getOrInsertComputed(task.transcript, () =>
-      loadSource(join(folder, task.transcript), env),
+      loadSource(openTranscript(join(folder, task.transcript)), env),
     ),
     // A path of the usual length, so that the figures do not depend on where the data lies.
-    archivePath: archivePathFor(join("/home/user/.claude", task.transcript)),
+    archivePath: openTranscript(join("/home/user/.claude", task.transcript)).archivePath,
   }));
 }
 
 function product(ranker: Settings["ranker"], dataDir: string): Selector {
   const { env } = process;
-  const locations = { ...findLocations(env, process.cwd()), dataDir };
+  const workspace = { ...findWorkspace(env, process.cwd()), dataDir };
   // Only Jev has settings, such as its address, that must come from the user's config.
-  const base = ranker === "jev" ? loadConfig(env, locations).settings : DEFAULT_SETTINGS;
+  const base =
+    ranker === "jev"
+      ? loadConfig(env, workspace).settings
+      : { ...DEFAULT_SETTINGS, reportDir: workspace.defaults.reportDir };
   const settings = { ...base, ranker };
   return async ({ task: { id, task }, source, archivePath }, budgets) => {
     const texts: string[] = [];
     for (const budget of budgets) {
-      const { brief } = await selectBrief(source, { task, budget, archivePath, settings, env, locations });
+      const { brief } = await selectBrief(source, { task, budget, archivePath, settings, env, workspace });
       if (brief.fallback)
         throw new Error(`${id}: Jev failed, so its recall cannot be measured: ${brief.fallback}`);
       texts.push(brief.text);

@@ -1,10 +1,10 @@
 // Measures what the redactor removes, what it costs a brief, and how long it takes.
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { createRedactor } from "../../src/brief/redact/redactor.ts";
+import { readChunks } from "../../src/hosts/claude/transcript/read-chunks.ts";
+import { createRedactor } from "../../src/redact/redactor.ts";
 import { errorMessage } from "../../src/system/errors.ts";
-import { formatCount } from "../../src/system/format.ts";
-import { readChunks } from "../../src/transcript/read-chunks.ts";
+import { formatCount } from "../../src/system/text.ts";
 import { missedFacts, readTasks } from "./recall/tasks.ts";
 import { drawCases, leaks } from "./redaction/cases.ts";
 import { seededDraw } from "./redaction/kinds.ts";

@@ -1,4 +1,4 @@
-import { ROLES } from "../transcript/chunk.ts";
+import { ROLES } from "../conversation/chunk.ts";
 
 const TAG = "subrief-context";
 export const FRAME_OPEN: string = `<${TAG}>`;

@@ -1,3 +1,4 @@
+import { contextFilterBriefStart } from "../predecessors/context-filter.ts";
 import { findFrame } from "./frame.ts";
 
 const LONG_TASK_CHARS = 1000;
@@ -6,27 +7,13 @@ const LONG_TASK_SHARE = 1 / 4;
 const NO_CONTEXT = /\[no-context\]/i;
 const BUDGET = /\[context-budget:[ \t]{0,8}(\d[\d,_]{0,14})[ \t]{0,8}\]/i;
 
-// The predecessor appends a rule, context from the parent's session labelled as reference data, and the task again.
-const RULE = "\n\n---\n";
-const SHORTEST_TASK = 20;
-const SHORTEST_BRIEF = 100;
-const PREDECESSOR_HEADING =
-  /\n\n---\n(?=[^\n]{0,400}parent[- ]session|[^\n]{0,200}\n[^\n]{0,400}parent[- ]session)(?=[\s\S]{0,600}reference data)/i;
-
 export function wantsNoContext(prompt: string): boolean {
   return NO_CONTEXT.test(prompt);
 }
 
 /** Where the brief starts in a prompt that has one, subrief's or its predecessor's; else -1. */
 export function briefStart(prompt: string): number {
-  return findFrame(prompt)?.start ?? predecessorStart(prompt);
-}
-
-function predecessorStart(prompt: string): number {
-  const rule = prompt.indexOf(RULE);
-  const isTaskRepeated =
-    rule >= SHORTEST_TASK && prompt.includes(prompt.slice(0, rule), rule + SHORTEST_BRIEF);
-  return isTaskRepeated ? rule : prompt.search(PREDECESSOR_HEADING);
+  return findFrame(prompt)?.start ?? contextFilterBriefStart(prompt);
 }
 
 export function hasBrief(prompt: string): boolean {

@@ -1,19 +1,10 @@
-import type { Chunk } from "../transcript/chunk.ts";
+import { type Chunk, label } from "../conversation/chunk.ts";
+import type { Passage } from "../conversation/passages.ts";
 import { CUT, FRAME_CLOSE, FRAME_OPEN } from "./frame.ts";
-import type { Passage } from "./passages.ts";
 import { PREAMBLE } from "./wording.ts";
-
-const PATH_CHARS = 200;
 
 /** What one cut adds to a brief, at most. */
 export const CUT_CHARS: number = CUT.length + 2;
-
-/** The line that names a chunk. A subject is needed only where the text that opens with it was cut. */
-export function label(chunk: Chunk, opensWithCut: boolean): string {
-  const about = chunk.path?.slice(-PATH_CHARS) ?? (opensWithCut ? chunk.subject : undefined);
-  const words = [`#${chunk.id}`, chunk.role, chunk.tool, chunk.failed && "(failed)", about].filter(Boolean);
-  return `[${words.join(" ").replace(/\s+/g, " ").toWellFormed()}]`;
-}
 
 /** What a chunk adds to a brief before any of its text, at most. */
 export function chunkOverhead(chunk: Chunk, opensWithCut: boolean): number {

@@ -1,4 +1,9 @@
-import type { Flags } from "./flags.ts";
+import type { Workspace } from "../config/workspace.ts";
+import type { Host } from "../hosts/host.ts";
+import { stableBinary } from "../setup/binary.ts";
+import type { Machine } from "../setup/registrar.ts";
+import { localDay, suggest } from "../system/text.ts";
+import { oneLine } from "./terminal.ts";
 
 export interface Option {
   /** As cac spells it: `--json`, `--task <text>`. */
@@ -21,14 +26,88 @@ export interface Command {
   options: readonly Option[];
   examples: readonly string[];
   /** Returns the exit code. A thrown error's message is printed on stderr, so it should name the remedy. */
-  run(args: readonly string[], flags: Flags): number | Promise<number>;
+  run(args: readonly string[], flags: Flags, host: Host): number | Promise<number>;
 }
 
 export function commandName({ usage }: Command): string {
   return usage.replace(/ .*/, "");
 }
 
-/** The long name, without its dashes. */
+/** Returns the long name, without its dashes. */
 export function optionName({ flag }: Option): string {
   return /--([\w-]+)/.exec(flag)?.[1] ?? flag;
+}
+
+/** The options given to a command, by their long name without dashes in front: `older-than`. */
+export class Flags {
+  readonly #values: ReadonlyMap<string, readonly (string | true)[]>;
+
+  constructor(values: ReadonlyMap<string, readonly (string | true)[]>) {
+    this.#values = values;
+  }
+
+  has(name: string): boolean {
+    return this.#values.has(name);
+  }
+
+  /** Every value of a repeatable option, as typed. */
+  texts(name: string): string[] {
+    return (this.#values.get(name) ?? []).filter((value) => value !== true);
+  }
+
+  text(name: string): string | undefined {
+    return this.texts(name).at(-1);
+  }
+
+  choice<Value extends string>(name: string, known: readonly Value[]): Value | undefined {
+    const text = this.text(name);
+    return text === undefined ? undefined : oneOf(`--${name}`, text, known);
+  }
+
+  /** A whole number above 0. */
+  count(name: string): number | undefined {
+    const text = this.text(name);
+    if (text === undefined) return undefined;
+    const count = Number(text);
+    if (/^\d+$/.test(text) && Number.isSafeInteger(count) && count > 0) return count;
+    throw new Error(`--${name} must be a whole number above 0, not "${text}".`);
+  }
+}
+
+/** `text` if it is one of `known`. Otherwise throws an error about `subject`. */
+export function oneOf<Value extends string>(subject: string, text: string, known: readonly Value[]): Value {
+  const value = known.find((candidate) => candidate === text);
+  if (value !== undefined) return value;
+  const meant = suggest(text, known);
+  throw new Error(
+    `${subject} must be one of ${known.join(", ")}, not "${text}".${meant ? ` Did you mean "${meant}"?` : ""}`,
+  );
+}
+
+const HOUR = 3_600_000;
+const UNITS: Readonly<Record<string, number>> = { h: HOUR, d: 24 * HOUR, w: 7 * 24 * HOUR };
+
+/** The moment that an option names: an age such as `7d`, or the start of a local day such as `2026-03-09`. */
+export function cutoff(flags: Flags, name: string): number | undefined {
+  const text = flags.text(name);
+  if (text === undefined) return undefined;
+  const [, amount, unit = ""] = /^(\d{1,5})([hdw])$/.exec(text) ?? [];
+  if (amount !== undefined) return Date.now() - Number(amount) * (UNITS[unit] ?? 0);
+  const midnight = Date.parse(`${text}T00:00:00`);
+  if (localDay(midnight) === text) return midnight;
+  throw new Error(
+    `--${name} must be an age such as 12h, 7d or 2w, or a day such as 2026-03-09, not "${oneLine(text)}".`,
+  );
+}
+
+/** Finds the workspace of the folder that the command runs in. */
+export function currentWorkspace(host: Host): Workspace {
+  return host.findWorkspace(process.env, process.cwd());
+}
+
+/** Gathers what the set-up commands need to know of this machine and `host`. */
+export async function findMachine(host: Host): Promise<Machine> {
+  const { env } = process;
+  const workspace = currentWorkspace(host);
+  return { env, workspace, binary: stableBinary(env, workspace), registrar: await host.loadRegistrar() };
 }

@@ -1,11 +1,20 @@
+import { DEFAULT_HOST } from "../hosts/list.ts";
 import { errorCode, errorMessage } from "../system/errors.ts";
-import { suggest } from "../system/suggest.ts";
-import { VERSION } from "../system/version.ts";
-import { type Command, commandName } from "./command.ts";
-import { COMMANDS } from "./commands.ts";
-import { printCommandHelp, printOverview } from "./help.ts";
-import { parseCommandLine } from "./parse-command-line.ts";
-import { statusWithOffer } from "./setup/status.ts";
+import { VERSION } from "../system/process.ts";
+import { suggest } from "../system/text.ts";
+import { parseCommandLine, printCommandHelp, printOverview } from "./arguments.ts";
+import { AUDIT } from "./audit.ts";
+import { type Command, commandName, findMachine } from "./command.ts";
+import { completionsFor } from "./completions.ts";
+import { DEMO } from "./demo.ts";
+import { DOCTOR } from "./doctor.ts";
+import { INSTALL, MODE_COMMANDS, statusWithOffer } from "./install.ts";
+import { PREVIEW } from "./preview.ts";
+import { REPORTS } from "./reports.ts";
+import { SETUP } from "./setup.ts";
+import { SHOW } from "./show.ts";
+import { STATS } from "./stats.ts";
+import { STATUS } from "./status.ts";
 import { print, printable } from "./terminal.ts";
 
 /** Runs one command and returns its exit code. The command line's only error boundary. */
@@ -21,7 +30,7 @@ export async function runCli(args: string[]): Promise<number> {
 }
 
 async function dispatch([first, ...rest]: string[]): Promise<number> {
-  if (first === undefined) return statusWithOffer();
+  if (first === undefined) return statusWithOffer(await findMachine(DEFAULT_HOST));
   if (first === "--json") return dispatch(["status", first, ...rest]);
   if (first === "--version" || first === "-v") print(`subrief ${VERSION}`);
   else if (first === "help" && rest[0] !== undefined && !rest[0].startsWith("-"))
@@ -30,7 +39,7 @@ async function dispatch([first, ...rest]: string[]): Promise<number> {
   else {
     const command = findCommand(first);
     const { positionals, flags } = parseCommandLine(command, rest);
-    if (!flags.has("help")) return command.run(positionals, flags);
+    if (!flags.has("help")) return command.run(positionals, flags, DEFAULT_HOST);
     printCommandHelp(command);
   }
   return 0;
@@ -52,3 +61,34 @@ function fail(error: unknown): number {
   process.stderr.write(`subrief: ${errorMessage(error).split("\n").map(printable).join("\n")}\n`);
   return 1;
 }
+
+/** This only describes `hook`, which main.ts runs without loading the command line. */
+const HOOK: Command = {
+  usage: "hook",
+  summary: "Answer a hook's payload on stdin; Claude Code calls this",
+  options: [
+    { flag: "--event <name>", help: DEFAULT_HOST.events.join(", "), choices: DEFAULT_HOST.events },
+    { flag: "--plugin", help: "Be on even where no config applies, as the plugin is" },
+  ],
+  examples: ["subrief hook --event SubagentStart < payload.json"],
+  run() {
+    throw new Error("hook takes only --event and --plugin. See: subrief hook --help");
+  },
+};
+
+const VERBS: readonly Command[] = [
+  INSTALL,
+  STATUS,
+  DOCTOR,
+  ...MODE_COMMANDS,
+  SETUP,
+  AUDIT,
+  STATS,
+  REPORTS,
+  SHOW,
+  PREVIEW,
+  DEMO,
+  HOOK,
+];
+
+export const COMMANDS: readonly Command[] = [...VERBS, completionsFor(VERBS)];

@@ -1,11 +1,10 @@
-import { resolve } from "node:path";
-import { type Env, envValue } from "../system/env.ts";
-import { isInside } from "../system/is-inside.ts";
+import { PREDECESSOR_VARIABLES } from "../predecessors/settings.ts";
+import { isInside } from "../system/files.ts";
 import { isObject, type JsonObject } from "../system/json.ts";
-import { suggest } from "../system/suggest.ts";
-import type { Locations } from "./locations.ts";
-import { isSettingKey, RULES } from "./rules.ts";
-import { type AgentSettings, CONFIG_FORMAT_VERSION, type Settings } from "./settings.ts";
+import { type Env, envValue } from "../system/process.ts";
+import { suggest } from "../system/text.ts";
+import { type AgentSettings, CONFIG_FORMAT_VERSION, isSettingKey, RULES, type Settings } from "./settings.ts";
+import { resolveReportDir, type Workspace } from "./workspace.ts";
 
 /** A value that was passed over, in words that name the remedy. */
 export interface ConfigProblem {
@@ -22,22 +21,23 @@ export interface Layer {
   problems: ConfigProblem[];
 }
 
-export interface LayerOrigin {
+interface ConfigFileContext {
   path: string;
   isGlobal: boolean;
-  locations: Locations;
+  workspace: Workspace;
 }
 
 const STAMP_KEYS = ["formatVersion", "version", "generated_by", "last_updated", "$schema"];
 
-export function fileLayer(content: JsonObject, origin: LayerOrigin): Layer {
-  const layer: Layer = { source: origin.path, settings: {}, agents: new Map(), problems: [] };
-  const complain = (message: string): void => void layer.problems.push({ source: origin.path, message });
+/** Checks a config file's content, keeping the sound values and a problem for each other one. */
+export function fileLayer(content: JsonObject, file: ConfigFileContext): Layer {
+  const layer: Layer = { source: file.path, settings: {}, agents: new Map(), problems: [] };
+  const complain = (message: string): void => void layer.problems.push({ source: file.path, message });
 
   const checked = (values: JsonObject, prefix: string): Partial<Settings> => {
     const kept: JsonObject = {};
     for (const [key, value] of Object.entries(values)) {
-      const fault = findFault(key, value, { ...origin, perAgent: prefix !== "" });
+      const fault = findFault(key, value, { ...file, perAgent: prefix !== "" });
       if (fault === undefined) kept[key] = value;
       else complain(`"${`${prefix}${key}`.slice(0, 100)}" is ignored: ${fault}`);
     }
@@ -58,11 +58,12 @@ export function fileLayer(content: JsonObject, origin: LayerOrigin): Layer {
   return layer;
 }
 
-/** A layer for each of the predecessors' variables that is set. */
+/** Returns a layer for each of the predecessors' variables that is set. */
 export function variableLayers(env: Env): Layer[] {
-  return Object.entries(RULES).flatMap(([key, { variable, accepts, expected }]): Layer[] => {
-    const text = variable && envValue(env, variable);
-    if (!variable || !text) return [];
+  return PREDECESSOR_VARIABLES.flatMap(([variable, key]): Layer[] => {
+    const { accepts, expected } = RULES[key];
+    const text = envValue(env, variable);
+    if (!text) return [];
     const value = /^\d+$/.test(text) ? Number(text) : text;
     const layer: Layer = { source: variable, settings: {}, agents: new Map(), problems: [] };
     if (accepts(value)) layer.settings = { [key]: value };
@@ -71,14 +72,11 @@ export function variableLayers(env: Env): Layer[] {
   });
 }
 
-/** The absolute folder that a `reportDir` names: absolute, `~/`, or relative to the project root. */
-export function resolveReportDir(reportDir: string, { home, projectRoot }: Locations): string {
-  return /^~(?:[\\/]|$)/.test(reportDir)
-    ? resolve(home, reportDir.slice(2))
-    : resolve(projectRoot, reportDir);
-}
-
-function findFault(key: string, value: unknown, at: LayerOrigin & { perAgent: boolean }): string | undefined {
+function findFault(
+  key: string,
+  value: unknown,
+  at: ConfigFileContext & { perAgent: boolean },
+): string | undefined {
   if (!isSettingKey(key)) {
     const meant = suggest(key, [...Object.keys(RULES), "agents"]);
     return meant ? `there is no such key; did you mean "${meant}"?` : "there is no such key; remove it";
@@ -90,7 +88,7 @@ function findFault(key: string, value: unknown, at: LayerOrigin & { perAgent: bo
   if (reach === "global") return "only the global config may set it; move it there";
   if (
     key === "reportDir" &&
-    !isInside(at.locations.projectRoot, resolveReportDir(String(value), at.locations))
+    !isInside(at.workspace.projectRoot, resolveReportDir(String(value), at.workspace))
   ) {
     return "only the global config may send reports outside the project; name a folder inside it";
   }

@@ -1,15 +1,16 @@
 import { join } from "node:path";
-import type { Env } from "../system/env.ts";
-import type { JsonObject } from "../system/json.ts";
-import { BUILT_IN_TYPES, bareAgentType, sameAgentType } from "./agent-types.ts";
+import { findAgentReturnConfig } from "../predecessors/settings.ts";
+import { type JsonObject, parseObject } from "../system/json.ts";
+import { readJsonFile } from "../system/json-file.ts";
+import type { Env } from "../system/process.ts";
 import { type ConfigProblem, fileLayer, type Layer, variableLayers } from "./layer.ts";
-import { CONFIG_FILE, foldersUpFrom, LEGACY_CONFIG_FILE, type Locations } from "./locations.ts";
-import { readConfigFile } from "./read-config-file.ts";
-import { type AgentSettings, DEFAULT_AGENTS, DEFAULT_SETTINGS, type Settings } from "./settings.ts";
+import { type AgentSettings, DEFAULT_SETTINGS, type Settings } from "./settings.ts";
+import { CONFIG_FILE, type Workspace } from "./workspace.ts";
 
-/** The values that an `agent-return.json` can set, beside `enabled`. */
-export const LEGACY_KEYS: readonly string[] = ["passTokens", "fileTokens", "reportDir"];
-const LEGACY_FOLDERS_ABOVE_ROOT = 15;
+const MAX_CONFIG_BYTES = 1024 * 1024;
+
+type ConfigFile =
+  { state: "missing" } | { state: "broken"; reason: string } | { state: "read"; content: JsonObject };
 
 export interface Config {
   /** What decided that subrief is on or off. */
@@ -18,16 +19,18 @@ export interface Config {
   /** The file or variable behind each setting that is not a default. */
   sources: Partial<Record<keyof Settings, string>>;
   agents: ReadonlyMap<string, Partial<AgentSettings>>;
+  /** The spelling of each known agent type, by its bare form. */
+  spellings: ReadonlyMap<string, string>;
   problems: ConfigProblem[];
 }
 
-export interface LoadOptions {
+interface LoadOptions {
   /** The plugin is installed, which turns subrief on unless a config says otherwise. */
   plugin?: boolean;
 }
 
 /** Resolves every setting: project over global over variable over default. Never throws. */
-export function loadConfig(env: Env, locations: Locations, { plugin = false }: LoadOptions = {}): Config {
+export function loadConfig(env: Env, workspace: Workspace, { plugin = false }: LoadOptions = {}): Config {
   const problems: ConfigProblem[] = [];
   const read = (path: string): JsonObject | undefined => {
     const file = readConfigFile(path);
@@ -36,13 +39,18 @@ export function loadConfig(env: Env, locations: Locations, { plugin = false }: L
     return file.state === "read" ? file.content : undefined;
   };
 
-  const own = ownLayers(read, locations);
-  const legacy = own.length === 0 ? legacyLayer(read, locations) : undefined;
+  const own = ownLayers(read, workspace);
+  const legacy = own.length === 0 ? legacyLayer(read, workspace) : undefined;
   const basis = own.length > 0 ? "config" : legacy ? "legacy" : plugin ? "plugin" : "none";
-  const settings: Settings = { ...DEFAULT_SETTINGS, enabled: basis !== "none", briefs: !legacy || plugin };
+  const settings: Settings = {
+    ...DEFAULT_SETTINGS,
+    reportDir: workspace.defaults.reportDir,
+    enabled: basis !== "none",
+    briefs: !legacy || plugin,
+  };
   const sources: Record<string, string> = {};
-  const agents = new Map(DEFAULT_AGENTS);
-  const spellings = new Map(BUILT_IN_TYPES.map((type) => [bareAgentType(type), type]));
+  const agents = new Map(workspace.defaults.agents);
+  const spellings = new Map(workspace.defaults.agentTypes.map((type) => [bareAgentType(type), type]));
 
   for (const layer of [...variableLayers(env), ...(legacy ? [legacy] : own)]) {
     Object.assign(settings, layer.settings);
@@ -54,10 +62,10 @@ export function loadConfig(env: Env, locations: Locations, { plugin = false }: L
     problems.push(...layer.problems);
   }
   if (isSwitchedOff(env)) [settings.enabled, sources.enabled] = [false, "SUBRIEF"];
-  return { basis, settings, sources, agents, problems };
+  return { basis, settings, sources, agents, spellings, problems };
 }
 
-/** The one resolved budget that both the contract and the guard read. A direction is false whenever subrief is off. */
+/** Resolves the settings of one agent type. A direction is false whenever subrief is off. */
 export function settingsFor(config: Config, agentType: string): AgentSettings {
   const merged = { ...config.settings, ...overridesFor(config, agentType) };
   const enabled = config.settings.enabled && merged.enabled;
@@ -84,28 +92,47 @@ export function isSwitchedOff(env: Env): boolean {
 
 type Reader = (path: string) => JsonObject | undefined;
 
-function ownLayers(read: Reader, locations: Locations): Layer[] {
-  const globalPath = join(locations.globalDir, CONFIG_FILE);
+function ownLayers(read: Reader, workspace: Workspace): Layer[] {
+  const globalPath = join(workspace.globalDir, CONFIG_FILE);
   // In the home folder the two are one file.
-  const paths = new Set([globalPath, join(locations.projectRoot, ".claude", CONFIG_FILE)]);
+  const paths = new Set([globalPath, join(workspace.projectDir, CONFIG_FILE)]);
   return [...paths].flatMap((path) => {
     const content = read(path);
-    return content ? [fileLayer(content, { path, isGlobal: path === globalPath, locations })] : [];
+    return content ? [fileLayer(content, { path, isGlobal: path === globalPath, workspace })] : [];
   });
 }
 
-/** The nearest `agent-return.json`, which applies alone and is on only if it says so. */
-function legacyLayer(read: Reader, locations: Locations): Layer | undefined {
-  const globalPath = join(locations.globalDir, LEGACY_CONFIG_FILE);
-  const projectPaths = foldersUpFrom(locations.projectRoot)
-    .slice(0, LEGACY_FOLDERS_ABOVE_ROOT + 1)
-    .map((folder) => join(folder, ".claude", LEGACY_CONFIG_FILE));
-  for (const path of new Set([...projectPaths, globalPath])) {
-    const content = read(path);
-    if (content === undefined) continue;
-    const known = Object.entries(content).filter(([key]) => LEGACY_KEYS.includes(key));
-    const values = { ...Object.fromEntries(known), enabled: content.enabled === true };
-    return fileLayer(values, { path, isGlobal: path === globalPath, locations });
-  }
-  return undefined;
+function legacyLayer(read: Reader, workspace: Workspace): Layer | undefined {
+  const found = findAgentReturnConfig(read, workspace);
+  return found && fileLayer(found.values, { path: found.path, isGlobal: found.isGlobal, workspace });
+}
+
+/** Reads a config as editors save it: with comments, trailing commas, a BOM, or in UTF-16. */
+export function readConfigFile(path: string): ConfigFile {
+  const { bytes, text, content, fault, asciiOnly } = readJsonFile(path, "jsonc", MAX_CONFIG_BYTES);
+  if (fault && Bun.file(path).size > MAX_CONFIG_BYTES)
+    return { state: "broken", reason: "it is larger than 1 MB" };
+  if (fault) return { state: "broken", reason: fault };
+  if (bytes === undefined) return { state: "missing" };
+  if (text.trim() === "") return { state: "broken", reason: "it is empty" };
+  if (!asciiOnly) return { state: "read", content };
+  // In a file of an unknown code page, each doubtful character is marked, so that its value is refused and not misread.
+  return {
+    state: "read",
+    content: parseObject(JSON.stringify(content).replace(/[\x80-\xff]/g, "\uFFFD")) ?? {},
+  };
+}
+
+/** Spells an agent type as its host or the config does, so that one type has one name in the ledger. */
+export function spellAgentType({ spellings }: Config, agentType: string): string {
+  return spellings.get(bareAgentType(agentType)) ?? agentType;
+}
+
+/** Compares two agent types loosely, since a host starts `code-reviewer` for a call that asks for `Code Reviewer`. */
+export function sameAgentType(a: string, b: string): boolean {
+  return bareAgentType(a) === bareAgentType(b);
+}
+
+function bareAgentType(type: string): string {
+  return type.toLowerCase().replace(/[\s_-]/g, "");
 }

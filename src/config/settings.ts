@@ -17,7 +17,7 @@ export interface AgentSettings {
 export interface Settings extends AgentSettings {
   /** A transcript with fewer chunks gives no brief. */
   minChunks: number;
-  /** Whether an MCP `create_session` call, which leaves the machine, gets a brief. */
+  /** Whether a call that starts work on another machine gets a brief. */
   createSession: boolean;
   ranker: "local" | "jev";
   jevMode: "hier" | "flat";
@@ -30,13 +30,13 @@ export interface Settings extends AgentSettings {
   jevDeadlineSeconds: number;
 }
 
-export const DEFAULT_SETTINGS: Readonly<Settings> = {
+/** The default of `reportDir` is the host's. */
+export const DEFAULT_SETTINGS: Readonly<Omit<Settings, "reportDir">> = {
   enabled: true,
   reports: true,
   briefs: true,
   passTokens: 1000,
   fileTokens: 2500,
-  reportDir: ".claude/reports",
   contextBudget: 20_000,
   minChunks: 1,
   createSession: false,
@@ -51,10 +51,80 @@ export const DEFAULT_SETTINGS: Readonly<Settings> = {
   jevDeadlineSeconds: 15,
 };
 
-/** Plan's report is the deliverable, so it is not held to a budget. */
-export const DEFAULT_AGENTS: ReadonlyMap<string, Partial<AgentSettings>> = new Map([
-  ["Plan", { reports: false }],
-]);
-
 /** The longest deadline that still ends inside the registered hook's timeout. */
-export const MAX_JEV_DEADLINE_SECONDS = 25;
+const MAX_JEV_DEADLINE_SECONDS = 25;
+
+export type Thresholds = Pick<Settings, "passTokens" | "fileTokens">;
+
+export const PRESETS = {
+  default: { passTokens: DEFAULT_SETTINGS.passTokens, fileTokens: DEFAULT_SETTINGS.fileTokens },
+  strict: { passTokens: 800, fileTokens: 2000 },
+  loose: { passTokens: 1500, fileTokens: 3500 },
+  // 300 characters, and no middle tier.
+  terse: { passTokens: 75, fileTokens: 75 },
+} as const satisfies Record<string, Thresholds>;
+
+export type PresetName = keyof typeof PRESETS;
+
+export const PRESET_NAMES = Object.keys(PRESETS) as readonly PresetName[];
+
+/** What one config key accepts, and where it may be set. */
+interface Rule {
+  expected: string;
+  accepts(value: unknown): boolean;
+  /** `agent`: anywhere, also per agent type. `global`: it sends text off the machine, so no project may set it. */
+  reach: "agent" | "project" | "global";
+}
+
+type Check = Pick<Rule, "expected" | "accepts">;
+
+const BOOLEAN: Check = { expected: "true or false", accepts: (value) => typeof value === "boolean" };
+const COUNT: Check = {
+  expected: "a whole number above 0",
+  accepts: (value) => typeof value === "number" && Number.isSafeInteger(value) && value > 0,
+};
+const TEXT: Check = {
+  expected: "text that is not blank, in a file saved as UTF-8",
+  accepts: (value) =>
+    typeof value === "string" && value.trim() !== "" && !value.includes("\0") && !value.includes("\uFFFD"),
+};
+const ADDRESS: Check = {
+  expected: "an http or https URL",
+  accepts: (value) => typeof value === "string" && /^https?:\/\//.test(value) && URL.canParse(value),
+};
+const DEADLINE: Check = {
+  expected: `a number of seconds above 0, at most ${MAX_JEV_DEADLINE_SECONDS}`,
+  accepts: (value) => typeof value === "number" && value > 0 && value <= MAX_JEV_DEADLINE_SECONDS,
+};
+
+function oneOf(...choices: string[]): Check {
+  return {
+    expected: choices.map((choice) => `"${choice}"`).join(" or "),
+    accepts: (value) => typeof value === "string" && choices.includes(value),
+  };
+}
+
+export const RULES: Readonly<Record<keyof Settings, Rule>> = {
+  enabled: { ...BOOLEAN, reach: "agent" },
+  reports: { ...BOOLEAN, reach: "agent" },
+  briefs: { ...BOOLEAN, reach: "agent" },
+  passTokens: { ...COUNT, reach: "agent" },
+  fileTokens: { ...COUNT, reach: "agent" },
+  reportDir: { ...TEXT, reach: "agent" },
+  contextBudget: { ...COUNT, reach: "agent" },
+  minChunks: { ...COUNT, reach: "project" },
+  createSession: { ...BOOLEAN, reach: "global" },
+  ranker: { ...oneOf("local", "jev"), reach: "global" },
+  jevMode: { ...oneOf("hier", "flat"), reach: "global" },
+  jevBaseUrl: { ...ADDRESS, reach: "global" },
+  jevCloudflareUrl: { ...ADDRESS, reach: "global" },
+  jevModel: { ...TEXT, reach: "global" },
+  jevWindowTokens: { ...COUNT, reach: "global" },
+  jevMaxQuestions: { ...COUNT, reach: "global" },
+  jevMaxBodyBytes: { ...COUNT, reach: "global" },
+  jevDeadlineSeconds: { ...DEADLINE, reach: "global" },
+};
+
+export function isSettingKey(key: string): key is keyof Settings {
+  return Object.hasOwn(RULES, key);
+}

@@ -1,66 +1,121 @@
+import { statSync } from "node:fs";
+import { join } from "node:path";
 import { isSwitchedOff } from "../config/load-config.ts";
-import { appendEntries } from "../ledger/append.ts";
-import { markFired } from "../ledger/last-fired.ts";
-import { type Answer, toClientJson } from "./answer.ts";
-import { Call, type Invocation } from "./call.ts";
-import { keepHouse } from "./keep-house.ts";
-import { BLANK_PAYLOAD, checkPayload } from "./payload.ts";
-import { readPayload } from "./read-payload.ts";
+import { EventContext } from "../delegation/context.ts";
+import type { Session } from "../delegation/events.ts";
+import { respond } from "../delegation/respond.ts";
+import type { Host } from "../hosts/host.ts";
+import { DEFAULT_HOST } from "../hosts/list.ts";
+import { appendEntries, markFired } from "../ledger/files.ts";
+import { type JsonObject, parseObject } from "../system/json.ts";
+import { writeAtomic } from "../system/write-atomic.ts";
 
-/** Each costs a marker file, and the wrong file in a config's place has thousands. */
+/** Each problem costs a marker file, and the wrong file in a config's place has thousands. */
 const MAX_RECORDED_PROBLEMS = 20;
+const DAY_MILLISECONDS = 24 * 60 * 60 * 1000;
+/** Stands in when a payload could not be read, so that the failure can be recorded. */
+const UNKNOWN_SESSION: Session = { id: "", cwd: undefined, folder: undefined };
 
-type Handler = (call: Call) => Answer | undefined | Promise<Answer | undefined>;
-
-// Imported on demand, so that each event loads only its own code.
-const HANDLERS = new Map<string, () => Promise<Handler>>([
-  ["PreToolUse", async () => (await import("./pre-tool-use.ts")).preToolUse],
-  ["SubagentStart", async () => (await import("./subagent-start.ts")).subagentStart],
-  ["SubagentStop", async () => (await import("./subagent-stop.ts")).subagentStop],
-  ["PostToolUse", async () => (await import("./post-tool-use.ts")).postToolUse],
-  ["PostToolUseFailure", async () => (await import("./post-tool-use-failure.ts")).postToolUseFailure],
-  ["UserPromptSubmit", async () => (await import("./user-prompt-submit.ts")).userPromptSubmit],
-]);
-
-/** The one fail-open boundary: whatever happens, the exit code is 0 and stdout holds one JSON object or nothing. */
+/** Answers one hook call. This is the one fail-open boundary: the exit code is 0, and stdout holds one JSON object or nothing. */
 export async function runHook(args: readonly string[]): Promise<never> {
   const words = args.flatMap((arg) => arg.split("="));
-  const event = words[words.indexOf("--event") + 1] ?? "";
-  const loadHandler = HANDLERS.get(event);
+  const eventName = words[words.indexOf("--event") + 1] ?? "";
   try {
-    if (loadHandler && !isSwitchedOff(process.env)) {
-      await handle({ event, plugin: words.includes("--plugin"), env: process.env }, loadHandler);
+    if (DEFAULT_HOST.events.includes(eventName) && !isSwitchedOff(process.env)) {
+      await handle(DEFAULT_HOST, eventName, words.includes("--plugin"));
     }
   } catch {
     // The ledger itself could not be written, so there is nowhere left to say why.
   }
-  // Neither an open stdin nor a request still under way may keep the client waiting.
+  // Exiting outright keeps an open stdin, or a request that is still under way, from holding up the host.
   process.exit(0);
 }
 
-async function handle(invocation: Invocation, loadHandler: () => Promise<Handler>): Promise<void> {
-  let call: Call | undefined;
+async function handle(host: Host, eventName: string, plugin: boolean): Promise<void> {
+  const { env } = process;
+  const contextFor = (session: Session): EventContext => {
+    const workspace = host.findWorkspace(env, session.cwd ?? process.cwd());
+    return new EventContext({ eventName, env, session, workspace, plugin });
+  };
+  let context: EventContext | undefined;
   try {
-    const payload = checkPayload(await readPayload(), invocation.event);
-    if (payload === undefined) return;
-    call = new Call(invocation, payload);
-    const answer = call.config.settings.enabled ? await (await loadHandler())(call) : undefined;
-    if (answer) await Bun.write(Bun.stdout, `${toClientJson(answer, call.event)}\n`);
+    const exchange = host.decode(eventName, await readPayload());
+    if (exchange === undefined) return;
+    context = contextFor(exchange.session);
+    const event = context.config.settings.enabled ? await exchange.readEvent() : undefined;
+    const answer = event && exchange.encode(await respond(context, event));
+    if (answer) await Bun.write(Bun.stdout, `${JSON.stringify(answer)}\n`);
   } catch (error) {
-    call ??= new Call(invocation, BLANK_PAYLOAD);
-    if (call.config.settings.enabled) call.recordError("hook", error);
+    context ??= contextFor(UNKNOWN_SESSION);
+    if (context.config.settings.enabled) context.recordError("hook", error);
   }
-  await leaveRecord(call);
+  await leaveRecord(context);
 }
 
-async function leaveRecord(call: Call): Promise<void> {
-  const { dataDir, projectRoot } = call.locations;
-  for (const { source, message } of call.config.problems.slice(0, MAX_RECORDED_PROBLEMS)) {
-    if (call.isFirst(source, message)) call.recordError("config", `${source}: ${message}`);
+/** Writes the event's entries to the ledger, and notes that the hook fired. */
+async function leaveRecord(context: EventContext): Promise<void> {
+  const { config, entries, session, workspace } = context;
+  for (const { source, message } of config.problems.slice(0, MAX_RECORDED_PROBLEMS)) {
+    if (context.runs.isFirst(source, message)) context.recordError("config", `${source}: ${message}`);
   }
-  if (call.config.settings.enabled) await keepHouse(call);
-  if (call.entries.length > 0) {
-    appendEntries(dataDir, { session: call.payload.sessionId, project: projectRoot }, call.entries);
+  if (config.settings.enabled) await cleanUpDaily(context);
+  if (entries.length > 0) {
+    appendEntries(workspace.dataDir, { session: session.id, project: workspace.projectRoot }, entries);
   }
-  if (call.config.settings.enabled) markFired(dataDir, call.event);
+  if (config.settings.enabled) markFired(workspace.dataDir, context.eventName);
+}
+
+/** Once a day, clears out old state and folds the ledger's old lines into totals. Otherwise it costs one `stat`. */
+async function cleanUpDaily(context: EventContext): Promise<void> {
+  const { dataDir } = context.workspace;
+  const stamp = join(dataDir, "swept");
+  try {
+    const lastTime = statSync(stamp, { throwIfNoEntry: false })?.mtimeMs;
+    if (lastTime !== undefined && Math.abs(Date.now() - lastTime) < DAY_MILLISECONDS) return;
+    writeAtomic(stamp, "");
+    if (lastTime === undefined) return;
+    const { sweepState } = await import("../delegation/sweep.ts");
+    // Age is measured from the earlier of two readings, so one jump of the clock makes nothing old.
+    sweepState(dataDir, { now: Math.min(lastTime, Date.now()), keep: context.session.id });
+    (await import("../ledger/compact.ts")).compactLedger(dataDir);
+  } catch (error) {
+    context.recordError("hook", error);
+  }
+}
+
+const MAX_PAYLOAD_MEGABYTES = 64;
+const MAX_WAIT_SECONDS = 3;
+/** Text made of braces could end every block with one, and each try parses all that has come. */
+const MAX_EARLY_TRIES = 4;
+
+/** The JSON object on stdin, as soon as it is whole: stdin need not close. */
+function readPayload(): Promise<JsonObject> {
+  return new Promise((resolve, reject) => {
+    const giveUp = (): void => reject(new Error(`no whole payload came within ${MAX_WAIT_SECONDS} seconds`));
+    setTimeout(giveUp, MAX_WAIT_SECONDS * 1000);
+    readObject().then(resolve, reject);
+  });
+}
+
+async function readObject(): Promise<JsonObject> {
+  const blocks: Uint8Array[] = [];
+  const parse = (): JsonObject | undefined => parseObject(Buffer.concat(blocks).toString().trimStart());
+  let bytes = 0;
+  let tries = 0;
+  const reader = Bun.stdin.stream().getReader();
+  for (let next = await reader.read(); !next.done; next = await reader.read()) {
+    bytes += next.value.length;
+    if (bytes > MAX_PAYLOAD_MEGABYTES * 1024 * 1024) {
+      throw new Error(`the payload is larger than ${MAX_PAYLOAD_MEGABYTES} MB`);
+    }
+    blocks.push(next.value);
+    const mayBeWhole = String.fromCharCode(...next.value.subarray(-4))
+      .trimEnd()
+      .endsWith("}");
+    const early = mayBeWhole && tries++ < MAX_EARLY_TRIES ? parse() : undefined;
+    if (early) return early;
+  }
+  const payload = parse();
+  if (payload === undefined) throw new Error("stdin did not hold a JSON object");
+  return payload;
 }

@@ -1,15 +1,13 @@
 import { existsSync, linkSync, mkdirSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { errorCode, isMissing } from "../system/errors.ts";
-import { ledgerPath } from "./append.ts";
-import { sumCounts } from "./counts.ts";
-import { type History, listHistory, totalsPath } from "./history.ts";
-import { sumHistory } from "./sum-ledger.ts";
-import { EARLIER, type Row, type Totals } from "./totals.ts";
+import { type History, ledgerPath, listHistory, totalsPath } from "./files.ts";
+import { sumHistory } from "./tally.ts";
+import { EARLIER, type Row, sumCounts, type Totals } from "./totals.ts";
 
 const MAX_LEDGER_BYTES = 1024 * 1024;
 const MAX_ROWS = 5000;
-const MAX_RUNS = 500;
+const MAX_OPEN_REPORTS = 500;
 const MAX_SAVED = 5000;
 
 /**
@@ -57,7 +55,7 @@ function bounded(totals: Totals): Totals {
   return {
     ...totals,
     rows: withOldDaysMerged(totals.rows),
-    runs: totals.runs.slice(-MAX_RUNS),
+    runs: totals.runs.slice(-MAX_OPEN_REPORTS),
     saved: totals.saved.filter(({ path }) => existsSync(path)).slice(-MAX_SAVED),
   };
 }

@@ -2,7 +2,7 @@
 export const LEDGER_VERSION = 1;
 
 /** A brief that was built for a delegation. */
-export interface BriefEntry {
+interface BriefEntry {
   kind: "brief";
   agentType: string;
   toolUseId: string;
@@ -27,7 +27,7 @@ export interface RemoteUsage {
 }
 
 /** Whether a brief was found in its subagent's transcript when that stopped. */
-export interface DeliveryEntry {
+interface DeliveryEntry {
   kind: "delivery";
   agentId: string;
   agentType: string;
@@ -78,8 +78,8 @@ export interface NoteEntry {
   tokens: number;
 }
 
-/** A model opened a saved report with the Read tool. */
-export interface ReadBackEntry {
+/** A model opened a saved report with its host's tool for reading files. */
+interface ReadBackEntry {
   kind: "read-back";
   /** The type of the agent that wrote the report. */
   agentType: string;
@@ -99,11 +99,11 @@ export interface ErrorEntry {
 export type Entry =
   BriefEntry | DeliveryEntry | ReportEntry | ArrivalEntry | NoteEntry | ReadBackEntry | ErrorEntry;
 
-export interface Origin {
+export interface EntrySource {
   session: string;
   /** The project's root folder. */
   project: string;
 }
 
 /** An entry as it is stored. `ts` is an ISO 8601 time in UTC. */
-export type LedgerLine = Entry & Origin & { v: number; ts: string };
+export type LedgerLine = Entry & EntrySource & { v: number; ts: string };

@@ -1,7 +1,64 @@
-import { localDay } from "../system/local-day.ts";
-import type { Counts } from "./counts.ts";
+import { join } from "node:path";
+import { errorMessage, isMissing } from "../system/errors.ts";
+import { localDay } from "../system/text.ts";
 import type { ArrivalEntry, LedgerLine, ReportEntry } from "./entry.ts";
-import type { Place, Row, Run, SavedEntry, Totals } from "./totals.ts";
+import { type History, ledgerPath, listHistory, readLedgerFile } from "./files.ts";
+import {
+  type Counts,
+  loadTotals,
+  type OpenReport,
+  type Place,
+  type Row,
+  type SavedEntry,
+  type StoredTotals,
+  type Totals,
+} from "./totals.ts";
+
+const ATTEMPTS = 20;
+
+/** All that the ledger has ever recorded: the stored totals, and the entries since. Changes nothing. */
+export function sumLedger(dataDir: string): StoredTotals {
+  for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
+    const history = listHistory(dataDir);
+    try {
+      const stored = sumHistory(history);
+      const totals = withLiveEntries(stored.totals, dataDir);
+      // A compaction meanwhile may have moved entries out of sight.
+      if (listHistory(dataDir).names.join() === history.names.join()) return { ...stored, totals };
+    } catch (error) {
+      if (isMissing(error)) continue;
+      throw new Error(
+        `The ledger cannot be read: ${errorMessage(error)}. Repair that file, or move it away.`,
+      );
+    }
+  }
+  throw new Error(
+    `A file in ${join(dataDir, "history")} keeps vanishing. Remove any broken link there and try again.`,
+  );
+}
+
+/** The stored totals, with each part added that they do not hold yet. */
+export function sumHistory(history: History): StoredTotals {
+  const stored = loadTotals(history);
+  const unsummed = history.parts.filter((part) => !stored.totals.parts.includes(part));
+  const totals = unsummed.reduce((sum, part) => withFile(sum, join(history.folder, part)), stored.totals);
+  return { ...stored, totals: { ...totals, parts: history.parts } };
+}
+
+function withLiveEntries(totals: Totals, dataDir: string): Totals {
+  try {
+    return withFile(totals, ledgerPath(dataDir));
+  } catch (error) {
+    if (isMissing(error)) return totals;
+    throw error;
+  }
+}
+
+function withFile(totals: Totals, path: string): Totals {
+  const tally = new Tally(totals);
+  const skipped = readLedgerFile(path, (line) => tally.add(line));
+  return { ...totals, ...tally.sums, skippedLines: totals.skippedLines + skipped };
+}
 
 type Line<Entry> = Entry & LedgerLine;
 
@@ -12,19 +69,19 @@ const FATE_COUNTS = {
 } as const;
 
 /** Adds ledger entries to totals. */
-export class Tally {
+class Tally {
   readonly #rows: Map<string, Row>;
-  readonly #runs: Map<string, Run>;
+  readonly #open: Map<string, OpenReport>;
   readonly #saved: SavedEntry[];
 
   constructor({ rows, runs, saved }: Totals) {
     this.#rows = new Map(rows.map((row) => [keyOf(row), row]));
-    this.#runs = new Map(runs.map((run) => [run.id, run]));
+    this.#open = new Map(runs.map((report) => [report.id, report]));
     this.#saved = saved;
   }
 
   get sums(): Pick<Totals, "rows" | "runs" | "saved"> {
-    return { rows: [...this.#rows.values()], runs: [...this.#runs.values()], saved: this.#saved };
+    return { rows: [...this.#rows.values()], runs: [...this.#open.values()], saved: this.#saved };
   }
 
   add(line: LedgerLine): void {
@@ -36,44 +93,45 @@ export class Tally {
     if (typeof path === "string") this.#saved.push({ path, ts, project, agentType });
     if (line.kind === "arrival") this.#addArrival(line);
     else if (line.fate === "second") this.#addSecond(line);
-    else if (Object.hasOwn(FATE_COUNTS, line.fate)) this.#open(line, line.fate, line.tokens);
+    else if (Object.hasOwn(FATE_COUNTS, line.fate)) this.#begin(line, line.fate, line.tokens);
   }
 
-  /** Until something shows otherwise, the whole report counts as delivered. */
-  #open(line: Line<ReportEntry | ArrivalEntry>, fate: keyof typeof FATE_COUNTS, tokens: number): Run {
+  /** Counts a new report. Until something shows otherwise, all of it counts as delivered. */
+  #begin(line: Line<ReportEntry | ArrivalEntry>, fate: keyof typeof FATE_COUNTS, tokens: number): OpenReport {
     const state = fate === "sent-back" ? "unanswered" : "let-through";
-    const run: Run = { id: runId(line), place: placeOf(line), tokens, state };
-    this.#count(run.place, { ...FATE_COUNTS[fate], firstTokens: tokens, deliveredTokens: tokens });
-    this.#runs.delete(run.id);
-    if (fate !== "passed") this.#runs.set(run.id, run);
-    return run;
+    const report: OpenReport = { id: reportKey(line), place: placeOf(line), tokens, state };
+    this.#count(report.place, { ...FATE_COUNTS[fate], firstTokens: tokens, deliveredTokens: tokens });
+    this.#open.delete(report.id);
+    if (fate !== "passed") this.#open.set(report.id, report);
+    return report;
   }
 
   #addSecond(line: Line<ReportEntry>): void {
-    const run = this.#runs.get(runId(line));
-    this.#count(run?.place ?? placeOf(line), { secondTokens: line.tokens });
-    if (run) this.#settle(run, line.tokens, line.tokens > line.passTokens);
+    const report = this.#open.get(reportKey(line));
+    this.#count(report?.place ?? placeOf(line), { secondTokens: line.tokens });
+    if (report) this.#settle(report, line.tokens, line.tokens > line.passTokens);
   }
 
   #addArrival(line: Line<ArrivalEntry>): void {
     const { firstTokens, deliveredTokens, passTokens, replaced } = line;
     // An extract may replace a report that the guard never saw.
-    const run = this.#runs.get(runId(line)) ?? (replaced && this.#open(line, "let-through", firstTokens));
-    if (!run) return;
-    this.#settle(run, deliveredTokens, replaced || deliveredTokens > passTokens);
-    this.#count(run.place, { undelivered: Number(deliveredTokens === 0), replaced: Number(replaced) });
-    this.#runs.delete(run.id);
+    const report =
+      this.#open.get(reportKey(line)) ?? (replaced && this.#begin(line, "let-through", firstTokens));
+    if (!report) return;
+    this.#settle(report, deliveredTokens, replaced || deliveredTokens > passTokens);
+    this.#count(report.place, { undelivered: Number(deliveredTokens === 0), replaced: Number(replaced) });
+    this.#open.delete(report.id);
   }
 
-  /** Puts newer knowledge of what a run delivered in place of what was counted for it. */
-  #settle(run: Run, tokens: number, isOver: boolean): void {
-    const state = run.state === "let-through" ? run.state : isOver ? "over" : "within";
-    this.#count(run.place, {
-      deliveredTokens: tokens - run.tokens,
-      unanswered: -Number(run.state === "unanswered"),
-      stillOver: Number(state === "over") - Number(run.state === "over"),
+  /** Puts newer knowledge of what a report delivered in place of what was counted for it. */
+  #settle(report: OpenReport, tokens: number, isOver: boolean): void {
+    const state = report.state === "let-through" ? report.state : isOver ? "over" : "within";
+    this.#count(report.place, {
+      deliveredTokens: tokens - report.tokens,
+      unanswered: -Number(report.state === "unanswered"),
+      stillOver: Number(state === "over") - Number(report.state === "over"),
     });
-    Object.assign(run, { tokens, state });
+    Object.assign(report, { tokens, state });
   }
 
   #count(place: Place, changes: Partial<Counts>): void {
@@ -109,6 +167,6 @@ function keyOf({ day, agentType, project }: Place): string {
   return `${day}\0${agentType}\0${project}`;
 }
 
-function runId({ session, agentId }: Line<ReportEntry | ArrivalEntry>): string {
+function reportKey({ session, agentId }: Line<ReportEntry | ArrivalEntry>): string {
   return `${session.slice(0, 100)}/${String(agentId).slice(0, 100)}`;
 }

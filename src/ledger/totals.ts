@@ -1,7 +1,40 @@
 import { readFileSync, statSync } from "node:fs";
 import { asObject, type JsonObject, parseObject } from "../system/json.ts";
-import type { Counts } from "./counts.ts";
-import { type History, totalsPath } from "./history.ts";
+import { type History, totalsPath } from "./files.ts";
+
+/** Everything that is summed from the ledger. These names are stored, so they only ever gain new ones. */
+const COUNT_NAMES = [
+  "passed",
+  "sentBack",
+  "letThrough",
+  /** Sent back, and what followed was over the budget too. */
+  "stillOver",
+  /** Sent back, with no sign of what followed. */
+  "unanswered",
+  /** Saved, and the parent got no report. */
+  "undelivered",
+  /** Over the budget, and replaced by an extract. */
+  "replaced",
+  "firstTokens",
+  "deliveredTokens",
+  "secondTokens",
+  "briefs",
+  "briefTokens",
+  "briefsArrived",
+  "briefsMissed",
+  "rankerFallbacks",
+  "noteTokens",
+  "readBacks",
+  "readBackTokens",
+  "errors",
+] as const;
+
+export type Counts = Record<(typeof COUNT_NAMES)[number], number>;
+
+export function sumCounts(all: readonly Partial<Counts>[]): Counts {
+  const sums = COUNT_NAMES.map((name) => [name, all.reduce((sum, counts) => sum + (counts[name] ?? 0), 0)]);
+  return Object.fromEntries(sums) as Counts;
+}
 
 /** The format of a totals file. */
 const TOTALS_VERSION = 1;
@@ -21,7 +54,7 @@ export interface Row extends Place {
 }
 
 /** An over-long report whose outcome may yet be recorded. */
-export interface Run {
+export interface OpenReport {
   id: string;
   place: Place;
   /** What has been counted as delivered. */
@@ -42,7 +75,7 @@ export interface Totals {
   /** The parts that are summed here, so that one which outlives a kill is not summed again. */
   parts: string[];
   rows: Row[];
-  runs: Run[];
+  runs: OpenReport[];
   saved: SavedEntry[];
   skippedLines: number;
 }
@@ -85,7 +118,7 @@ function isTotals(content: JsonObject): content is JsonObject & Totals {
     every(content.rows, (row) => isPlace(row) && isCounts(row.counts)) &&
     every(
       content.runs,
-      (run) => hasTexts(run, "id", "state") && isPlace(run.place) && Number.isFinite(run.tokens),
+      (report) => hasTexts(report, "id", "state") && isPlace(report.place) && Number.isFinite(report.tokens),
     ) &&
     every(content.saved, (saved) => hasTexts(saved, "path", "ts", "project", "agentType"))
   );

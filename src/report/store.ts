@@ -1,9 +1,12 @@
-import { constants, copyFileSync, existsSync, linkSync, rmSync } from "node:fs";
+import { constants, copyFileSync, existsSync, linkSync, lstatSync, realpathSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { errorCode } from "../system/errors.ts";
+import { foldersUpFrom, isInside, readSmallFile } from "../system/files.ts";
 import { writeAtomic } from "../system/write-atomic.ts";
 
 export const REPORT_FILE = "full-report.md";
+/** The folder inside a conversation's own that takes a report when `reportDir` cannot. */
+export const SPARE_REPORT_DIR = "reports";
 
 /** Writes a report under a name that no file has yet, and returns its path. The file is whole or is not there. */
 export function writeReport(folder: string, report: string): string {
@@ -21,7 +24,7 @@ export function writeReport(folder: string, report: string): string {
   }
 }
 
-/** Unlike a rename, neither way replaces a file. Returns false if the name is taken. */
+/** Gives a draft its name by a link or a copy, neither of which replaces a file. Returns false if the name is taken. */
 function publish(draft: string, path: string): boolean {
   try {
     linkSync(draft, path);
@@ -31,4 +34,35 @@ function publish(draft: string, path: string): boolean {
     copyFileSync(draft, path, constants.COPYFILE_EXCL);
   }
   return true;
+}
+
+/** Whether a link leads `folder` out of the project that it seems to lie in. A cloned project can bring such a link. */
+export function escapesProject(folder: string, projectRoot: string): boolean {
+  if (!isInside(projectRoot, folder)) return false;
+  try {
+    const nearest = foldersUpFrom(folder).find(isThere);
+    return nearest === undefined || !isInside(realpathSync(projectRoot), realpathSync(nearest));
+  } catch {
+    return true;
+  }
+}
+
+/** Whether `folder` lies in a linked git worktree, which a host may delete on exit, ignored files and all. */
+export function isInLinkedWorktree(folder: string): boolean {
+  const gitPath = foldersUpFrom(folder)
+    .map((above) => join(above, ".git"))
+    .find((path) => existsSync(path));
+  // A submodule has such a file too, but its folder is under `modules`.
+  return /^gitdir: .*[\\/]worktrees[\\/][^\\/\r\n]+\s*$/.test(
+    (gitPath && readSmallFile(gitPath, 8192)) ?? "",
+  );
+}
+
+/** Whether anything is at `path`. Unlike `existsSync`, it is true of a link that leads nowhere. */
+function isThere(path: string): boolean {
+  try {
+    return lstatSync(path, { throwIfNoEntry: false }) !== undefined;
+  } catch {
+    return false;
+  }
 }

@@ -1,22 +1,21 @@
 import { existsSync } from "node:fs";
 import { delimiter, isAbsolute, join } from "node:path";
-import type { Locations } from "../config/locations.ts";
-import { isExecutable } from "../system/access.ts";
-import type { Env } from "../system/env.ts";
+import type { Workspace } from "../config/workspace.ts";
+import { isExecutable, isSameFile } from "../system/files.ts";
+import type { Env } from "../system/process.ts";
 import { INSTALL_FOLDERS, type Launcher } from "./hook-command.ts";
-import { isSameFile } from "./paths.ts";
-import type { Machine } from "./scope.ts";
+import type { Machine } from "./registrar.ts";
 
 const EXECUTABLE = process.platform === "win32" ? "subrief.exe" : "subrief";
 const CELLAR = /^(.*)\/Cellar\/([^/]+)\/[^/]+\/(.+)$/;
 
 /** A path to the running executable that outlives an upgrade: package managers move a link, and delete its target. */
-export function stableBinary(env: Env, locations: Locations): string {
+export function stableBinary(env: Env, workspace: Workspace): string {
   const real = process.execPath;
   if (process.platform === "win32") return real.replaceAll("\\", "/");
   const [, prefix, formula, inKeg] = CELLAR.exec(real) ?? [];
   const brewed = prefix === undefined ? [] : [`${prefix}/${inKeg}`, `${prefix}/opt/${formula}/${inKeg}`];
-  const links = [...brewed, ...usualPlaces(locations), ...placesOnPath(env)];
+  const links = [...brewed, ...usualPlaces(workspace), ...placesOnPath(env)];
   return (
     links.find((link) => !isInCellar(link) && isSameFile(link, real)) ??
     brewed.find(existsSync) ??
@@ -30,22 +29,22 @@ export function isInCellar(path: string): boolean {
 }
 
 /** The executable that a registered command would start, if there is one. */
-export function findBinary(launcher: Launcher, { env, locations }: Machine): string | undefined {
+export function findBinary(launcher: Launcher, { env, workspace }: Machine): string | undefined {
   if (typeof launcher === "object") return isExecutable(launcher.binary) ? launcher.binary : undefined;
-  return placesOnPath(env).find(isExecutable) ?? findWithoutPath(locations);
+  return placesOnPath(env).find(isExecutable) ?? findWithoutPath(workspace);
 }
 
 /** What a portable command finds in a client that does not share this shell's PATH. */
-export function findWithoutPath(locations: Locations): string | undefined {
-  return [...usualPlaces(locations), binaryLink(locations)].find(isExecutable);
+export function findWithoutPath(workspace: Workspace): string | undefined {
+  return [...usualPlaces(workspace), binaryLink(workspace)].find(isExecutable);
 }
 
 /** The last place that a portable command looks in. */
-export function binaryLink({ dataDir }: Locations): string {
+export function binaryLink({ dataDir }: Workspace): string {
   return join(dataDir, "bin", EXECUTABLE);
 }
 
-export function usualPlaces({ home }: Locations): string[] {
+export function usualPlaces({ home }: Workspace): string[] {
   return INSTALL_FOLDERS.map((folder) =>
     join(
       folder.replace("$HOME", () => home),

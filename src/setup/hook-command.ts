@@ -1,5 +1,5 @@
 import { isAbsolute } from "node:path";
-import type { HookEntry } from "./hook-table.ts";
+import { shellQuote } from "../system/text.ts";
 
 /** How a registered command reaches the executable: by this path, by searching, or by searching for the plugin. */
 export type Launcher = { binary: string } | "portable" | "plugin";
@@ -12,25 +12,24 @@ export const INSTALL_FOLDERS: readonly string[] = [
   "/home/linuxbrew/.linuxbrew/bin",
 ];
 
-// Holds the link that a project install leaves when the executable is in none of those.
-const LINK_FOLDER = `\${CLAUDE_CONFIG_DIR:-$HOME/.claude}/subrief/bin`;
 // These variables turn a compiled Bun program into another program.
 const OPENING = "unset BUN_OPTIONS BUN_BE_BUN; ";
-// Without the executable the payload is still read: the client reports a broken pipe as a failed hook.
+// Without the executable the payload is still read: a host may report a broken pipe as a failed hook.
 const NO_OP = "command -p cat >/dev/null 2>&1 || :";
 
 /**
- * The POSIX shell line that the client runs (on Windows through Git Bash). The shell starts no other process on
+ * Returns the POSIX shell line that a host runs (on Windows through Git Bash). The shell starts no other process on
  * the way. Settings files hold these lines for good, so `readHookCommand` must know every form ever written.
+ * `linkFolder` is a shell word for the last place to search, where a project install may leave a link.
  */
-export function hookCommand(event: HookEntry["event"], launcher: Launcher): string {
+export function hookCommand(event: string, launcher: Launcher, linkFolder: string): string {
   const args = `hook --event ${event}${launcher === "plugin" ? " --plugin" : ""}`;
   if (typeof launcher === "object") {
     const binary = shellQuote(launcher.binary);
     return `${OPENING}subrief=${binary}; [ -x "$subrief" ] && exec "$subrief" ${args}; ${NO_OP}`;
   }
   // An empty PATH must not leave an empty element, which would mean the project's folder.
-  const path = `PATH="\${PATH:+$PATH:}${[...INSTALL_FOLDERS, LINK_FOLDER].join(":")}"`;
+  const path = `PATH="\${PATH:+$PATH:}${[...INSTALL_FOLDERS, linkFolder].join(":")}"`;
   return `${OPENING}${path}; command -v subrief >/dev/null && exec subrief ${args}; ${NO_OP}`;
 }
 
@@ -40,7 +39,7 @@ const PORTABLE =
 const HANDWRITTEN =
   /^\s*(?:exec )?(?:"([^"]+)"|'([^']+)'|([^\s"';&|]+)) +hook +--event[ =]\w+(?: --plugin)?\s*$/;
 
-/** The launcher of a command that is subrief's own. A line that also does other work is somebody else's. */
+/** Reads the launcher of a command that is subrief's own. A line that also does other work is somebody else's. */
 export function readHookCommand(command: string): Launcher | undefined {
   if (command.startsWith(OPENING) && command.endsWith(NO_OP)) {
     const middle = command.slice(OPENING.length, -NO_OP.length);
@@ -52,8 +51,4 @@ export function readHookCommand(command: string): Launcher | undefined {
   if (binary === undefined || !/(?:^|[\\/])subrief(?:\.exe)?$/.test(binary)) return undefined;
   // A path that the shell has yet to expand is taken to be one of the usual places.
   return isAbsolute(binary) ? { binary } : "portable";
-}
-
-export function shellQuote(word: string): string {
-  return `'${word.replaceAll("'", "'\\''")}'`;
 }

@@ -25,3 +25,7 @@ export function parseObject(text: string): JsonObject | undefined {
     return undefined;
   }
 }
+
+export function listOf(value: unknown): unknown[] {
+  return Array.isArray(value) ? value : [];
+}

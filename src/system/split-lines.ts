@@ -4,7 +4,7 @@ const BLOCK_BYTES = 256 * 1024;
 const [LINE_FEED, CARRIAGE_RETURN] = [0x0a, 0x0d];
 
 /** Gets one line without its ending. The bytes are overwritten afterwards: decode or copy what you keep. */
-export type LineVisitor = (line: Buffer, offset: number, isEnded: boolean) => void;
+type LineVisitor = (line: Buffer, offset: number, isEnded: boolean) => void;
 
 export interface SplitOptions {
   /** A longer line is skipped and counted, which is what bounds memory. */

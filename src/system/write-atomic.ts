@@ -4,7 +4,7 @@ import { dirname } from "node:path";
 /** A large text can come in pieces, so that it is never in memory whole. */
 type Content = string | Uint8Array | Generator<string>;
 
-export interface WriteOptions {
+interface WriteOptions {
   /** Permission bits, before the umask. Private by default. */
   mode?: number;
   /** Sync to disk before the rename, for files that must survive a power cut. */

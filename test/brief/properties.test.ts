@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
-import { splitIntoParts } from "../../src/brief/delivery/parts.ts";
 import { CUT, FRAME_CLOSE } from "../../src/brief/frame.ts";
+import { splitIntoParts } from "../../src/brief/parts.ts";
 import { isMarkedCopy } from "../support/is-marked-copy.ts";
 import { awkwardSteps, awkwardText } from "./generated.ts";
 import { briefOf, noisySteps } from "./scene.ts";

@@ -1,22 +1,22 @@
-import { archivePathFor } from "../../src/brief/archive.ts";
-import { selectBrief } from "../../src/brief/compose-brief.ts";
+import { selectBrief } from "../../src/brief/compose.ts";
 import { loadSource } from "../../src/brief/load-source.ts";
-import { findLocations } from "../../src/config/locations.ts";
 import { DEFAULT_SETTINGS } from "../../src/config/settings.ts";
-import { type Step, toJsonl } from "../../src/transcript/to-jsonl.ts";
+import { type Step, toJsonl } from "../../src/hosts/claude/demo.ts";
+import { openTranscript } from "../../src/hosts/claude/transcript/read-chunks.ts";
+import { findWorkspace } from "../../src/hosts/claude/workspace.ts";
 import { Sandbox } from "../support/sandbox.ts";
 
 /** The brief that a conversation gives for a task, with the source that it was made from. */
 export async function briefOf(steps: Step[], task: string, budget = 20_000) {
   using sandbox = new Sandbox();
-  const source = loadSource(sandbox.write("chat.jsonl", toJsonl(steps)), {});
+  const source = loadSource(openTranscript(sandbox.write("chat.jsonl", toJsonl(steps))), {});
   const { brief } = await selectBrief(source, {
     task,
     budget,
-    archivePath: archivePathFor("/chats/chat.jsonl"),
+    archivePath: openTranscript("/chats/chat.jsonl").archivePath,
     settings: DEFAULT_SETTINGS,
     env: {},
-    locations: findLocations(sandbox.env, sandbox.project),
+    workspace: findWorkspace(sandbox.env, sandbox.project),
   });
   return { ...brief, source };
 }

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { readdirSync, utimesSync } from "node:fs";
 import { join } from "node:path";
-import { toJsonl } from "../../src/transcript/to-jsonl.ts";
+import { toJsonl } from "../../src/hosts/claude/demo.ts";
 import { noise, noisySteps, ran } from "../brief/scene.ts";
 import { Sandbox } from "../support/sandbox.ts";
 

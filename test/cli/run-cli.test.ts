@@ -1,8 +1,8 @@
 import { expect, test } from "bun:test";
 import { join } from "node:path";
 import { commandName } from "../../src/cli/command.ts";
-import { COMMANDS } from "../../src/cli/commands.ts";
-import { VERSION } from "../../src/system/version.ts";
+import { COMMANDS } from "../../src/cli/run-cli.ts";
+import { VERSION } from "../../src/system/process.ts";
 import { IS_WINDOWS, SetupBox } from "../setup/support.ts";
 import { BINARY } from "../support/sandbox.ts";
 

@@ -1,7 +1,6 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
-import { table } from "../../src/cli/table.ts";
-import { paragraph } from "../../src/cli/usage/phrases.ts";
+import { paragraph, table } from "../../src/cli/layout.ts";
 
 const pieces = [
   "a",

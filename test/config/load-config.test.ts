@@ -70,6 +70,7 @@ test.each([1.7, "12abc", 0, -5, "", null])(
   "the bad threshold %p falls back, and is recorded once",
   async (passTokens) => {
     using session = new Session({ passTokens });
+    session.expectErrors("must be a whole number");
     session.env.AGENT_RETURN_PASS = "750";
     session.env.AGENT_RETURN_FILE = String(passTokens);
     expect([await thresholds(session), await thresholds(session)]).toEqual([
@@ -84,6 +85,7 @@ test.each([1.7, "12abc", 0, -5, "", null])(
 
 test("a config that does not parse is skipped, and recorded with its path", async () => {
   using session = new Session({ passTokens: 300 });
+  session.expectErrors("is not valid JSON");
   const path = session.write(".claude/subrief.json", '{"passTokens": 4');
   expect(await thresholds(session)).toEqual([300, 2500]);
   expect(session.ledger("error")).toMatchObject([
@@ -123,6 +125,7 @@ test("agent-return.json applies where no subrief.json does, for reports only", a
 
 test("the nearest agent-return.json that is an object decides alone, and only `enabled: true` turns it on", async () => {
   using session = new Session(null);
+  session.expectErrors("is not a JSON object");
   session.write(join(session.config, "agent-return.json"), {
     enabled: true,
     passTokens: 111,

@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import { connect, createServer } from "node:net";
 import { join } from "node:path";
 import { pipeline } from "node:stream";
-import { FACT, Scene, story, TASK } from "../brief/jev/scene.ts";
+import { FACT, Scene, story, TASK } from "../rank/jev/scene.ts";
 import { runClient } from "../support/client/client.ts";
 import { call, delegate, openBrief, report } from "../support/client/replies.ts";
 

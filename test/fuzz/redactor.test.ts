@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { NEAR_SECRETS } from "../../scripts/bench/redaction/near-secrets.ts";
-import { createRedactor, MASK } from "../../src/brief/redact/redactor.ts";
+import { createRedactor, MASK } from "../../src/redact/redactor.ts";
 import { isMarkedCopy } from "../support/is-marked-copy.ts";
 import { fuzzRuns } from "./damage.ts";
 

@@ -1,9 +1,10 @@
 import { expect, test } from "bun:test";
 import { readFileSync, rmSync } from "node:fs";
 import * as fc from "fast-check";
-import { findLocations } from "../../src/config/locations.ts";
-import { readJsonFile } from "../../src/setup/json/json-file.ts";
-import { register, unregister } from "../../src/setup/plan/settings-step.ts";
+import { HOOK_TABLE } from "../../src/hosts/claude/setup/hook-table.ts";
+import { findWorkspace } from "../../src/hosts/claude/workspace.ts";
+import { register, unregister } from "../../src/setup/edit-hook-file.ts";
+import { readJsonFile } from "../../src/system/json-file.ts";
 import { settingsBytes } from "../setup/generated-settings.ts";
 import { SetupBox } from "../setup/support.ts";
 import { damaged, fuzzRuns } from "./damage.ts";
@@ -30,7 +31,7 @@ const parse = (bytes) => JSON.parse(new TextDecoder(bytes[0] === 0xff ? "utf-16"
 test("a damaged settings file is refused by name, or takes the hooks and later gets its bytes back", async () => {
   using box = new SetupBox();
   const path = box.settings.global;
-  const locations = findLocations(box.env, box.project);
+  const workspace = findWorkspace(box.env, box.project);
   const apply = (changes) => {
     for (const { path, after } of changes) after ? box.write(path, after) : rmSync(path, { force: true });
   };
@@ -44,14 +45,16 @@ test("a damaged settings file is refused by name, or takes the hooks and later g
       return;
     }
     try {
-      apply(register(file, { launcher: { binary: "/bin/subrief" }, replaced: [] }, locations));
+      apply(
+        register(file, { table: HOOK_TABLE, launcher: { binary: "/bin/subrief" }, replaced: [] }, workspace),
+      );
     } catch (error) {
       expect(error.message).toContain(path);
       return;
     }
     outcomes.add("edited");
     expect(JSON.stringify(parse(readFileSync(path)).hooks.SubagentStop)).toContain("/bin/subrief");
-    apply(unregister(readJsonFile(path, "json"), locations));
+    apply(unregister(readJsonFile(path, "json"), workspace));
     expect(readFileSync(path)).toEqual(original);
   });
   await fc.assert(property, fuzzRuns(150));

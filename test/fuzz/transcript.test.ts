@@ -1,9 +1,9 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
-import { readChunks } from "../../src/transcript/read-chunks.ts";
-import { scanDelegations } from "../../src/transcript/scan-delegations.ts";
+import { scanDelegations } from "../../src/hosts/claude/audit/scan.ts";
+import { readChunks } from "../../src/hosts/claude/transcript/read-chunks.ts";
+import { foreground, handback, notification, taskOutput } from "../hosts/claude/framing.ts";
 import { Sandbox } from "../support/sandbox.ts";
-import { foreground, handback, notification, taskOutput } from "../transcript/framing.ts";
 import { damaged, fuzzRuns } from "./damage.ts";
 
 const FRAGMENTS = [

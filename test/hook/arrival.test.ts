@@ -96,6 +96,7 @@ test("a subagent that is started again learns that its child worked without its 
 
 test("the path that a subagent is told beforehand is in a folder that can take the report", async () => {
   using session = new Session();
+  session.expectErrors("ENOTDIR");
   session.write(".claude/reports", "in the way");
   const tool_response = { status: "async_launched", agentId: "a1" };
   const launch = { agent_id: "outer", tool_name: "Agent", tool_use_id: "toolu_call", tool_response };

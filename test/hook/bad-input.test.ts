@@ -19,6 +19,7 @@ const STOP = { agent_id: "a1", agent_type: "Explore", last_assistant_message: LO
 describe.each(EVENTS)("%s", (event) => {
   test("empty, cut and wrongly shaped payloads get no output, and are recorded without their text", async () => {
     using session = new Session();
+    session.expectErrors("did not hold a JSON object");
     const cut = session.payload(event, STOP).slice(0, 900);
     const inputs = ["", cut, "null", "[1]", '"text"', new Uint8Array([0xff, 0xfe, 0, 1])];
     for (const stdin of inputs) expect(await session.hook(event, {}, { stdin })).toBeUndefined();
@@ -28,6 +29,7 @@ describe.each(EVENTS)("%s", (event) => {
 
   test("fields of any type do no harm", async () => {
     using session = new Session();
+    session.expectErrors("has no transcript");
     const odd = (usual: unknown) =>
       fc.oneof(fc.constant(usual), fc.constant(usual), fc.jsonValue({ maxDepth: 1 }));
     const fields = fc.record({
@@ -76,6 +78,7 @@ test.each([
 
 test("a report of 20 MB is saved whole, and a payload past the limit is let through and recorded", async () => {
   using session = new Session();
+  session.expectErrors("larger than 64 MB");
   const huge = "}".repeat(20_000_000);
   expect(Bun.file(pathIn(await session.stop(huge))).size).toBe(huge.length);
   expect(await session.stop("x".repeat(68_000_000), { agent_id: "a2" })).toBeUndefined();
@@ -87,6 +90,7 @@ test.each([
   ["half a payload is given up on", (payload) => payload.slice(0, 500), ""],
 ])("on a stdin that never closes, %s", async (_, cut, answer) => {
   using session = new Session();
+  if (answer === "") session.expectErrors("no whole payload came");
   const hook = Bun.spawn(session.command("SubagentStop"), {
     env: session.env,
     cwd: session.project,

@@ -120,6 +120,7 @@ test("a fork, a resumption and a prompt that has its brief are left alone", asyn
 
 test("create_session gets a brief only if the global config says so, and is never sent a local path", async () => {
   using session = new Session();
+  session.expectErrors("only the global config may set it", "refuses a rewritten call");
   session.write(".claude/subrief.json", { createSession: true });
   expect(await session.delegate(TASK, REMOTE)).toBeUndefined();
 
@@ -135,6 +136,7 @@ test("create_session gets a brief only if the global config says so, and is neve
 
 test("a remote agent's brief would leave the machine, so it needs the same consent", async () => {
   using session = new Session();
+  session.expectErrors("runs on another machine");
   const refused = await session.delegate(TASK, {}, { isolation: "remote" });
   expect(refused.updatedInput).toBeUndefined();
   expect(refused.additionalContext).toContain("runs on another machine");
@@ -177,6 +179,7 @@ test("a secret in the hook's environment reaches neither the brief nor the archi
 
 test("an unreadable transcript leaves the call as it was, and the parent and the ledger are told", async () => {
   using session = new Session();
+  session.expectErrors("folder.jsonl");
   const transcript_path = join(session.root, "folder.jsonl");
   session.write(join(transcript_path, "file"), "");
   const answer = await session.delegate(TASK, { transcript_path });
@@ -189,6 +192,7 @@ test("an unreadable transcript leaves the call as it was, and the parent and the
 
 test("the predecessor's log is written only for those who keep one", async () => {
   using session = new Session();
+  session.expectErrors("has no transcript");
   const log = join(session.config, "context-filter-log.jsonl");
   await session.delegate();
   expect(existsSync(log)).toBe(false);

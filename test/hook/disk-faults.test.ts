@@ -41,6 +41,7 @@ describe.skipIf(!CAN_MOUNT)("on a disk that takes nothing", () => {
     ["full", full],
   ])("with a %s project, the report is saved beside the transcript", async (_, mount) => {
     using session = new Session();
+    session.expectErrors(/EROFS|ENOSPC/);
     underMounts(session, mount(session.project));
     const path = pathIn(await session.stop(LONG));
     expect(path).toStartWith(join(session.folder, "reports"));
@@ -55,6 +56,7 @@ describe.skipIf(!CAN_MOUNT)("on a disk that takes nothing", () => {
 
   test("where no folder has room for the report, it passes and the ledger says why", async () => {
     using session = new Session();
+    session.expectErrors("ENOSPC");
     underMounts(session, `${full(session.project)} && ${full(join(session.config, "projects"))}`);
     expect([await session.stop(LONG), await session.finish(LONG)]).toEqual([undefined, undefined]);
     expect(session.ledger("report")).toMatchObject([

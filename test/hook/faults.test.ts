@@ -52,6 +52,7 @@ describe("64 hooks at once on one conversation", () => {
 describe.skipIf(process.platform === "win32")("a cloned project cannot send reports out of itself", () => {
   test.each(["../out", "~/out", "/tmp/../out", "src/../../out"])("with reportDir %p", async (reportDir) => {
     using session = new Session();
+    session.expectErrors("only the global config");
     session.write(".claude/subrief.json", { reportDir, agents: { "general-purpose": { reportDir } } });
     expect(pathIn(await session.stop(LONG))).toStartWith(join(session.project, ".claude", "reports"));
     expect(session.ledger("error")[0].message).toContain("only the global config");
@@ -63,6 +64,7 @@ describe.skipIf(process.platform === "win32")("a cloned project cannot send repo
     [".claude", "out"],
   ])("with a link from %s to %s", async (link, target) => {
     using session = new Session();
+    session.expectErrors("a link leads it out");
     for (const folder of [join(session.home, "out"), join(session.project, link, "..")])
       mkdirSync(folder, { recursive: true });
     symlinkSync(join(session.home, target), join(session.project, link));
@@ -94,8 +96,10 @@ describe("corrupt files", () => {
     using session = new Session();
     await session.start();
     await session.stop(LONG);
-    const state = join(session.config, "subrief", "state", "chat");
-    for (const name of readdirSync(state)) session.write(join(state, name), "\0{junk");
+    session.expectErrors("is unreadable");
+    for (const state of ["state/chat", "runs/a1"].map((name) => join(session.config, "subrief", name))) {
+      for (const name of readdirSync(state)) session.write(join(state, name), "\0{junk");
+    }
     expect(await session.stop(`${LONG}.`)).toBeUndefined();
     expect(await session.notify("Done")).toContain("`subrief reports` lists it");
   });
@@ -117,6 +121,7 @@ describe("the daily sweep", () => {
     session.write(join(session.folder, "reports", "x", "full-report.md"), "kept");
     for (const [path, days] of [
       ["state/chat", stateDays],
+      ["runs/a1", stateDays],
       ["swept", sweepDays],
     ] as const) {
       const time = new Date(Date.now() - days * DAY);
@@ -129,6 +134,7 @@ describe("the daily sweep", () => {
   test("removes the state, briefs and archive of an old conversation, and no report", async () => {
     using session = await agedSession(30, 2);
     expect(existsSync(join(session.config, "subrief", "state", "chat"))).toBe(false);
+    expect(existsSync(join(session.config, "subrief", "runs", "a1"))).toBe(false);
     expect(readdirSync(session.folder)).toEqual(["reports"]);
     expect(savedReports(session)).toHaveLength(2);
   });

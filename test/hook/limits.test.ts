@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import { appendFileSync, readdirSync, statSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { LONG_RECORDS_SKIPPED, ONLY_NEWEST_PART } from "../../src/brief/wording.ts";
-import { toJsonl } from "../../src/transcript/to-jsonl.ts";
+import { toJsonl } from "../../src/hosts/claude/demo.ts";
 import { FACT, Session, TASK } from "./session.ts";
 
 const MB = 1024 * 1024;
@@ -80,6 +80,7 @@ test.each([
 
 test("a config over 1 MB is passed over, and recorded", async () => {
   using session = new Session();
+  session.expectErrors("larger than 1 MB");
   session.write(".claude/subrief.json", '{"passTokens": 321}'.padEnd(MB + 1));
   expect(await session.start()).toContain("may be 1000 tokens");
   expect(session.ledger("error")).toMatchObject([{ message: expect.stringContaining("larger than 1 MB") }]);
@@ -88,6 +89,7 @@ test("a config over 1 MB is passed over, and recorded", async () => {
 
 test("of a config's thousands of unknown keys, only the first are recorded", async () => {
   using session = new Session(Object.fromEntries(Array.from({ length: 3000 }, (_, n) => [`key${n}`, 1])));
+  session.expectErrors("no such key");
   await session.start();
   expect(session.ledger("error")).toHaveLength(20);
   expect(readdirSync(join(session.config, "subrief", "state", "chat")).length).toBeLessThan(30);

@@ -1,6 +1,7 @@
 import { expect } from "bun:test";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { type Step, toJsonl } from "../../src/transcript/to-jsonl.ts";
+import { type Step, toJsonl } from "../../src/hosts/claude/demo.ts";
 import { BINARY, type RunOptions, Sandbox } from "../support/sandbox.ts";
 
 export const FACT = "the pool holds 4817 sockets";
@@ -17,6 +18,7 @@ export class Session extends Sandbox {
   /** What the hook is run under, and with. */
   wrapper: string[] = [];
   flags: string[] = [];
+  #expectedErrors: (string | RegExp)[] = [];
 
   /** `config` is the global config; null writes none. */
   constructor(config: object | null = {}) {
@@ -24,6 +26,24 @@ export class Session extends Sandbox {
     this.env.CLAUDE_PROJECT_DIR = this.project;
     if (config) this.write(join(this.config, "subrief.json"), config);
     this.writeTranscript(HISTORY);
+  }
+
+  /** Names the errors that this test means to cause. Any other error in the ledger fails it. */
+  expectErrors(...messages: (string | RegExp)[]) {
+    this.#expectedErrors.push(...messages);
+  }
+
+  /** A hook that throws prints nothing, so without this check a crash would pass for a call that was left alone. */
+  [Symbol.dispose]() {
+    const ledger = join(this.config, "subrief", "ledger.jsonl");
+    const lines = existsSync(ledger) ? this.read(ledger).split("\n") : [];
+    const messages = lines
+      .filter((line) => line.includes('"kind":"error"'))
+      .map((line) => JSON.parse(line).message);
+    super[Symbol.dispose]();
+    expect(messages.filter((message) => !this.#expectedErrors.some((known) => message.match(known)))).toEqual(
+      [],
+    );
   }
 
   writeTranscript(steps: Step[], path = this.transcript) {

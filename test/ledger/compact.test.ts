@@ -3,9 +3,9 @@ import { closeSync, cpSync, openSync, readdirSync, readFileSync, writeFileSync, 
 import { join } from "node:path";
 import * as fc from "fast-check";
 import { compactLedger } from "../../src/ledger/compact.ts";
-import { sumCounts } from "../../src/ledger/counts.ts";
-import { readRecentEntries } from "../../src/ledger/read.ts";
-import { sumLedger } from "../../src/ledger/sum-ledger.ts";
+import { readRecentEntries } from "../../src/ledger/files.ts";
+import { sumLedger } from "../../src/ledger/tally.ts";
+import { sumCounts } from "../../src/ledger/totals.ts";
 import { Sandbox } from "../support/sandbox.ts";
 import { arrival, dataDir, record, report } from "./lines.ts";
 
@@ -120,7 +120,7 @@ test("with writers at work and rival compactors being killed, every entry is cou
   const start = (code) =>
     Bun.spawn([process.execPath, "-e", code], { env: box.env, cwd: box.project, stderr: "inherit" });
   const [folder, source] = [JSON.stringify(dataDir(box)), (name) => JSON.stringify(join(SOURCE, name))];
-  const write = `const { appendEntries } = require(${source("append.ts")});
+  const write = `const { appendEntries } = require(${source("files.ts")});
     for (let i = 0; i < 400; i++) {
       appendEntries(${folder}, { session: "s", project: "p" }, [{ kind: "note", agentType: "x", tokens: 1 }]);
       Bun.sleepSync(3);

@@ -1,5 +1,5 @@
 import * as fc from "fast-check";
-import { HOOK_TABLE } from "../../src/setup/hook-table.ts";
+import { HOOK_TABLE } from "../../src/hosts/claude/setup/hook-table.ts";
 
 const EVENTS = [...new Set(HOOK_TABLE.map(({ event }) => event)), "Stop", "SessionStart"];
 const LIST = { maxLength: 3 };

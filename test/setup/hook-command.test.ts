@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { mkdirSync, renameSync, rmSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { HOOK_TABLE } from "../../src/setup/hook-table.ts";
+import { HOOK_TABLE } from "../../src/hosts/claude/setup/hook-table.ts";
 import { BINARY } from "../support/sandbox.ts";
 import { hasTool } from "../support/tools.ts";
 import { CONTRACT, HAS_SYSTEM_COPY, IS_WINDOWS, SetupBox } from "./support.ts";

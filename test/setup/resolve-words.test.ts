@@ -1,8 +1,6 @@
 import { expect, test } from "bun:test";
 import { existsSync } from "node:fs";
-import { resolveMode } from "../../src/setup/request/resolve-mode.ts";
-import { resolveScopes } from "../../src/setup/request/resolve-scopes.ts";
-import { resolveThresholds } from "../../src/setup/request/resolve-thresholds.ts";
+import { resolveMode, resolveScopes, resolveThresholds } from "../../src/setup/spoken-request.ts";
 import { SetupBox } from "./support.ts";
 
 const REQUESTS = {

@@ -1,10 +1,10 @@
 import { expect, test } from "bun:test";
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import * as fc from "fast-check";
-import { findLocations } from "../../src/config/locations.ts";
-import { HOOK_TABLE } from "../../src/setup/hook-table.ts";
-import { readJsonFile } from "../../src/setup/json/json-file.ts";
-import { register, unregister } from "../../src/setup/plan/settings-step.ts";
+import { HOOK_TABLE } from "../../src/hosts/claude/setup/hook-table.ts";
+import { findWorkspace } from "../../src/hosts/claude/workspace.ts";
+import { register, unregister } from "../../src/setup/edit-hook-file.ts";
+import { readJsonFile } from "../../src/system/json-file.ts";
 import { settingsBytes } from "./generated-settings.ts";
 import { SetupBox } from "./support.ts";
 
@@ -38,7 +38,7 @@ test("generated settings keep their content through the binary's install, and th
 
 test("the round trip is exact for many more of them, also when the binary moved in between", async () => {
   using box = new SetupBox();
-  const locations = findLocations(box.env, box.project);
+  const workspace = findWorkspace(box.env, box.project);
   const read = () => readJsonFile(box.settings.global, "json");
   const apply = (changes) => {
     for (const { path, after } of changes) after ? box.write(path, after) : rmSync(path, { force: true });
@@ -46,10 +46,10 @@ test("the round trip is exact for many more of them, also when the binary moved 
   const property = fc.property(settingsBytes, (original) => {
     writeFileSync(box.settings.global, original);
     for (const binary of ["/old/subrief", "/n'ew/é"]) {
-      apply(register(read(), { launcher: { binary }, replaced: [] }, locations));
+      apply(register(read(), { table: HOOK_TABLE, launcher: { binary }, replaced: [] }, workspace));
       expectOnlyOursAdded(original, readFileSync(box.settings.global));
     }
-    apply(unregister(read(), locations));
+    apply(unregister(read(), workspace));
     expect(readFileSync(box.settings.global)).toEqual(original);
   });
   await fc.assert(property, { seed: 2, numRuns: 100 });

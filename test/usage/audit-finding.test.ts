@@ -1,8 +1,8 @@
 import { expect, test } from "bun:test";
 import { mkdirSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { escaped, handback, notification, pointer, taskOutput, trailer } from "../hosts/claude/framing.ts";
 import { Sandbox } from "../support/sandbox.ts";
-import { escaped, handback, notification, pointer, taskOutput, trailer } from "../transcript/framing.ts";
 import {
   answer,
   call,

@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import { join } from "node:path";
 import { Sandbox } from "../support/sandbox.ts";
 
-const SOURCE = JSON.stringify(join(import.meta.dir, "../../src/cli/usage/progress.ts"));
+const SOURCE = JSON.stringify(join(import.meta.dir, "../../src/cli/terminal.ts"));
 const SLOW_WORK = `{ using progress = new (require(${SOURCE}).Progress)(9e6); Bun.sleepSync(350); progress.show(4e6); }`;
 
 test.skipIf(process.platform === "win32")(

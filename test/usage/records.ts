@@ -1,7 +1,7 @@
 // Transcript records, cut down to the fields that an audit reads.
 import { expect } from "bun:test";
 import { join } from "node:path";
-import { foreground } from "../transcript/framing.ts";
+import { foreground } from "../hosts/claude/framing.ts";
 
 export const words = (tokens) => "w".repeat(tokens * 4);
 

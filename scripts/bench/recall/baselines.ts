@@ -1,30 +1,31 @@
 // What simple selectors reach on the same chunks, with the same labels and frame.
-import { Basket } from "../../../src/brief/basket.ts";
+
 import type { Source } from "../../../src/brief/load-source.ts";
+import { ChosenPassages } from "../../../src/brief/pack.ts";
 import { renderBrief } from "../../../src/brief/render.ts";
-import { CHARS_PER_TOKEN } from "../../../src/system/tokens.ts";
-import { type Chunk, isRequest } from "../../../src/transcript/chunk.ts";
+import { type Chunk, isRequest } from "../../../src/conversation/chunk.ts";
+import { CHARS_PER_TOKEN } from "../../../src/system/text.ts";
 
 const [K1, B] = [1.2, 0.75];
 
 /** The end of the conversation. */
 export function latestText({ chunks, passages }: Source, budget: number): string {
-  const basket = new Basket(chunks, passages, roomIn(budget));
-  for (let index = passages.length - 1; basket.cost(index) <= basket.room; index--) basket.add(index);
-  return renderBrief(chunks, basket.passages(), []);
+  const chosen = new ChosenPassages(chunks, passages, roomIn(budget));
+  for (let index = passages.length - 1; chosen.cost(index) <= chosen.room; index--) chosen.add(index);
+  return renderBrief(chunks, chosen.passages(), []);
 }
 
 /** The user's messages within a quarter of the budget, then whole chunks by textbook BM25. */
 export function wholeChunks({ chunks }: Source, task: string, budget: number): string {
   const wholes = chunks.map(({ text }, chunk) => ({ chunk, start: 0, end: text.length }));
   const room = roomIn(budget);
-  const basket = new Basket(chunks, wholes, room);
+  const chosen = new ChosenPassages(chunks, wholes, room);
   const scores = bm25(chunks, task);
   const order = [...chunks.entries()].sort(([a], [b]) => (scores[b] ?? 0) - (scores[a] ?? 0));
   for (const [index, chunk] of order)
-    if (isRequest(chunk) && basket.requestChars + basket.cost(index) <= room / 4) basket.add(index);
-  for (const [index] of order) if (!basket.has(index) && basket.cost(index) <= basket.room) basket.add(index);
-  return renderBrief(chunks, basket.passages(), []);
+    if (isRequest(chunk) && chosen.requestChars + chosen.cost(index) <= room / 4) chosen.add(index);
+  for (const [index] of order) if (!chosen.has(index) && chosen.cost(index) <= chosen.room) chosen.add(index);
+  return renderBrief(chunks, chosen.passages(), []);
 }
 
 const counted = new WeakMap<Chunk, Map<string, number>>();

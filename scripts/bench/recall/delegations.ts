@@ -2,39 +2,41 @@
 
 import { readFileSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { archivePathFor } from "../../../src/brief/archive.ts";
-import { composeBrief } from "../../../src/brief/compose-brief.ts";
+import { selectBrief } from "../../../src/brief/compose.ts";
+import { loadSource } from "../../../src/brief/load-source.ts";
 import { budgetFor } from "../../../src/brief/markers.ts";
-import { findLocations } from "../../../src/config/locations.ts";
-import { DEFAULT_SETTINGS as settings } from "../../../src/config/settings.ts";
-import { formatCount } from "../../../src/system/format.ts";
+import { DEFAULT_SETTINGS } from "../../../src/config/settings.ts";
+import { blocksOf } from "../../../src/hosts/claude/audit/scan.ts";
+import { findTranscripts } from "../../../src/hosts/claude/audit/transcripts.ts";
+import { isAgentTool } from "../../../src/hosts/claude/report-framing.ts";
+import { openTranscript } from "../../../src/hosts/claude/transcript/read-chunks.ts";
+import { findWorkspace } from "../../../src/hosts/claude/workspace.ts";
 import { asObject, asString, parseObject } from "../../../src/system/json.ts";
-import { isAgentTool } from "../../../src/transcript/agent-tool.ts";
-import { findTranscripts } from "../../../src/transcript/find-transcripts.ts";
-import { blocksOf } from "../../../src/transcript/reports-in-record.ts";
+import { formatCount } from "../../../src/system/text.ts";
 import { median } from "./score.ts";
 
 export async function printDelegations(folder: string, dataDir: string): Promise<void> {
-  const locations = { ...findLocations({}, dataDir), dataDir };
+  const workspace = { ...findWorkspace({}, dataDir), dataDir };
+  const settings = { ...DEFAULT_SETTINGS, reportDir: workspace.defaults.reportDir };
   const sizes: { task: number; budget: number; tokens: number }[] = [];
   for (const { path } of findTranscripts([folder]).files) {
     const lines = readFileSync(path, "utf8").split("\n");
     const transcriptPath = join(dataDir, basename(path));
-    const archivePath = archivePathFor(join("/home/user/.claude/projects/project", basename(path)));
+    const { archivePath } = openTranscript(join("/home/user/.claude/projects/project", basename(path)));
     for (const [index, line] of lines.entries()) {
       for (const task of promptsIn(line)) {
         writeFileSync(transcriptPath, `${lines.slice(0, index + 1).join("\n")}\n`);
         const budget = budgetFor(task, settings.contextBudget);
-        const { tokens } = await composeBrief({
-          transcriptPath,
+        const source = loadSource(openTranscript(transcriptPath), {});
+        const { brief } = await selectBrief(source, {
           task,
           budget,
           archivePath,
           settings,
           env: {},
-          locations,
+          workspace,
         });
-        sizes.push({ task: task.length, budget, tokens });
+        sizes.push({ task: task.length, budget, tokens: brief.tokens });
       }
     }
   }

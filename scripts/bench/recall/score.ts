@@ -1,5 +1,5 @@
 import type { Source } from "../../../src/brief/load-source.ts";
-import { countTokens } from "../../../src/system/tokens.ts";
+import { countTokens } from "../../../src/system/text.ts";
 import { type Fact, missedFacts, type Task } from "./tasks.ts";
 
 /** A task with its transcript, loaded once for every run. */

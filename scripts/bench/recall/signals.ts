@@ -1,8 +1,7 @@
 // What each signal adds, and what is left of the recall when the weights are chosen without the repository that is scored.
-import { fillBudget, searchedTask } from "../../../src/brief/fill-budget.ts";
-import { rankLocally } from "../../../src/brief/local/rank-locally.ts";
-import { SIGNALS, type Signals } from "../../../src/brief/local/signals.ts";
+import { fillBudget, searchedTask } from "../../../src/brief/compose.ts";
 import { REPEATS } from "../../../src/brief/pack.ts";
+import { createLocalRanker, SIGNALS, type Signals } from "../../../src/rank/local/local-ranker.ts";
 import { type Case, type Outcome, recall, type Selector, score } from "./score.ts";
 import { printHeading, printRecall } from "./table.ts";
 
@@ -41,11 +40,8 @@ export async function printLeaveOneOut(cases: readonly Case[], budgets: readonly
 }
 
 function selector(weights: Weights): Selector {
-  return ({ task: { task }, source, archivePath }, budgets) => {
-    const ranking = rankLocally(
-      { ...source, task: searchedTask(source, task), budget: Math.max(...budgets) },
-      weights,
-    );
+  return async ({ task: { task }, source, archivePath }, budgets) => {
+    const ranking = await createLocalRanker(weights)({ ...source, task: searchedTask(source, task) });
     return budgets.map(
       (budget) => fillBudget(source, ranking, { task, budget, archivePath, repeats: weights.repeats }).text,
     );

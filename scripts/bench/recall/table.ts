@@ -1,4 +1,4 @@
-import { formatCount } from "../../../src/system/format.ts";
+import { formatCount } from "../../../src/system/text.ts";
 import { median, type Outcome, recall } from "./score.ts";
 
 const NAME_WIDTH = 44;

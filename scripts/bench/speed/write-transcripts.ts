@@ -2,7 +2,7 @@
 import { appendFileSync, mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { PROJECT_ROOT } from "../../../build/compile.ts";
-import { type Step, toJsonl } from "../../../src/transcript/to-jsonl.ts";
+import { type Step, toJsonl } from "../../../src/hosts/claude/demo.ts";
 import { CALL_ID, sizedTranscript, transcriptsUnder } from "./transcripts.ts";
 
 const [folder = "", realTranscripts] = process.argv.slice(2);

@@ -1,9 +1,9 @@
 import { describe, expect, test } from "bun:test";
 import { existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { appendEntries } from "../../../src/ledger/append.ts";
-import { hookGroups } from "../../../src/setup/hook-groups.ts";
-import { HOOK_TABLE } from "../../../src/setup/hook-table.ts";
+import { HOOK_TABLE } from "../../../src/hosts/claude/setup/hook-table.ts";
+import { appendEntries } from "../../../src/ledger/files.ts";
+import { hookGroups } from "../../../src/setup/hook-file.ts";
 import { commandHook, IS_WINDOWS, SetupBox } from "../../setup/support.ts";
 import { BINARY } from "../../support/sandbox.ts";
 
@@ -14,7 +14,7 @@ async function installed() {
 }
 
 const merge = (box, path, extra) => box.edit(path, (content) => Object.assign(content, extra));
-const pinTo = (box, binary) => box.write(box.settings.global, { hooks: hookGroups({ binary }) });
+const pinTo = (box, binary) => box.write(box.settings.global, { hooks: hookGroups(HOOK_TABLE, { binary }) });
 const impostor = (body) => (box) => pinTo(box, box.script(join(box.root, "impostor"), body));
 const ORIGIN = { session: "s", project: "p" };
 
@@ -137,7 +137,7 @@ describe.skipIf(IS_WINDOWS)("doctor", () => {
     using box = await installed();
     const mark = join(box.root, "ran");
     box.write(box.settings.local, {
-      hooks: hookGroups({ binary: box.script("tools/subrief", `: >"${mark}"`) }),
+      hooks: hookGroups(HOOK_TABLE, { binary: box.script("tools/subrief", `: >"${mark}"`) }),
     });
     expect((await box.cli("doctor")).stdout).toContain("was not run");
     expect(existsSync(mark)).toBe(false);

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { chmodSync, readdirSync, utimesSync } from "node:fs";
 import { join } from "node:path";
-import { HOOK_TABLE } from "../../../src/setup/hook-table.ts";
+import { HOOK_TABLE } from "../../../src/hosts/claude/setup/hook-table.ts";
 import { IS_WINDOWS, SetupBox } from "../../setup/support.ts";
 import { BINARY } from "../../support/sandbox.ts";
 
@@ -17,7 +17,7 @@ test.concurrent("ten installs at once leave one valid registration", async () =>
   box.write(box.settings.global, ORIGINAL);
   await Promise.all(Array.from({ length: 10 }, () => box.ok("install --global --project --yes")));
   for (const scope of ["global", "project"])
-    expect(box.hooks(box.settings[scope])).toMatchObject([...HOOK_TABLE]);
+    expect(box.hooks(box.settings[scope])).toMatchObject(HOOK_TABLE.map(({ command: _, ...entry }) => entry));
   expect(readdirSync(box.config).sort()).toEqual(["settings.json", "skills", "subrief", "subrief.json"]);
   await box.ok("uninstall --global --yes");
   expect(box.read(box.settings.global)).toBe(ORIGINAL);

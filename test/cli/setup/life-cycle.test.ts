@@ -1,8 +1,8 @@
 import { expect, test } from "bun:test";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { HOOK_TABLE } from "../../../src/setup/hook-table.ts";
-import { VERSION } from "../../../src/system/version.ts";
+import { HOOK_TABLE } from "../../../src/hosts/claude/setup/hook-table.ts";
+import { VERSION } from "../../../src/system/process.ts";
 import { SetupBox } from "../../setup/support.ts";
 
 test.each(["global", "project", "local"])(
@@ -12,7 +12,7 @@ test.each(["global", "project", "local"])(
     const plan = await box.ok(`install --${scope} --yes`);
     const config = box.configs[scope === "global" ? "global" : "project"];
 
-    expect(box.hooks(box.settings[scope])).toMatchObject([...HOOK_TABLE]);
+    expect(box.hooks(box.settings[scope])).toMatchObject(HOOK_TABLE.map(({ command: _, ...entry }) => entry));
     expect(Object.values(box.settings).filter(existsSync)).toEqual([box.settings[scope]]);
     expect(box.json(config)).toEqual({
       enabled: true,

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { join } from "node:path";
-import { HOOK_TABLE } from "../../../src/setup/hook-table.ts";
+import { HOOK_TABLE } from "../../../src/hosts/claude/setup/hook-table.ts";
 import { commandHook, SetupBox } from "../../setup/support.ts";
 
 const GUARD = 'node "$CLAUDE_PROJECT_DIR/.claude/hooks/agent-return-guard.mjs"';

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { chmodSync, chownSync, existsSync, lstatSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { HOOK_TABLE } from "../../../src/setup/hook-table.ts";
+import { HOOK_TABLE } from "../../../src/hosts/claude/setup/hook-table.ts";
 import { commandHook, IS_WINDOWS, SetupBox } from "../../setup/support.ts";
 
 const PRETTY = JSON.stringify(

@@ -1,8 +1,8 @@
 import { expect, test } from "bun:test";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { HOOK_TABLE } from "../../../src/setup/hook-table.ts";
-import { VERSION } from "../../../src/system/version.ts";
+import { HOOK_TABLE } from "../../../src/hosts/claude/setup/hook-table.ts";
+import { VERSION } from "../../../src/system/process.ts";
 import { HAS_SYSTEM_COPY, IS_WINDOWS, SetupBox } from "../../setup/support.ts";
 
 const ALL = HOOK_TABLE.length;

@@ -1,0 +1,189 @@
+import { isOneJsonValue } from "../report/budget.ts";
+import { countTokens } from "../system/text.ts";
+import {
+  ARRIVAL_WAYS,
+  type ArrivalWay,
+  type AuditedTranscripts,
+  type Mark,
+  type SeenCall,
+  type SeenReport,
+  type TranscriptFile,
+  type Unreadable,
+  unreadable,
+} from "./transcripts.ts";
+
+export interface FoundReport extends Held {
+  transcript: string;
+  time: number | undefined;
+  cwd: string;
+  route: ArrivalWay;
+  agentId: string;
+  agentType: string;
+  tokens: number;
+  isJson: boolean;
+}
+
+export type FoundCall = SeenCall & { time: number | undefined };
+
+export interface Survey {
+  reports: FoundReport[];
+  delegations: FoundCall[];
+  unreadable: Unreadable[];
+  /** The files that have lines which are damaged or too long, with how many. */
+  skippedLines: { path: string; count: number }[];
+}
+
+/** Finds each delegation and each report once, however many of the files repeat it. Keeps sizes, never text. */
+export function surveyTranscripts(
+  transcripts: AuditedTranscripts,
+  files: readonly TranscriptFile[],
+  onRead: (bytes: number) => void,
+): Survey {
+  const surveyor = new Surveyor(transcripts);
+  let done = 0;
+  for (const { path, bytes } of files) {
+    surveyor.read(path, (offset) => onRead(done + offset));
+    done += bytes;
+  }
+  return surveyor.finish();
+}
+
+class Surveyor {
+  readonly #survey: Survey = { reports: [], delegations: [], unreadable: [], skippedLines: [] };
+  readonly #reports = new Map<number, FoundReport>();
+  readonly #delegations = new Set<number>();
+  readonly #requests = new Set<number>();
+  readonly #withContract = new Set<string>();
+  readonly #typeOfAgent = new Map<string, string>();
+  readonly #transcripts: AuditedTranscripts;
+
+  constructor(transcripts: AuditedTranscripts) {
+    this.#transcripts = transcripts;
+  }
+
+  read(path: string, progress: (offset: number) => void): void {
+    const [main, side] = [new ReReads(this.#requests), new ReReads(this.#requests)];
+    const context = (isOfSubagent: boolean): ReReads => (isOfSubagent ? side : main);
+    const byCall: [string, FoundReport][] = [];
+    const typeOfCall = new Map<string, string | undefined>();
+    try {
+      const count = this.#transcripts.scan(path, {
+        progress,
+        request: (id, isOfSubagent) => context(isOfSubagent).request(id),
+        compaction: (isOfSubagent) => context(isOfSubagent).close(),
+        contract: (agentId) => this.#withContract.add(agentId),
+        report: (routed, mark) => {
+          const report = this.#report(routed, mark, path);
+          context(mark.isOfSubagent).arrive(report);
+          if (routed.callId) byCall.push([routed.callId, report]);
+        },
+        delegation: (delegation, mark) => {
+          typeOfCall.set(delegation.callId, delegation.agentType);
+          this.#addDelegation(delegation, mark);
+        },
+      });
+      if (count > 0) this.#survey.skippedLines.push({ path, count });
+    } catch (error) {
+      this.#survey.unreadable.push(unreadable(path, error));
+    }
+    for (const [callId, report] of byCall) report.agentType ||= typeOfCall.get(callId) ?? "";
+    main.close();
+    side.close();
+  }
+
+  /** Joins each report and contract to its call, since they may lie in different files. */
+  finish(): Survey {
+    const { reports, delegations } = this.#survey;
+    for (const report of reports) report.agentType ||= this.#typeOfAgent.get(report.agentId) ?? "unknown";
+    for (const delegation of delegations)
+      delegation.hasContract ||= this.#withContract.has(delegation.agentId);
+    return this.#survey;
+  }
+
+  #report(routed: SeenReport & { text: string }, mark: Mark, transcript: string): FoundReport {
+    const { route, agentId, callId, text } = routed;
+    const words = hashOf(text.trim());
+    const keys = copyKeys(mark, hashOf(agentId, callId, words));
+    // A parent can fetch a report again and again, before or after it comes by itself.
+    const twins = (route === "taskOutput" ? ARRIVAL_WAYS : ["taskOutput"]).map((other) =>
+      hashOf(agentId, other, words),
+    );
+    const known = [...keys, ...twins].map((key) => this.#reports.get(key)).find(Boolean);
+    const { reports } = this.#survey;
+    const report = known ?? {
+      id: reports.length,
+      transcript,
+      time: mark.time,
+      cwd: mark.cwd,
+      route,
+      agentId,
+      agentType: "",
+      tokens: countTokens(text),
+      isJson: isOneJsonValue(text),
+      laterRequests: 0,
+    };
+    if (!known) reports.push(report);
+    for (const key of [...keys, hashOf(agentId, route, words)]) this.#reports.set(key, report);
+    return report;
+  }
+
+  #addDelegation(delegation: SeenCall, mark: Mark): void {
+    const { agentId, agentType, callId } = delegation;
+    if (agentId && agentType) this.#typeOfAgent.set(agentId, agentType);
+    const keys = copyKeys(mark, hashOf(agentId, callId));
+    if (!keys.some((key) => this.#delegations.has(key)))
+      this.#survey.delegations.push({ ...delegation, time: mark.time });
+    for (const key of keys) this.#delegations.add(key);
+  }
+}
+
+/** Returns the keys under which a copy of this record would be found: its content with its id, and with its time. */
+function copyKeys({ uuid, time }: Mark, content: number): number[] {
+  const marks = [uuid, time].filter(Boolean);
+  return (marks.length > 0 ? marks : [""]).map((mark) => hashOf(content, mark));
+}
+
+/** A report in a parent's context. */
+interface Held {
+  id: number;
+  laterRequests: number;
+}
+
+/** Counts, for each report in one model's context, the requests that are made while it is there. */
+class ReReads {
+  readonly #counted: Set<number>;
+  readonly #held = new Map<Held, number>();
+  #requests = 0;
+  #lastId = "";
+
+  /** `counted` is shared by all files, since a resumed conversation repeats the requests of another. */
+  constructor(counted: Set<number>) {
+    this.#counted = counted;
+  }
+
+  arrive(report: Held): void {
+    if (!this.#held.has(report)) this.#held.set(report, this.#requests);
+  }
+
+  request(id: string): void {
+    // A result can be written between two records of the answer that asked for it.
+    if (id === this.#lastId) return;
+    this.#lastId = id;
+    const [first] = this.#held.keys();
+    if (first === undefined) return;
+    const key = hashOf(first.id, id);
+    if (!this.#counted.has(key)) this.#requests++;
+    this.#counted.add(key);
+  }
+
+  /** The context was compacted, or the conversation ends. */
+  close(): void {
+    for (const [report, before] of this.#held) report.laterRequests += this.#requests - before;
+    this.#held.clear();
+  }
+}
+
+/** 53 bits that stand for `parts`, so that millions can be remembered without keeping their text. */
+function hashOf(...parts: (string | number | undefined)[]): number {
+  return Number(BigInt(Bun.hash(parts.join("\0"))) >> 11n);
+}

@@ -1,0 +1,79 @@
+// What `audit` needs from a host's transcripts.
+
+import type { Workspace } from "../config/workspace.ts";
+import type { Arrival } from "../delegation/events.ts";
+import { errorMessage } from "../system/errors.ts";
+
+export interface AuditedTranscripts {
+  /** Tells `listener` what a transcript shows of delegation. Returns the number of lines that could not be read. */
+  scan(path: string, listener: DelegationListener): number;
+  /** Returns a name that a conversation's transcript shares with those of its subagents. */
+  conversationOf(path: string): string;
+  /** Finds the files that define custom agents for a conversation held in `cwd`, by agent type. */
+  definitionsAt(cwd: string, workspace: Workspace): ReadonlyMap<string, { path: string }>;
+}
+
+export interface TranscriptFile {
+  path: string;
+  bytes: number;
+  modified: number;
+}
+
+export interface Unreadable {
+  path: string;
+  reason: string;
+}
+
+export interface FoundTranscripts {
+  /** The oldest comes first, so that a record is met in its own conversation before any that repeats it. */
+  files: TranscriptFile[];
+  unreadable: Unreadable[];
+}
+
+/** The ways in which a report reaches its parent, as `audit --json` names them. */
+export const ARRIVAL_WAYS = ["foreground", "notification", "handback", "taskOutput"] as const;
+export type ArrivalWay = (typeof ARRIVAL_WAYS)[number];
+
+/** A report in a parent's transcript. */
+export interface SeenReport extends Arrival {
+  route: ArrivalWay;
+  callId?: string | undefined;
+}
+
+/** A call in a transcript that started a subagent. */
+export interface SeenCall {
+  callId: string;
+  agentId: string;
+  agentType: string | undefined;
+  hasContract: boolean;
+}
+
+/** Where in a transcript something happened. */
+export interface Mark {
+  uuid: string;
+  /** Milliseconds since 1970, if the record says. */
+  time: number | undefined;
+  cwd: string;
+  /** The record is a subagent's, although it lies in its parent's file. */
+  isOfSubagent: boolean;
+}
+
+export interface DelegationListener {
+  /** Comes at the end of the file, since a result may precede its call. */
+  delegation(call: SeenCall, mark: Mark): void;
+  report(report: SeenReport & { text: string }, mark: Mark): void;
+  /** This subagent was told the contract as it started. */
+  contract(agentId: string): void;
+  /** The model answered a request. One answer may be spread over several records. */
+  request(id: string, isOfSubagent: boolean): void;
+  compaction(isOfSubagent: boolean): void;
+  progress(offset: number): void;
+}
+
+/** Describes a file that could not be read, without repeating its path in the reason. */
+export function unreadable(path: string, error: unknown): Unreadable {
+  const reason = errorMessage(error)
+    .replace(`${path} is `, "")
+    .replace(/, \w+ '.*$/s, "");
+  return { path, reason };
+}

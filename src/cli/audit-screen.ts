@@ -1,0 +1,200 @@
+import type { Audit } from "../audit/audit.ts";
+import { type Bin, share } from "../audit/sizes.ts";
+import type { Survey } from "../audit/survey.ts";
+import type { Unreadable } from "../audit/transcripts.ts";
+import type { Workspace } from "../config/workspace.ts";
+import type { Host } from "../hosts/host.ts";
+import { localDay } from "../system/text.ts";
+import { countWithNoun, figure, fromHome, leftOut, paragraph, percent, screen, table } from "./layout.ts";
+import { COLUMNS, paint } from "./terminal.ts";
+
+/** What `audit --json` prints. */
+export interface AuditResult extends Audit {
+  formatVersion: 1;
+  scope: "project" | "all" | "paths";
+  paths: string[];
+  since: string | null;
+  files: { count: number; bytes: number; unreadable: Unreadable[]; skippedLines: Survey["skippedLines"] };
+}
+
+const SHOWN = { agents: 8, days: 7, definitions: 5, files: 10 };
+
+export function auditScreen(audit: AuditResult, workspace: Workspace, host: Host): string {
+  if (audit.reports.count === 0)
+    return screen(emptyState(audit, workspace, host), problems(audit, workspace));
+  return screen(
+    headline(audit, workspace),
+    histogramLines(audit),
+    agents(audit),
+    days(audit),
+    presets(audit),
+    definitions(audit, workspace),
+    problems(audit, workspace),
+    [paint("dim", "Tokens are estimates, at four characters each.")],
+  );
+}
+
+function headline(audit: AuditResult, workspace: Workspace): string[] {
+  const { reports, budget } = audit;
+  const what = `${countWithNoun(reports.count, "subagent report")} from ${countWithNoun(reports.conversations, "conversation")}`;
+  const sizes = (["p10", "p25", "p50", "p75", "p90", "max"] as const).map(
+    (name) => `${name === "p50" ? "median" : name} ${figure(reports[name])}`,
+  );
+  const width = figure(Math.max(reports.totalTokens, reports.reReadTokens)).length;
+  const fact = (count: number, words: string): string =>
+    `  ${paint("bold", figure(count).padStart(width))}  ${words}`;
+  return [
+    paint("bold", paragraph(`${what} in ${where(audit, workspace)}`)),
+    "",
+    fact(reports.totalTokens, "tokens entered their parents' context"),
+    fact(
+      reports.tokensBeyondBudget,
+      `of them (${percent(reports.shareBeyondBudget)}) lay beyond the budget of ${figure(budget.passTokens)} a report`,
+    ),
+    fact(reports.reReadTokens, "tokens were re-read, by each request until the next compaction"),
+    "",
+    paragraph(`Size: ${sizes.join(" · ")}`),
+  ];
+}
+
+function agents({ agents }: Audit): string[] {
+  const rows = agents
+    .slice(0, SHOWN.agents)
+    .map((agent) => [
+      agent.exempt ? `${agent.agentType} (exempt)` : agent.agentType,
+      ...[agent.count, agent.p50, agent.max].map(figure),
+      percent(agent.shareWithinBudget),
+      ...[agent.totalTokens, agent.reReadTokens].map(figure),
+    ]);
+  return [
+    ...table([["Agent type", "Reports", "Median", "Max", "In budget", "Tokens", "Re-read"], ...rows]),
+    ...leftOut(agents.length - rows.length, "more agent type"),
+  ];
+}
+
+function days({ days }: Audit): string[] {
+  const rows = days
+    .slice(-SHOWN.days)
+    .map((day) => [
+      day.day,
+      ...[day.count, day.p50].map(figure),
+      ...[day.shareWithinBudget, day.delegations.shareWithContract].map(percent),
+    ]);
+  if (rows.length === 0) return [];
+  return [
+    ...table([["Day", "Reports", "Median", "In budget", "Told the budget"], ...rows]),
+    ...leftOut(days.length - rows.length, "earlier day"),
+  ];
+}
+
+function presets({ presets, reports }: Audit): string[] {
+  const rows = presets
+    .toSorted((a, b) => b.passTokens - a.passTokens)
+    .map(({ name, passTokens, sentBack, command }) => [
+      name,
+      figure(passTokens),
+      `${figure(sentBack)} (${percent(share(sentBack, reports.count))})`,
+      command,
+    ]);
+  return table([["Preset", "Budget", "Would send back", "To apply it"], ...rows], {
+    words: [0, 3],
+    elastic: 3,
+  });
+}
+
+function definitions({ definitions, reports }: Audit, { home }: Workspace): string[] {
+  if (reports.overBudget === 0) return [];
+  if (definitions.length === 0) {
+    return [paragraph("No agent behind a long report is defined in an agents/*.md on this machine.")];
+  }
+  const lines = definitions
+    .slice(0, SHOWN.definitions)
+    .flatMap(({ path, count, overBudget, max }) => [
+      paragraph(fromHome(path, home), "  "),
+      `    ${figure(overBudget)} of ${countWithNoun(count, "report")} over the budget, the longest ${figure(max)} tokens`,
+    ]);
+  return [
+    paint("bold", "Definitions behind the longest reports: shorten the output that they ask for"),
+    ...lines,
+    ...leftOut(definitions.length - SHOWN.definitions, "more definition"),
+  ];
+}
+
+function problems({ files }: AuditResult, { home }: Workspace): string[] {
+  const list = (heading: string, items: string[]): string[] => [
+    ...(items.length > 0 ? [paint("yellow", heading)] : []),
+    ...items.slice(0, SHOWN.files).map((item) => paragraph(item, "  ")),
+    ...leftOut(items.length - SHOWN.files, "more file"),
+  ];
+  return [
+    ...list(
+      `${countWithNoun(files.unreadable.length, "file")} could not be read:`,
+      files.unreadable.map(({ path, reason }) => `${fromHome(path, home)} (${reason})`),
+    ),
+    ...list(
+      "Lines that are damaged or over 32 MB were skipped:",
+      files.skippedLines.map(
+        ({ path, count }) => `${fromHome(path, home)} (${countWithNoun(count, "line")})`,
+      ),
+    ),
+  ];
+}
+
+function emptyState(audit: AuditResult, workspace: Workspace, host: Host): string[] {
+  const { files, scope, since } = audit;
+  const folder = fromHome(workspace.conversationsDir, workspace.home);
+  const isBare = files.count === 0 && since === null;
+  const hints = [
+    since !== null && "Leave out --since to look further back.",
+    scope === "project" && "`subrief audit --all` reads every project.",
+    scope === "all" &&
+      isBare &&
+      `${host.title} keeps them in ${folder}. If yours are elsewhere, set ${host.folderVariable} or give their path.`,
+    scope === "paths" && isBare && "Name a .jsonl file, or a folder that holds some.",
+    files.count > 0 && "A report is counted once Claude has delegated to a subagent and had its answer.",
+  ];
+  const finding =
+    files.count === 0
+      ? "No transcripts"
+      : `No subagent reports in ${countWithNoun(files.count, "transcript")}`;
+  return [`${finding} in ${where(audit, workspace)}.`, ...hints.filter((hint) => hint !== false)].map(
+    (line) => paragraph(line),
+  );
+}
+
+function where({ scope, paths, since, reports }: AuditResult, { projectRoot, home }: Workspace): string {
+  const given = paths.length === 1 ? fromHome(paths[0] ?? "", home) : countWithNoun(paths.length, "path");
+  const all = reports.count > 0 ? "all projects" : "any project";
+  const place = { all, project: fromHome(projectRoot, home), paths: given }[scope];
+  return since === null ? place : `${place} since ${localDay(since)}`;
+}
+
+const BAR_CELLS = 30;
+
+/** A bar per size, with a rule at each threshold that says what happens beyond it. */
+function histogramLines({ histogram, budget, reports }: Audit): string[] {
+  const { passTokens, fileTokens } = budget;
+  const label = ({ from, to }: Bin): string =>
+    to === null ? `over ${figure(from - 1)}` : `${figure(from)} to ${figure(to)}`;
+  const labelWidth = Math.max(...histogram.map((bin) => label(bin).length));
+  const tallest = Math.max(...histogram.map(({ count }) => count));
+  const row = (size: string, bar: string, [count = "", tokens = ""]: string[]): string =>
+    `${size.padStart(labelWidth)}  ${bar}${count.padStart(9)}${tokens.padStart(17)}`;
+  const width = Math.min(COLUMNS, labelWidth + BAR_CELLS + 28);
+  const rule = (text: string): string => paint("dim", `── ${text} `.padEnd(width, "─"));
+
+  const lines = histogram.flatMap((bin) => {
+    const colour = bin.from <= passTokens ? "green" : bin.from <= fileTokens ? "yellow" : "red";
+    const bar = paint(colour, "█".repeat(Math.ceil((bin.count / tallest) * BAR_CELLS)).padEnd(BAR_CELLS));
+    return [
+      row(label(bin), bar, [figure(bin.count), percent(share(bin.tokens, reports.totalTokens))]),
+      ...(bin.to === passTokens
+        ? [rule(`passTokens ${figure(passTokens)}: longer is saved and sent back`)]
+        : []),
+      ...(bin.to === fileTokens
+        ? [rule(`fileTokens ${figure(fileTokens)}: longer is cut to a verdict and a path`)]
+        : []),
+    ];
+  });
+  return [paint("bold", row("Tokens", " ".repeat(BAR_CELLS), ["Reports", "Share of tokens"])), ...lines];
+}

@@ -1,0 +1,189 @@
+import { diff } from "node:util";
+import type { Thresholds } from "../config/settings.ts";
+import { carryOut } from "../setup/carry-out.ts";
+import { checkPredecessors, configFaults } from "../setup/doctor.ts";
+import { makePlans } from "../setup/make-plans.ts";
+import { changesNothing, isRemoval, type Mode, type ScopePlan, type SetupRequest } from "../setup/plan.ts";
+import type { FileChange, Machine, ScopeName } from "../setup/registrar.ts";
+import { isRegistered, readStatus, type Status } from "../setup/status.ts";
+import { decodeText } from "../system/json-file.ts";
+import { printFindings } from "./doctor.ts";
+import { askOffer, describeSending, openOffers, spellOffer } from "./remote-choices.ts";
+import { spellVerdict } from "./status.ts";
+import {
+  askChoice,
+  askYesNo,
+  type Choice,
+  canAsk,
+  cancelled,
+  oneLine,
+  paint,
+  print,
+  printable,
+} from "./terminal.ts";
+
+export interface ChangeOptions {
+  yes: boolean;
+  dryRun: boolean;
+}
+
+/** Runs any command that changes the set-up: read, ask, plan, confirm, act, and say how it stands. */
+export async function change(
+  machine: Machine,
+  given: SetupRequest,
+  { yes, dryRun }: ChangeOptions,
+): Promise<number> {
+  const view = machine.registrar.inspect(machine);
+  const status = readStatus(machine, view);
+  const { mode } = given;
+  const scopes = given.scopes.length > 0 ? given.scopes : await chooseScopes(mode, status);
+  if ((mode === "enable" && !isRegistered(status)) || (mode === "upgrade" && scopes.length === 0)) {
+    const note = status.plugin
+      ? `Only the plugin is here, which ${machine.registrar.title} updates.`
+      : "subrief is not installed.";
+    throw new Error(`${note} To register the hooks, run: subrief install`);
+  }
+  const request: SetupRequest = { ...given, scopes, choices: { ...given.choices } };
+  if (!scopes.includes("global") && (given.choices.ranker ?? given.choices.createSession) !== undefined) {
+    throw new Error("Only the global config may choose what leaves this machine. Add --global.");
+  }
+
+  let offers = openOffers(request, machine, view);
+  if (canAsk() && !yes && !dryRun && scopes.includes("global")) {
+    for (const offer of offers) Object.assign(request.choices, await askOffer(offer, machine, view));
+    offers = [];
+  }
+  const plans = makePlans(request, machine);
+  plans[0]?.notes.unshift(...describeSending(request.choices, machine, view), ...offers.map(spellOffer));
+  for (const plan of plans) printPlan(mode, plan);
+
+  if (changesNothing(plans)) print(isRemoval(mode) ? "Nothing to remove." : "Nothing to change.");
+  else if (dryRun) {
+    printDiffs(plans);
+    print("Dry run: nothing was changed.");
+  } else {
+    if (!yes) await confirm(request, plans);
+    await carryOut(request, plans, machine);
+    print(
+      mode === "enable" || mode === "disable" ? "Done." : "Done. Sessions that are open may need a restart.",
+    );
+  }
+  if (!dryRun) printOutcome(request, machine);
+  return 0;
+}
+
+async function confirm({ mode }: SetupRequest, plans: readonly ScopePlan[]): Promise<void> {
+  if (mode === "enable" || mode === "disable") return;
+  if (canAsk()) {
+    if (!(await askYesNo("Go ahead?", !isRemoval(mode)))) throw cancelled();
+  } else if (plans.some(({ removes }) => removes)) {
+    throw new Error("Nothing was changed: this plan removes something. To confirm it, add --yes.");
+  }
+}
+
+function printOutcome({ mode, scopes }: SetupRequest, machine: Machine): void {
+  const view = machine.registrar.inspect(machine);
+  const status = readStatus(machine, view);
+  print(spellVerdict(status));
+  if (isRemoval(mode)) return;
+  const { value: isOn, source } = status.values.enabled;
+  const isProjects = status.scopes.some(({ scope, config }) => scope === "project" && config.path === source);
+  if (isProjects && mode === (isOn ? "disable" : "enable"))
+    print(`This project's config overrides it. To change that: subrief ${mode} --project`);
+  printFindings(configFaults(status.configProblems));
+  if (mode !== "install") return;
+  // The plan has spoken of the hooks in its own scopes.
+  printFindings(checkPredecessors(view, scopes));
+}
+
+const MEANINGS: Readonly<Record<ScopeName, string>> = {
+  global: "every project of yours",
+  project: "this project, for all who clone it",
+  local: "this project, for you alone",
+};
+
+/** Finds or asks for the scope of a command that was given none. It never guesses, and is empty if there is nothing to act on. */
+async function chooseScopes(mode: Mode, status: Status): Promise<ScopeName[]> {
+  const found = mode === "install" ? [] : inUse(mode, status);
+  if (found.length === 1) return found.map(({ scope }) => scope);
+  if (found.length === 0 && (isRemoval(mode) || mode === "upgrade")) return [];
+
+  const candidates = found.length > 0 ? found : status.scopes;
+  const names = candidates.map(({ scope }) => scope);
+  if (!canAsk()) {
+    const why = found.length > 0 ? `subrief is set up in ${names.join(" and ")}. ` : "";
+    throw new Error(
+      `${why}Name the scope: ${names.map((name) => `--${name} (${MEANINGS[name]})`).join(", ")}.`,
+    );
+  }
+  const choices = candidates.map(({ scope, settings }): Choice<ScopeName[]> => {
+    return { value: [scope], label: `${scope}: ${MEANINGS[scope]}`, hint: oneLine(settings.path) };
+  });
+  const several = found.length > 0 ? names : names.filter((name) => name !== "local");
+  if (several.length > 1) choices.push({ value: several, label: several.join(" and ") });
+  return askChoice(`Where should subrief ${mode}?`, choices);
+}
+
+function inUse(mode: Mode, { scopes }: Status): Status["scopes"] {
+  const registered = scopes.filter(({ state }) => state !== "absent");
+  if (registered.length > 0) return registered;
+  // A config outlives its hooks, and those may be in a file that cannot be read; acting on that scope says so.
+  const configured = scopes.filter(({ scope, config }) => scope !== "local" && config.state !== "missing");
+  return configured.length > 0 || !isRemoval(mode)
+    ? configured
+    : scopes.filter(({ settings }) => settings.ignored);
+}
+
+const DIFF_CONTEXT = 2;
+
+function printPlan(mode: Mode, { scope, thresholds, changes, link, notes }: ScopePlan): void {
+  print(paint("bold", `Plan: ${mode}, ${scope.name} scope`));
+  const lines = [
+    ...(thresholds ? [`budget  ${spellBudget(thresholds)}`] : []),
+    ...changes.flatMap(describe),
+    ...(link ? [`link    ${link.path}`, `          to ${link.target}, so that the hooks find it`] : []),
+    ...(changes.length === 0 && !link ? [`keep    ${scope.folder} as it is`] : []),
+    ...notes.map((note) => `note    ${note}`),
+  ];
+  print(...lines.map((line) => `  ${printable(line)}`), "");
+}
+
+/** Prints a diff of each of the user's own files. Skills and backups are whole files of subrief's. */
+function printDiffs(plans: readonly ScopePlan[]): void {
+  for (const { kind, path, before, after } of plans.flatMap(({ changes }) => changes)) {
+    if (kind !== "settings" && kind !== "config") continue;
+    const [old = "", next = ""] = [before, after].map((bytes) => bytes && decodeText(bytes).text);
+    const lines = [
+      `--- ${before ? path : "/dev/null"}`,
+      `+++ ${after ? path : "/dev/null"}`,
+      ...diffLines(old, next),
+    ];
+    print(
+      ...lines
+        .map(printable)
+        .map((line) => (/^[+-]/.test(line) ? paint(line[0] === "+" ? "green" : "red", line) : line)),
+      "",
+    );
+  }
+}
+
+/** Returns lines that start with `+`, `-` or a space, where `@@` stands for unchanged ones that are left out. */
+function diffLines(before: string, after: string): string[] {
+  const linesOf = (text: string): string[] => (text === "" ? [] : text.replace(/\r?\n$/, "").split(/\r?\n/));
+  const [old, next] = [linesOf(before), linesOf(after)];
+  const marked = diff(old, next).map(([side, line]) => `${side === 0 ? " " : side > 0 ? "-" : "+"}${line}`);
+  const isShown = (index: number): boolean =>
+    marked.slice(Math.max(0, index - DIFF_CONTEXT), index + DIFF_CONTEXT + 1).some((line) => line[0] !== " ");
+  return marked.flatMap((line, index) =>
+    isShown(index) ? [line] : index === 0 || isShown(index - 1) ? ["@@"] : [],
+  );
+}
+
+function spellBudget({ passTokens, fileTokens }: Thresholds): string {
+  return `passTokens ${passTokens}, fileTokens ${fileTokens}${fileTokens <= passTokens ? " (no middle tier)" : ""}`;
+}
+
+function describe({ path, before, after, details }: FileChange): string[] {
+  const verb = after === undefined ? "delete" : before === undefined ? "create" : "change";
+  return [`${verb}  ${path}`, ...details.map((detail) => `          ${detail}`)];
+}

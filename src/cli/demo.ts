@@ -1,0 +1,117 @@
+import { mkdtempSync, readFileSync, realpathSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { findFrame } from "../brief/frame.ts";
+import type { DemoOutcome, DemoSample, Host } from "../hosts/host.ts";
+import { countTokens, formatCount } from "../system/text.ts";
+import type { Command } from "./command.ts";
+import { COLUMNS, clip, paint, print, wrap } from "./terminal.ts";
+
+const SERVICES = ["cart", "catalog", "invoices", "mailer", "search", "shipping", "stock", "users"];
+
+function lines(count: number, line: (service: string, index: number) => string): string {
+  return Array.from({ length: count }, (_, index) =>
+    line(SERVICES[index % SERVICES.length] ?? "", index),
+  ).join("\n");
+}
+
+const TASK = "Find why the payment gateway times out. [context-budget: 200]";
+
+const CONVERSATION: DemoSample["conversation"] = [
+  { user: "Payments time out since Monday. Do not raise the timeout." },
+  {
+    command: "npm run lint",
+    output: lines(120, (service, index) => `src/${service}/view${index}.ts: ${index % 4} style warnings`),
+  },
+  {
+    command: "cat payment.env",
+    output: "GATEWAY_POOL_SIZE=4\nGATEWAY_PASSWORD=not-a-real-one-7Qx2",
+  },
+  {
+    command: "npm ls",
+    output: lines(150, (service, index) => `+-- @shop/${service}-part${index}@1.${index % 9}.0`),
+  },
+  {
+    command: "tail -1 payment.log",
+    output: "gateway timeout after 5000 ms: 4 of 4 sockets in use",
+  },
+  {
+    command: "git log --oneline",
+    output: lines(
+      80,
+      (service, index) => `${(0x9e3779b * (index + 9)).toString(16).slice(-7)} Restyle ${service}`,
+    ),
+  },
+];
+
+const SHORT_REPORT = "Cause: a declined card never releases its socket, src/pay/charge.ts:88.";
+
+const LONG_REPORT: string = [
+  SHORT_REPORT,
+  "",
+  "Every caller of the gateway, checked in turn:",
+  lines(
+    140,
+    (service, index) =>
+      `- src/${service}/flow${index}.ts:${12 + index} releases its socket on success and on failure.`,
+  ),
+].join("\n");
+
+const MAX_BRIEF_LINES = 12;
+const MARGIN = "  │ ";
+
+export const DEMO: Command = {
+  usage: "demo",
+  summary: "Show both directions on a built-in sample",
+  options: [],
+  examples: ["subrief demo"],
+  async run(_args, _flags, host) {
+    const { folder, transcript, prompt, sendBack, note, saved } = await play(host);
+    const { start, end } = findFrame(prompt) ?? {};
+    const brief = prompt.slice(start, end);
+    const excerpts = brief.split("\n\n").slice(1).join("\n").split("\n").slice(0, -1);
+    const arrived = `${SHORT_REPORT}\n${note}`;
+    const quote = (text: string): string => wrap(text.replaceAll(folder, "."), MARGIN);
+    print(
+      "A sample delegation, run through the real hooks in a temporary folder.",
+      "",
+      `${paint("bold", "Down.")} The parent has a transcript of ${tokens(transcript)}, and writes only:`,
+      quote(TASK),
+      `The subagent also gets a brief of ${tokens(brief)}, word for word but for secrets:`,
+      ...excerpts.slice(0, MAX_BRIEF_LINES).map((line) => clip(MARGIN + line, COLUMNS)),
+      "",
+      `${paint("bold", "Up.")} Its report is ${tokens(LONG_REPORT)}, so it is saved and sent back once:`,
+      quote(sendBack.split("\n")[1] ?? ""),
+      `The parent gets ${tokens(arrived)}, and all ${tokens(saved)} are on disk:`,
+      quote(arrived),
+      "",
+      `Next: ${paint("cyan", "subrief audit")} sizes your own reports; ${paint("cyan", "subrief install")} turns this on.`,
+    );
+    return 0;
+  },
+};
+
+/** Plays the sample in a folder that is then removed. `saved` is the text of the file that the note names. */
+async function play(host: Host): Promise<DemoOutcome & { folder: string; saved: string }> {
+  const folder = realpathSync(mkdtempSync(join(tmpdir(), "demo-")));
+  try {
+    const sample = {
+      conversation: CONVERSATION,
+      task: TASK,
+      longReport: LONG_REPORT,
+      shortReport: SHORT_REPORT,
+    };
+    const outcome = await host.playDemo(sample, folder);
+    return {
+      ...outcome,
+      folder,
+      saved: readFileSync(outcome.note.slice(outcome.note.indexOf(folder)), "utf8"),
+    };
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+function tokens(text: string): string {
+  return `${formatCount(countTokens(text))} tokens`;
+}

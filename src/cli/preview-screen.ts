@@ -1,0 +1,152 @@
+import { type BriefRequest, type Selection, selectBrief } from "../brief/compose.ts";
+import type { Source } from "../brief/load-source.ts";
+import { hasBrief, wantsNoContext } from "../brief/markers.ts";
+import { type Trace, traceText } from "../brief/trace.ts";
+import type { Role } from "../conversation/chunk.ts";
+import { passageText } from "../conversation/passages.ts";
+import type { RemoteUsage } from "../ledger/entry.ts";
+import { countTokens, formatCount } from "../system/text.ts";
+import { table } from "./layout.ts";
+import { COLUMNS, clip, oneLine, paint, wrap } from "./terminal.ts";
+
+const GIST_WIDTH = 120;
+
+interface KeptChunk {
+  id: number;
+  /** That of its best kept passage, from 0 to 1. */
+  score: number;
+  role: Role;
+  tool: string | null;
+  tokens: number;
+  gist: string;
+}
+
+/** One task's part of `preview --json`. */
+export interface TaskPreview {
+  task: string;
+  budget: number;
+  tokens: number;
+  /** Why the task gets no brief. */
+  skipped: "no-context" | "has-brief" | "too-few-chunks" | "nothing-kept" | null;
+  /** The lower limit that a task gets when it seems to need nothing from the conversation. */
+  ceiling: number | null;
+  ranker: string;
+  fallback: string | null;
+  remote: RemoteUsage | null;
+  kept: KeptChunk[];
+  grep: Trace[];
+  brief: string;
+}
+
+export async function previewTask(
+  source: Source,
+  request: BriefRequest,
+  greps: readonly string[],
+): Promise<TaskPreview> {
+  const { task, budget } = request;
+  const marked = wantsNoContext(task) ? "no-context" : hasBrief(task) ? "has-brief" : undefined;
+  const selection = marked ? undefined : await selectBrief(source, request);
+  const { brief, ranking } = selection ?? {};
+  return {
+    task,
+    budget,
+    tokens: brief?.tokens ?? 0,
+    skipped: marked ?? brief?.empty ?? null,
+    ceiling: ranking?.ceiling !== undefined && ranking.ceiling < budget ? ranking.ceiling : null,
+    ranker: brief?.ranker ?? request.settings.ranker,
+    fallback: brief?.fallback ?? null,
+    remote: brief?.remote ?? null,
+    kept: selection ? keptChunks(source, selection) : [],
+    grep: selection ? greps.map((text) => traceText(text, source, { ...request, ...selection })) : [],
+    brief: brief?.text ?? "",
+  };
+}
+
+function keptChunks({ chunks, passages }: Source, { kept, ranking }: Selection): KeptChunk[] {
+  const scores = new Map(passages.map((passage, index) => [passage, ranking.scores[index] ?? 0]));
+  return [...Map.groupBy(kept, (passage) => chunks[passage.chunk])].flatMap(([chunk, own]) => {
+    if (chunk === undefined) return [];
+    const best = own.reduce((a, b) => ((scores.get(b) ?? 0) > (scores.get(a) ?? 0) ? b : a));
+    const fileName = chunk.path?.split(/[\\/]/).at(-1);
+    return {
+      id: chunk.id,
+      score: Number((scores.get(best) ?? 0).toFixed(3)),
+      role: chunk.role,
+      tool: chunk.tool ?? null,
+      tokens: countTokens(own.map((passage) => passageText(chunks, passage)).join("")),
+      gist: clip(oneLine(`${fileName ? `${fileName}: ` : ""}${passageText(chunks, best)}`), GIST_WIDTH),
+    };
+  });
+}
+
+const LISTED_IDS = 8;
+
+export interface OpenTranscript {
+  path: string;
+  foundBy: "flag" | "session" | "newest";
+  source: Source;
+  archivePath: string;
+  sessionVariable: string;
+}
+
+export const SKIPPED = {
+  "no-context": "No brief: the task says [no-context].",
+  "has-brief": "No brief: the task holds one already.",
+  "too-few-chunks": "No brief: the transcript has too few chunks (see minChunks).",
+  "nothing-kept": "No brief: no passage fits the budget.",
+};
+
+export function transcriptLine({ path, foundBy, sessionVariable }: OpenTranscript): string {
+  const titles = {
+    flag: "Transcript",
+    session: `This session's transcript (${sessionVariable})`,
+    newest: "This project's newest transcript",
+  };
+  return `${titles[foundBy]}: ${oneLine(path)}`;
+}
+
+export function fallbackLine(reason: string): string {
+  return `Jev failed (${oneLine(reason)}), so the local ranker chose.`;
+}
+
+export function taskScreen(preview: TaskPreview, chunkCount: number): string[] {
+  const { task, tokens, budget, skipped, ceiling, fallback, kept, grep } = preview;
+  const used = `${formatCount(tokens)} of ${formatCount(budget)} tokens`;
+  const summary = `${used}, from ${kept.length} of ${formatCount(chunkCount)} chunks (${preview.ranker} ranker).`;
+  const notes = [
+    skipped ? SKIPPED[skipped] : summary,
+    ceiling !== null &&
+      `The task seems to need nothing from this conversation, so it gets at most ${formatCount(ceiling)}.`,
+    fallback && fallbackLine(fallback),
+  ];
+  const rows = kept.map(({ id, score, role, tool, tokens, gist }) => [
+    `#${id}`,
+    score.toFixed(2),
+    formatCount(tokens),
+    clip(tool && role === "tool" ? `tool ${tool}` : role, 14),
+    gist,
+  ]);
+  return [
+    "",
+    paint("bold", clip(`Task: ${oneLine(task)}`, COLUMNS)),
+    ...notes.flatMap((note) => (note ? wrap(note) : [])),
+    ...(rows.length > 0
+      ? ["", ...table([["id", "score", "tokens", "role", "gist"], ...rows], { words: [3, 4], elastic: 4 })]
+      : []),
+    ...(grep.length > 0 ? ["", ...grep.map((trace) => wrap(traceLine(trace, ceiling)))] : []),
+  ];
+}
+
+export function traceLine({ text, chunkIds, kept, keptAtBudget }: Trace, ceiling: number | null): string {
+  const quoted = `"${clip(oneLine(text), 60)}"`;
+  if (chunkIds.length === 0) return `${quoted} is not in the conversation, or was masked as a secret.`;
+  const ids = chunkIds.slice(0, LISTED_IDS).map((id) => `#${id}`);
+  const subject = `${quoted} (in ${ids.join(", ")}${chunkIds.length > LISTED_IDS ? ", …" : ""})`;
+  if (keptAtBudget === null) {
+    const remedy = ceiling === null ? "State it in the task." : "Name its subject in the task.";
+    return `${subject} was not kept, and no budget would keep it. ${remedy}`;
+  }
+  return kept
+    ? `${subject} was kept, and still is at a budget of ${formatCount(keptAtBudget)}.`
+    : `${subject} was not kept. It would be with [context-budget: ${keptAtBudget}].`;
+}

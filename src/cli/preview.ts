@@ -1,0 +1,148 @@
+import { statSync } from "node:fs";
+import { resolve } from "node:path";
+import { loadSource, type Source } from "../brief/load-source.ts";
+import { budgetFor, markedBudget } from "../brief/markers.ts";
+import { loadConfig, settingsFor } from "../config/load-config.ts";
+import type { Settings } from "../config/settings.ts";
+import type { Workspace } from "../config/workspace.ts";
+import type { Host, Transcripts } from "../hosts/host.ts";
+import { errorMessage, isMissing } from "../system/errors.ts";
+import { type Command, currentWorkspace, type Flags, JSON_OPTION } from "./command.ts";
+import {
+  fallbackLine,
+  type OpenTranscript,
+  previewTask,
+  SKIPPED,
+  type TaskPreview,
+  taskScreen,
+  traceLine,
+  transcriptLine,
+} from "./preview-screen.ts";
+import { plainLines, print, printJson } from "./terminal.ts";
+
+const MODES = ["hier", "flat"] as const;
+
+export const PREVIEW: Command = {
+  usage: "preview",
+  summary: "Show what a task's brief would hold",
+  options: [
+    { flag: "--task <text>", help: "The prompt for the subagent (repeatable)" },
+    { flag: "--transcript <file>", help: "Use this transcript, not the current one" },
+    { flag: "--budget <tokens>", help: "Use this budget, unless the task names its own" },
+    { flag: "--agent <type>", help: "Use this agent type's settings" },
+    { flag: "--mode <mode>", help: "How Jev selects, if it is on: hier or flat", choices: MODES },
+    { flag: "--grep <text>", help: "Say if this is kept, and at what budget (repeatable)" },
+    { flag: "--print", help: "Print the brief as the hook would send it" },
+    JSON_OPTION,
+  ],
+  examples: [
+    'subrief preview --task "Add tests for the retry logic"',
+    'subrief preview --task "Write the runbook" --grep "connection reset"',
+    'subrief preview --task "Review the fix" --budget 5000 --print',
+  ],
+  async run(_, flags, host) {
+    const { tasks, greps, budget: flagBudget, mode } = readFlags(flags);
+    const { env } = process;
+    const workspace = currentWorkspace(host);
+    const config = loadConfig(env, workspace);
+    const settings = { ...config.settings, jevMode: mode ?? config.settings.jevMode };
+    const { contextBudget } = settingsFor(config, flags.text("agent") ?? workspace.defaults.defaultAgentType);
+    const transcript = await loadTranscript(host, workspace, flags.text("transcript"));
+    const shared = {
+      settings,
+      env,
+      workspace,
+      archivePath: transcript.archivePath,
+    };
+
+    const previews: TaskPreview[] = [];
+    for (const task of tasks) {
+      const budget = markedBudget(task) ?? flagBudget ?? budgetFor(task, contextBudget);
+      previews.push(await previewTask(transcript.source, { ...shared, task, budget }, greps));
+    }
+    const { path, foundBy, source } = transcript;
+    const chunks = source.chunks.length;
+    const warning = source.warning ?? null;
+    if (warning) process.stderr.write(`${warning}\n`);
+    if (flags.has("json"))
+      printJson({ formatVersion: 1, transcript: path, foundBy, chunks, warning, tasks: previews });
+    else if (flags.has("print")) printBriefs(previews, transcript);
+    else print(transcriptLine(transcript), ...previews.flatMap((preview) => taskScreen(preview, chunks)));
+    return 0;
+  },
+};
+
+function readFlags(flags: Flags): {
+  tasks: string[];
+  greps: string[];
+  budget?: number;
+  mode?: Settings["jevMode"];
+} {
+  const [tasks, greps, mode] = [flags.texts("task"), flags.texts("grep"), flags.choice("mode", MODES)];
+  const isBlank = (text: string): boolean => text.trim() === "";
+  if (tasks.length === 0 || tasks.some(isBlank))
+    throw new Error('preview needs a task: subrief preview --task "what the subagent should do"');
+  if (greps.some(isBlank)) throw new Error("--grep needs some text to look for.");
+  return { tasks, greps, mode, budget: flags.count("budget") };
+}
+
+/** Prints the briefs. Stdout holds nothing else, not even a last line feed, unless it is a terminal. */
+function printBriefs(previews: readonly TaskPreview[], transcript: OpenTranscript): void {
+  const notes = previews.flatMap(({ skipped, fallback, grep, ceiling }) => [
+    skipped && SKIPPED[skipped],
+    fallback && fallbackLine(fallback),
+    ...grep.map((trace) => traceLine(trace, ceiling)),
+  ]);
+  for (const note of [transcript.foundBy !== "flag" && transcriptLine(transcript), ...notes])
+    if (note) process.stderr.write(`${note}\n`);
+  const text = previews.flatMap(({ brief }) => brief || []).join("\n\n");
+  if (!process.stdout.isTTY) process.stdout.write(text);
+  else if (text) print(plainLines(text));
+}
+
+const MIB = 1024 * 1024;
+
+/** Loads the named transcript, or else the current one. Refuses one that is past a size limit. */
+async function loadTranscript(
+  host: Host,
+  workspace: Workspace,
+  named: string | undefined,
+): Promise<OpenTranscript> {
+  const transcripts = await host.loadTranscripts();
+  const { fileBytes, lineBytes } = transcripts.limits;
+  const found =
+    named === undefined
+      ? transcripts.current(process.env, workspace)
+      : ({ path: resolve(named), foundBy: "flag" } as const);
+  if (found === undefined) {
+    throw new Error(
+      `${workspace.conversationsDir} has no transcript for ${workspace.projectRoot}. Name one with --transcript.`,
+    );
+  }
+  const source = loadWithinLimit(transcripts, found.path);
+  if (source === undefined || source.longLines > 0) {
+    const limit = source ? `has a line of over ${lineBytes / MIB}` : `is over ${fileBytes / MIB}`;
+    const remedy = source
+      ? "The hook skips such lines; preview a copy without them."
+      : "The hook uses its newest part; preview a copy of its last lines.";
+    throw new Error(`${found.path} ${limit} MiB, which is the limit. ${remedy}`);
+  }
+  if (source.isForeign) {
+    throw new Error(
+      `${found.path} is not a ${host.title} transcript: no line of it is a record. Name one with --transcript.`,
+    );
+  }
+  const { archivePath } = transcripts.open(found.path);
+  return { ...found, source, archivePath, sessionVariable: transcripts.sessionVariable };
+}
+
+function loadWithinLimit(transcripts: Transcripts, path: string): Source | undefined {
+  try {
+    return statSync(path).size > transcripts.limits.fileBytes
+      ? undefined
+      : loadSource(transcripts.open(path), process.env);
+  } catch (error) {
+    const reason = isMissing(error) ? "there is no such file" : errorMessage(error);
+    throw new Error(`Cannot read ${path}: ${reason}. Name a transcript with --transcript.`);
+  }
+}

@@ -1,0 +1,95 @@
+import type { Machine } from "../setup/registrar.ts";
+import {
+  isRegistered,
+  readStatus,
+  SHOWN_KEYS,
+  type Sourced,
+  type Status,
+  type Verdict,
+} from "../setup/status.ts";
+import { type Command, findMachine, JSON_OPTION } from "./command.ts";
+import { paint, print, printable, printJson } from "./terminal.ts";
+
+export const STATUS: Command = {
+  usage: "status",
+  summary: "Show what is installed and whether it is effective here",
+  options: [JSON_OPTION],
+  examples: ["subrief status", "subrief status --json | jq .effective"],
+  async run(_args, flags, host) {
+    const machine = await findMachine(host);
+    if (flags.has("json")) printJson(readStatus(machine));
+    else showStatus(machine);
+    return 0;
+  },
+};
+
+/** Prints the status, and returns whether subrief is registered anywhere. */
+export function showStatus(machine: Machine): boolean {
+  const current = readStatus(machine);
+  printStatus(current, machine.registrar.title);
+  if (!isRegistered(current)) print("", "To install it: subrief install    All commands: subrief --help");
+  return isRegistered(current);
+}
+
+type Row = [label: string, text: string];
+
+export function spellVerdict({ effective, reason }: Verdict): string {
+  return `Effective: ${effective ? paint("green", "yes") : paint("red", "no")} (${printable(reason)})`;
+}
+
+function printStatus(status: Status, title: string): void {
+  print(`subrief ${status.version}`, spellVerdict(status));
+  for (const scope of status.scopes) {
+    const state = scope.state === "absent" ? "not installed" : scope.state;
+    printBlock(`${scope.scope}: ${state}${scope.stale ? ", stale" : ""}`, scopeRows(scope, title));
+  }
+  const { plugin, values, agents, configProblems } = status;
+  if (plugin) printBlock(`plugin: ${plugin.id}`, [["binary", plugin.binary ?? "not found"]]);
+  if (!status.effective && configProblems.length === 0) return;
+  printBlock("in force here", [
+    ...valueRows(
+      values,
+      SHOWN_KEYS.filter((key) => key !== "enabled"),
+    ),
+    ...Object.entries(agents).map(
+      ([type, overrides]): Row => ["agent", `${type}: ${JSON.stringify(overrides)}`],
+    ),
+    ...configProblems.map(({ source, message }): Row => ["problem", `${source}: ${message}`]),
+  ]);
+}
+
+function scopeRows(scope: Status["scopes"][number], title: string): Row[] {
+  const { settings, hooks, binary, config } = scope;
+  const stamp = config.state === "read" ? `version ${config.version ?? "unknown"}` : config.state;
+  const configRow: Row = ["config", `${config.path} (${stamp})`];
+  if (binary === null) {
+    const ignored: Row[] = settings.ignored
+      ? [["settings", `${title} ignores ${settings.path}: ${settings.ignored}`]]
+      : [];
+    return config.state === "missing" || scope.scope === "local" ? ignored : [...ignored, configRow];
+  }
+  const rows: Row[] = [
+    ["hooks", `${hooks.wired}/${hooks.expected} wired in ${settings.path}`],
+    ["binary", `${binary.found ? "found" : "not found"}${binary.path ? ` at ${binary.path}` : ""}`],
+    configRow,
+    ...valueRows(scope.values, ["passTokens", "fileTokens"]),
+  ];
+  if (scope.stale)
+    rows.push(["stale", `${scope.staleReasons.join("; ")}. Run: subrief upgrade --${scope.scope}`]);
+  return [...rows, ["effective", scope.effective ? "yes" : `no: ${scope.reason}`]];
+}
+
+function valueRows(values: Sourced, keys: readonly (keyof Sourced)[]): Row[] {
+  return keys.map((key) => {
+    const { value, source } = values[key];
+    return [key, `${typeof value === "boolean" ? (value ? "on" : "off") : value} (${source})`];
+  });
+}
+
+function printBlock(title: string, rows: readonly Row[]): void {
+  print(
+    "",
+    paint("bold", printable(title)),
+    ...rows.map(([label, text]) => `  ${label.padEnd(14)} ${printable(text)}`),
+  );
+}

@@ -1,0 +1,82 @@
+// Delivery by file. A brief waits under its call's id until an event knows which subagent that call started.
+
+import { existsSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { FRAME_OPEN } from "../brief/frame.ts";
+import { splitIntoParts } from "../brief/parts.ts";
+import { laterPartHeading, NO_BRIEF } from "../brief/wording.ts";
+import { errorCode, isMissing } from "../system/errors.ts";
+import { listFolder } from "../system/files.ts";
+import { safeName } from "../system/text.ts";
+import { writeAtomic } from "../system/write-atomic.ts";
+import type { EventContext } from "./context.ts";
+import type { OpeningFile, Subagent } from "./events.ts";
+
+const WAITING = "waiting-";
+
+export function briefFileFor(folder: string, agentId: string): string {
+  return join(folder, `${safeName(agentId)}.md`);
+}
+
+/** Writes a brief for the subagent that a call will start, and returns the number of its parts. */
+export function leaveBrief(folder: string, callId: string, brief: string): number {
+  const pathOf = (part: number): string =>
+    part === 1 ? waitingFile(folder, callId) : join(folder, `${safeName(callId)}-${part}.md`);
+  const parts = splitIntoParts(brief, pathOf);
+  // The first part last, so that a brief which is seen waiting is whole.
+  for (const [index, text] of [...parts.entries()].reverse()) writeAtomic(pathOf(index + 1), text);
+  return parts.length;
+}
+
+/** Deletes the brief of a call that failed. While it waits, every subagent that starts is sent to look for one. */
+export function withdrawBrief(folder: string, callId: string): void {
+  rmSync(waitingFile(folder, callId), { force: true });
+}
+
+/** Whether some brief in this conversation may be this agent's. */
+export function isBriefWaiting(folder: string, agentId: string): boolean {
+  const isWaiting = (name: string): boolean => name.startsWith(WAITING) && name.endsWith(".md");
+  // In this order, so that a brief that is being put in place is seen under one name or the other.
+  return listFolder(folder).some(isWaiting) || existsSync(briefFileFor(folder, agentId));
+}
+
+/** Gives a call's brief, if it has one that is still waiting, to the subagent that it started. */
+export function placeBrief(folder: string, ids: { callId: string; agentId: string }): void {
+  try {
+    renameSync(waitingFile(folder, ids.callId), briefFileFor(folder, ids.agentId));
+  } catch (error) {
+    if (!isMissing(error)) throw error;
+  }
+}
+
+/** Puts a subagent's brief in place just as it reads that file. By now its host knows which call started it. */
+export function openBrief(folder: string, { agentId, path, findCallId }: OpeningFile): void {
+  const ownFile = briefFileFor(folder, agentId);
+  if (resolve(path) !== ownFile || existsSync(ownFile)) return;
+  const callId = findCallId();
+  if (callId) placeBrief(folder, { callId, agentId });
+  placeNoBrief(folder, agentId);
+}
+
+/** Leaves a line for a subagent that was sent to look, unless its brief is there. */
+function placeNoBrief(folder: string, agentId: string): void {
+  try {
+    writeFileSync(briefFileFor(folder, agentId), `${NO_BRIEF}\n`, { flag: "wx", mode: 0o600 });
+  } catch (error) {
+    if (errorCode(error) !== "EEXIST" && !isMissing(error)) throw error;
+  }
+}
+
+function waitingFile(folder: string, callId: string): string {
+  return join(folder, `${WAITING}${safeName(callId)}.md`);
+}
+
+/** Looks once for the brief in a subagent's context, since another hook can cancel a rewrite and a file can go unread. */
+export function checkBriefArrived(context: EventContext, agent: Subagent, callId = agent.callId): void {
+  const parts = callId === undefined ? undefined : context.runs.uncheckedBrief(callId);
+  if (callId === undefined || parts === undefined) return;
+  const laterParts = Array.from({ length: parts - 1 }, (_, index) => laterPartHeading(parts - index));
+  const arrived = agent.hasReceived?.([...laterParts, FRAME_OPEN]);
+  if (arrived === undefined || !context.runs.settleBrief(callId, agent, arrived)) return;
+  context.record({ kind: "delivery", agentId: agent.id, agentType: agent.type, toolUseId: callId, arrived });
+}

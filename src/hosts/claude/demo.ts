@@ -1,0 +1,91 @@
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { CONFIG_FILE } from "../../config/workspace.ts";
+import { asObject, asString, type JsonObject, parseObject } from "../../system/json.ts";
+import { writeAtomic } from "../../system/write-atomic.ts";
+import type { DemoOutcome, DemoSample } from "../host.ts";
+import { agentTranscriptPath } from "./session-files.ts";
+
+/** Plays the client's part in one delegation, against this executable's own hook. */
+export function playDemo(
+  { conversation, task, longReport, shortReport }: DemoSample,
+  folder: string,
+): DemoOutcome {
+  const steps = conversation.map(
+    (step): Step =>
+      "user" in step ? step : { tool: "Bash", input: { command: step.command }, result: step.output },
+  );
+  const call = {
+    tool_name: "Agent",
+    tool_use_id: "toolu_demo",
+    tool_input: { prompt: task, subagent_type: "Explore" },
+  };
+  const agent = { agent_id: "a1b2c3d4", agent_type: "Explore" };
+  const pending = { tool: "Agent", input: call.tool_input, id: call.tool_use_id };
+  writeAtomic(join(folder, ".claude", CONFIG_FILE), "{}");
+  writeAtomic(join(folder, "chat.jsonl"), toJsonl([...steps, pending]));
+
+  const prompt = answerText(asObject(runHook(folder, "PreToolUse", call).updatedInput)?.prompt);
+  writeAtomic(agentTranscriptPath(join(folder, "chat.jsonl"), agent.agent_id), toJsonl([{ user: prompt }]));
+  runHook(folder, "SubagentStart", agent);
+  const stopped = runHook(folder, "SubagentStop", { ...agent, last_assistant_message: longReport });
+  runHook(folder, "SubagentStop", { ...agent, last_assistant_message: shortReport, stop_hook_active: true });
+  const tool_response = {
+    status: "completed",
+    agentId: agent.agent_id,
+    content: [{ type: "text", text: shortReport }],
+  };
+  const note = answerText(runHook(folder, "PostToolUse", { ...call, tool_response }).additionalContext);
+  return {
+    transcript: toJsonl(steps),
+    prompt,
+    sendBack: answerText(stopped.reason),
+    note,
+  };
+}
+
+function runHook(folder: string, event: string, fields: JsonObject): JsonObject {
+  const common = {
+    session_id: "demo",
+    transcript_path: join(folder, "chat.jsonl"),
+    permission_mode: "default",
+  };
+  const { stdout } = Bun.spawnSync([process.execPath, "hook", "--event", event], {
+    cwd: folder,
+    env: { HOME: folder, USERPROFILE: folder, CLAUDE_PROJECT_DIR: folder, TZ: process.env.TZ },
+    stdin: Buffer.from(JSON.stringify({ hook_event_name: event, ...common, ...fields })),
+  });
+  const answer = parseObject(stdout.toString()) ?? {};
+  return asObject(answer.hookSpecificOutput) ?? answer;
+}
+
+function answerText(value: unknown): string {
+  const text = asString(value);
+  if (text === undefined)
+    throw new Error(`The hook gave no answer in ${tmpdir()}. Check that it has free space.`);
+  return text;
+}
+
+/** One step of a made-up conversation. A call with no result is still under way. */
+export type Step =
+  { user: string } | { assistant: string } | { tool: string; input: object; result?: string; id?: string };
+
+/** A conversation as the client would have written it. */
+export function toJsonl(steps: readonly Step[]): string {
+  const messages = steps.flatMap((step, index): { role: string; content: unknown }[] => {
+    if ("user" in step) return [{ role: "user", content: step.user }];
+    if ("assistant" in step)
+      return [{ role: "assistant", content: [{ type: "text", text: step.assistant }] }];
+    const { tool: name, input, result, id = `toolu_${index}` } = step;
+    const call = { role: "assistant", content: [{ type: "tool_use", id, name, input }] };
+    const answer = { role: "user", content: [{ type: "tool_result", tool_use_id: id, content: result }] };
+    return result === undefined ? [call] : [call, answer];
+  });
+  const records = messages.map((message, index) => ({
+    parentUuid: index === 0 ? null : `record-${index - 1}`,
+    type: message.role,
+    message,
+    uuid: `record-${index}`,
+  }));
+  return records.map((record) => `${JSON.stringify(record)}\n`).join("");
+}

@@ -1,0 +1,15 @@
+import type { Host } from "../host.ts";
+import { decode } from "./hook-events.ts";
+import { HOOK_EVENTS } from "./payload.ts";
+import { findWorkspace } from "./workspace.ts";
+
+export const CLAUDE_CODE: Host = {
+  title: "Claude Code",
+  folderVariable: "CLAUDE_CONFIG_DIR",
+  events: HOOK_EVENTS,
+  findWorkspace,
+  decode,
+  loadRegistrar: async () => (await import("./setup/registrar.ts")).REGISTRAR,
+  loadTranscripts: async () => (await import("./audit/transcripts.ts")).TRANSCRIPTS,
+  playDemo: async (sample, folder) => (await import("./demo.ts")).playDemo(sample, folder),
+};

@@ -1,0 +1,90 @@
+// Claude Code's hook payloads and answers, as JSON.
+
+import { isAbsolute } from "node:path";
+import type { Effect, Session } from "../../delegation/events.ts";
+import { asObject, asString, type JsonObject } from "../../system/json.ts";
+import { ownFolderOf } from "./session-files.ts";
+
+export const HOOK_EVENTS = [
+  "PreToolUse",
+  "SubagentStart",
+  "SubagentStop",
+  "PostToolUse",
+  "PostToolUseFailure",
+  "UserPromptSubmit",
+] as const;
+
+export type EventName = (typeof HOOK_EVENTS)[number];
+
+const MAX_NAME_CHARS = 200;
+const MAX_PATH_CHARS = 4096;
+
+/** The fields that all events share, checked. An event reads its own from `fields`. */
+export interface Payload {
+  eventName: EventName;
+  session: Session;
+  /** The root conversation's transcript, also inside a subagent. */
+  transcriptPath: string | undefined;
+  /** The subagent that the event is about, or that made the tool call. */
+  agentId: string | undefined;
+  agentType: string;
+  permissionMode: string | undefined;
+  toolName: string;
+  toolUseId: string | undefined;
+  fields: JsonObject;
+}
+
+/** Checks the shared fields. Returns undefined for what Claude Code did not send, since other editors load its hooks too. */
+export function checkPayload(name: string, fields: JsonObject): Payload | undefined {
+  const eventName = HOOK_EVENTS.find((known) => known === name);
+  const isForeign = "cursor_version" in fields || "hookEventName" in fields || "sessionId" in fields;
+  if (eventName === undefined || fields.hook_event_name !== eventName || isForeign) return undefined;
+  const transcriptPath = asTranscriptPath(fields.transcript_path);
+  const folder = transcriptPath && ownFolderOf(transcriptPath);
+  return {
+    eventName,
+    session: { id: asName(fields.session_id) ?? "", cwd: asPath(fields.cwd), folder },
+    transcriptPath,
+    agentId: asName(fields.agent_id),
+    agentType: asName(fields.agent_type) ?? "",
+    permissionMode: asString(fields.permission_mode),
+    toolName: asString(fields.tool_name) ?? "",
+    toolUseId: asName(fields.tool_use_id),
+    fields,
+  };
+}
+
+/** Spells an effect as the answer to `payload`. `updatedToolOutput` is the tool's result with the new report in it. */
+export function encodeAnswer(
+  { eventName: hookEventName, fields }: Payload,
+  { notes = [], task, sendBack }: Effect,
+  updatedToolOutput?: JsonObject,
+): JsonObject | undefined {
+  if (sendBack !== undefined) {
+    const denial = { hookEventName, permissionDecision: "deny", permissionDecisionReason: sendBack };
+    return hookEventName === "SubagentStop"
+      ? { decision: "block", reason: sendBack }
+      : { hookSpecificOutput: denial };
+  }
+  const additionalContext = notes.join("\n") || undefined;
+  const updatedInput = task === undefined ? undefined : { ...asObject(fields.tool_input), prompt: task };
+  if (!additionalContext && !updatedInput && !updatedToolOutput) return undefined;
+  return { hookSpecificOutput: { hookEventName, additionalContext, updatedInput, updatedToolOutput } };
+}
+
+/** Makes an id or an agent type short enough to store and to quote on one line. */
+export function asName(value: unknown): string | undefined {
+  const name = asString(value)?.slice(0, MAX_NAME_CHARS);
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what is being removed
+  return name?.replace(/[\0-\x1f]/g, "?").toWellFormed() || undefined;
+}
+
+export function asTranscriptPath(value: unknown): string | undefined {
+  const path = asPath(value);
+  return path?.endsWith(".jsonl") ? path : undefined;
+}
+
+export function asPath(value: unknown): string | undefined {
+  const path = asString(value) ?? "";
+  return isAbsolute(path) && path.length <= MAX_PATH_CHARS && !path.includes("\0") ? path : undefined;
+}

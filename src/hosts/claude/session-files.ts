@@ -1,0 +1,120 @@
+// The files that Claude Code keeps for a conversation and its subagents, and what a hook can learn from them.
+
+import { existsSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { isMissing } from "../../system/errors.ts";
+import { readSmallFile } from "../../system/files.ts";
+import { asObject, asString, type JsonObject, parseObject } from "../../system/json.ts";
+import { waitFor } from "../../system/process.ts";
+import { safeName } from "../../system/text.ts";
+import { textsOf } from "./report-framing.ts";
+import { parseLine, readLines } from "./transcript/lines.ts";
+
+/** The client writes these files on a timer, so what is not there yet may still come. */
+const MAX_WAIT_MILLISECONDS = 300;
+const SUBAGENT_FILE = /[\\/]subagents[\\/](?:workflows[\\/][^\\/]+[\\/])?agent-[^\\/]+$/;
+
+/** Returns the root session's folder, for its own transcript or for that of any subagent under it. */
+export function sessionFolderOf(transcriptPath: string): string {
+  const folder = transcriptPath.replace(SUBAGENT_FILE, "");
+  if (folder !== transcriptPath) return folder;
+  return transcriptPath.endsWith(".jsonl")
+    ? transcriptPath.slice(0, -".jsonl".length)
+    : `${transcriptPath}.d`;
+}
+
+/** Returns subrief's folder beside a transcript, which every agent in the conversation may read. */
+export function ownFolderOf(transcriptPath: string): string {
+  return join(sessionFolderOf(transcriptPath), "subrief");
+}
+
+/** What the client notes beside a subagent's transcript. */
+export interface AgentMeta {
+  agentType: string | undefined;
+  /** The Agent call that started it. Old clients do not say. */
+  toolUseId: string | undefined;
+  parentAgentId: string | undefined;
+  /** A forked skill or a workflow started it, and no Agent call. */
+  isUndelegated: boolean;
+}
+
+export function agentTranscriptPath(rootTranscript: string, agentId: string): string {
+  return join(sessionFolderOf(rootTranscript), "subagents", `agent-${safeName(agentId)}.jsonl`);
+}
+
+export function readAgentMeta(agentTranscript: string): AgentMeta | undefined {
+  const meta = parseObject(readSmallFile(agentTranscript.replace(/\.jsonl$/, ".meta.json")) ?? "");
+  if (meta === undefined) return undefined;
+  const toolUseId = asString(meta.toolUseId);
+  return {
+    agentType: asString(meta.agentType),
+    toolUseId,
+    parentAgentId: asString(meta.parentAgentId),
+    isUndelegated: toolUseId === undefined && meta.spawnDepth !== undefined,
+  };
+}
+
+export function waitForAgentMeta(rootTranscript: string, agentId: string): AgentMeta | undefined {
+  return waitFor(() => readAgentMeta(agentTranscriptPath(rootTranscript, agentId)), MAX_WAIT_MILLISECONDS);
+}
+
+/** Whether all of `texts` reached the agent. Undefined if its transcript was never written, which is evidence of nothing. */
+export function waitForTexts(agentTranscript: string, texts: readonly string[]): boolean | undefined {
+  if (!waitFor(() => existsSync(agentTranscript) || undefined, MAX_WAIT_MILLISECONDS)) return undefined;
+  const hasAll = (): true | undefined =>
+    texts.every((text) => hasReceived(agentTranscript, text)) || undefined;
+  return waitFor(hasAll, MAX_WAIT_MILLISECONDS) ?? false;
+}
+
+/** Whether the client told this subagent to deliver its report with the hand-back tool. Undefined if that cannot be told. */
+export function wasToldToHandBack(agentTranscript: string): boolean | undefined {
+  const isNotice = (record: JsonObject): boolean => record.type === "user" && record.isMeta === true;
+  if (hasRecord(agentTranscript, "SubagentHandback(", isNotice)) return true;
+  // The client writes this after all of its opening notices.
+  const isSnapshot = (record: JsonObject): boolean => asObject(record.attachment)?.type === "prompt_snapshot";
+  return hasRecord(agentTranscript, '"prompt_snapshot"', isSnapshot) ? false : undefined;
+}
+
+/** Whether `text` reached the agent, in a prompt or in a tool's result. It must need no escaping in JSON. */
+function hasReceived(agentTranscript: string, text: string): boolean {
+  return hasRecord(agentTranscript, text, (record) => {
+    const content = record.type === "user" ? asObject(record.message)?.content : undefined;
+    const results = Array.isArray(content) ? content.map((block) => asObject(block)?.content) : [];
+    return [content, ...results].flatMap(textsOf).some((received) => received.includes(text));
+  });
+}
+
+function hasRecord(path: string, clue: string, matches: (record: JsonObject) => boolean): boolean {
+  let isFound = false;
+  try {
+    readLines(path, (line) => {
+      isFound ||= line.includes(clue) && matches(parseLine(line) ?? {});
+    });
+  } catch {
+    // A transcript that was never written is evidence of nothing.
+  }
+  return isFound;
+}
+
+const TAIL_BYTES = 1024 * 1024;
+
+/** Waits until a call's own record is in the transcript. Once it is there, so is all that came before it. */
+export function waitForCall(transcriptPath: string, toolUseId: string): void {
+  const clue = JSON.stringify(toolUseId);
+  let checkedSize = 0;
+  waitFor(() => {
+    try {
+      const { size } = statSync(transcriptPath);
+      let isFound: true | undefined;
+      const visit = (line: Buffer): void => {
+        if (line.includes(clue) && line.includes('"tool_use"')) isFound = true;
+      };
+      if (size !== checkedSize) readLines(transcriptPath, visit, { start: Math.max(0, size - TAIL_BYTES) });
+      checkedSize = size;
+      return isFound;
+    } catch (error) {
+      // Only a missing file may still come. The reader that follows reports any other fault.
+      return isMissing(error) ? undefined : true;
+    }
+  }, MAX_WAIT_MILLISECONDS);
+}

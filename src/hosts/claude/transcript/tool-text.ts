@@ -1,0 +1,126 @@
+// A tool's call and its result, as the text of a chunk.
+
+import { lstatSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import type { ChunkContent, ToolKind } from "../../../conversation/chunk.ts";
+import { asString, isObject, type JsonObject } from "../../../system/json.ts";
+import { foregroundReport, isAgentTool, parseTaskOutput, resumedReport, textsOf } from "../report-framing.ts";
+import { withoutHarnessBlocks } from "./user-message.ts";
+
+const TOOL_KINDS: ReadonlyMap<string, ToolKind> = new Map([
+  ["Read", "read"],
+  ["Write", "write"],
+  ["Edit", "edit"],
+  ["MultiEdit", "edit"],
+  ["NotebookEdit", "edit"],
+  ["Bash", "shell"],
+  ["shell", "user-shell"],
+  ["Grep", "search"],
+  ["Glob", "search"],
+  ["Agent", "agent"],
+  ["Task", "agent"],
+]);
+
+export function kindOfTool(tool: string | undefined): ToolKind | undefined {
+  return TOOL_KINDS.get(tool ?? "");
+}
+
+const DEEPEST_INPUT = 8;
+const PATH_FIELDS = ["file_path", "notebook_path"];
+
+/** Fields that steer a tool or its display, and say nothing about the work. */
+const PLUMBING = new Set([
+  ...PATH_FIELDS,
+  ...["timeout", "run_in_background", "replace_all", "activeForm", "multiSelect", "allowedPrompts"],
+]);
+
+/** A call as the opening of its chunk. Strings are given as written, not as JSON, so that they can be quoted. */
+export function describeCall(tool: string, input: JsonObject): ChunkContent {
+  const path = PATH_FIELDS.map((field) => asString(input[field])).find(Boolean);
+  const command = asString(input.command);
+  if (tool === "Bash" && command !== undefined)
+    return { role: "tool", tool, subject: command, text: `$ ${command}` };
+  if (tool === "Read" && path) return { role: "tool", tool, path, text: "" };
+  const text = fieldLines(input, 0).join("\n");
+  return path
+    ? { role: "tool", tool, path, text }
+    : { role: "tool", tool, subject: text.split("\n", 1)[0], text };
+}
+
+function fieldLines(value: unknown, depth: number, name?: string): string[] {
+  if (depth > DEEPEST_INPUT || value === null || value === "") return [];
+  // Kept on one line, a list of arguments reads as a command, and `--password` still gives away the next word.
+  if (Array.isArray(value) && isArgumentList(value)) return [`${name}: ${value.join(" ")}`];
+  if (Array.isArray(value)) return value.flatMap((item) => fieldLines(item, depth + 1, name));
+  if (!isObject(value)) return [`${name}: ${value}`];
+  // An edit's new text goes first, so that a cut takes the text that is no longer in the file.
+  const fields = Object.entries(value).sort(
+    ([a], [b]) => Number(a === "old_string") - Number(b === "old_string"),
+  );
+  return fields.flatMap(([key, item]) => (PLUMBING.has(key) ? [] : fieldLines(item, depth + 1, key)));
+}
+
+function isArgumentList(items: readonly unknown[]): boolean {
+  return items.every((item) => typeof item === "string") && items.some((item) => /^--?\w/.test(item));
+}
+
+export interface ToolResult {
+  content: unknown;
+  failed: boolean;
+}
+
+/** Tools whose results only acknowledge the call. An edit's may echo the lines that the call already holds. */
+const ACKNOWLEDGING = new Set([
+  ...["Edit", "MultiEdit", "Write", "NotebookEdit", "TodoWrite", "TaskCreate", "TaskUpdate"],
+  ...["EnterPlanMode", "Skill", "ToolSearch", "SendMessage", "SubagentHandback"],
+]);
+
+const REFUSAL = "The user doesn't want to proceed with this tool use.";
+const REFUSAL_REASON = "the user said:\n";
+
+/** A result as what its call's chunk gains, and what is another's words and so a chunk of its own. */
+export function readResult(
+  tool: string,
+  { content, failed }: ToolResult,
+  sessionFolder: string,
+): { output?: string; content?: ChunkContent } {
+  const text = withoutHarnessBlocks(withPersistedOutput(textsOf(content).join("\n"), sessionFolder));
+  if (failed) {
+    if (!text.startsWith(REFUSAL)) return { output: text };
+    const reasonAt = text.indexOf(REFUSAL_REASON);
+    const reason = reasonAt < 0 ? "" : text.slice(reasonAt + REFUSAL_REASON.length);
+    return { output: REFUSAL, content: { role: "user", tool, text: reason } };
+  }
+  if (isAgentTool(tool)) return { content: { role: "report", text: foregroundReport(text) ?? "" } };
+  if (tool === "AskUserQuestion") return { content: { role: "user", tool, text } };
+  const report = fetchedReport(tool, text);
+  if (report) return { content: { role: "report", text: report } };
+  return ACKNOWLEDGING.has(tool) ? {} : { output: text };
+}
+
+/** A report that comes in the result of another call than the one that started its agent. */
+function fetchedReport(tool: string, result: string): string | undefined {
+  if (tool === "TaskOutput") return parseTaskOutput(result)?.text;
+  return tool === "SendMessage" ? resumedReport(result) : undefined;
+}
+
+/** A larger output stays a preview and a path. */
+const MAX_PERSISTED_BYTES = 1024 * 1024;
+
+const STUB = /^<persisted-output>\n[^\n]{0,1000}?[\\/]tool-results[\\/]([\w.-]{1,200})\n/;
+
+/**
+ * The whole output that the client moved to a file, in place of its preview. Any tool can print such a stub,
+ * so only the file's name is taken from it, and looked for in this session's own folder.
+ */
+function withPersistedOutput(result: string, sessionFolder: string): string {
+  const name = STUB.exec(result)?.[1];
+  if (name === undefined) return result;
+  const path = join(sessionFolder, "tool-results", name);
+  try {
+    const stats = lstatSync(path);
+    return stats.isFile() && stats.size <= MAX_PERSISTED_BYTES ? readFileSync(path, "utf8") : result;
+  } catch {
+    return result;
+  }
+}

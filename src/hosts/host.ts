@@ -1,0 +1,70 @@
+import type { AuditedTranscripts, FoundTranscripts } from "../audit/transcripts.ts";
+import type { Workspace } from "../config/workspace.ts";
+import type { ConversationSource } from "../conversation/chunk.ts";
+import type { Effect, HookEvent, Session } from "../delegation/events.ts";
+import type { Registrar } from "../setup/registrar.ts";
+import type { JsonObject } from "../system/json.ts";
+import type { Env } from "../system/process.ts";
+
+/** All that differs between clients. The larger parts are loaded on demand, so that a hook never pays for them. */
+export interface Host {
+  /** Its name for a person, such as "Claude Code". */
+  title: string;
+  /** The variable that moves its config folder. */
+  folderVariable: string;
+  /** The values that `subrief hook --event` takes. */
+  events: readonly string[];
+  findWorkspace(env: Env, cwd: string): Workspace;
+  /** Checks a hook's payload. Returns undefined if this host did not send it. */
+  decode(eventName: string, payload: JsonObject): Exchange | undefined;
+  loadRegistrar(): Promise<Registrar>;
+  loadTranscripts(): Promise<Transcripts>;
+  /** Plays the host's part in one delegation against this executable's own hook, in an empty `folder`. */
+  playDemo(sample: DemoSample, folder: string): Promise<DemoOutcome>;
+}
+
+/** One payload from a host, and the way to answer it. */
+export interface Exchange {
+  session: Session;
+  /** Says what has happened, or undefined if it is nothing that subrief acts on. It may read the host's files. */
+  readEvent(): Promise<HookEvent | undefined>;
+  /** Returns the JSON that asks the host for `effect`, or undefined if there is nothing to ask. */
+  encode(effect: Effect): JsonObject | undefined;
+}
+
+/** A host's past conversations, for `audit`, `preview` and `reports`. */
+export interface Transcripts extends AuditedTranscripts {
+  /** Lists the paths that hold this project's transcripts. */
+  ofProject(workspace: Workspace): string[];
+  /** Finds the transcripts at or under `paths`, each once. */
+  find(paths: readonly string[]): FoundTranscripts;
+  /** Finds the transcript of the session that this process runs in, or else the project's newest. */
+  current(env: Env, workspace: Workspace): CurrentTranscript | undefined;
+  open(path: string): ConversationSource;
+  /** Lists subrief's folder in each of this project's conversations. */
+  sessionFolders(workspace: Workspace): string[];
+  /** The variable that names the session in which a command runs. */
+  sessionVariable: string;
+  /** The largest transcript, and the longest line, that are read whole. */
+  limits: { fileBytes: number; lineBytes: number };
+}
+
+export interface CurrentTranscript {
+  path: string;
+  foundBy: "session" | "newest";
+}
+
+export interface DemoSample {
+  conversation: readonly ({ user: string } | { command: string; output: string })[];
+  task: string;
+  longReport: string;
+  shortReport: string;
+}
+
+/** What the hooks answered at each step of the sample delegation. */
+export interface DemoOutcome {
+  transcript: string;
+  prompt: string;
+  sendBack: string;
+  note: string;
+}

@@ -1,0 +1,59 @@
+// What the users of delegating-with-context rely on: its log, and that its briefs are recognised.
+
+import { appendFileSync, existsSync, mkdirSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { type Env, envValue } from "../system/process.ts";
+
+// The predecessor appends a rule, context from the parent's session labelled as reference data, and the task again.
+const RULE = "\n\n---\n";
+const SHORTEST_TASK = 20;
+const SHORTEST_BRIEF = 100;
+const PREDECESSOR_HEADING =
+  /\n\n---\n(?=[^\n]{0,400}parent[- ]session|[^\n]{0,200}\n[^\n]{0,400}parent[- ]session)(?=[\s\S]{0,600}reference data)/i;
+
+/** Returns where the predecessor's brief starts in a prompt, or -1. */
+export function contextFilterBriefStart(prompt: string): number {
+  const rule = prompt.indexOf(RULE);
+  const isTaskRepeated =
+    rule >= SHORTEST_TASK && prompt.includes(prompt.slice(0, rule), rule + SHORTEST_BRIEF);
+  return isTaskRepeated ? rule : prompt.search(PREDECESSOR_HEADING);
+}
+
+interface LoggedBrief {
+  chunkCount: number;
+  keptIds: readonly number[];
+  tokens: number;
+  remote?: { windows: number; calls: number; blockedChunks: number; inputTokens: number };
+}
+
+interface LoggedDelegation {
+  tool: string;
+  session: string;
+  budget: number;
+  milliseconds: number;
+  outcome: { ok: true; brief: LoggedBrief } | { ok: false; reason: string };
+}
+
+/** Adds a line to the predecessor's log, for those who keep one: the file exists, or `CONTEXT_FILTER_LOG` names it. */
+export function appendContextFilterLog(env: Env, globalDir: string, delegation: LoggedDelegation): void {
+  const named = envValue(env, "CONTEXT_FILTER_LOG");
+  const path = named ?? join(globalDir, "context-filter-log.jsonl");
+  if (named === undefined && !existsSync(path)) return;
+  const { tool, session, budget, milliseconds, outcome } = delegation;
+  const common = { ts: new Date().toISOString(), tool, session, budget, seconds: milliseconds / 1000 };
+  const line = { ...common, ...(outcome.ok ? briefFields(outcome.brief) : { error: outcome.reason }) };
+  mkdirSync(dirname(path), { recursive: true });
+  appendFileSync(path, `${JSON.stringify(line)}\n`, { mode: 0o600 });
+}
+
+function briefFields({ chunkCount, keptIds, tokens, remote }: LoggedBrief): object {
+  return {
+    chunks: chunkCount,
+    kept_ids: keptIds,
+    context_tokens: tokens,
+    windows: remote?.windows,
+    calls: remote?.calls,
+    blocked_chunks: remote?.blockedChunks,
+    jev_input_tokens: remote?.inputTokens,
+  };
+}

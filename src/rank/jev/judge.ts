@@ -1,0 +1,156 @@
+import type { Settings } from "../../config/settings.ts";
+import type { RemoteUsage } from "../../ledger/entry.ts";
+import type { RankerSetup, RankRequest } from "../ranker.ts";
+import { JevClient } from "./client.ts";
+import { JevFailure, selectEndpoint } from "./endpoint.ts";
+import {
+  type Background,
+  buildBackground,
+  fillWindows,
+  type Item,
+  itemJson,
+  PROBE_ITEM,
+  shareOf,
+  shortened,
+  thinner,
+} from "./request.ts";
+import { cachePath, readScores, type Scores, writeScores } from "./score-cache.ts";
+
+/** About how many windows one level may fill, which bounds the time and the price of a very long transcript. */
+const LEVEL_WINDOWS = { hier: 20, flat: 40 };
+
+/** Something to be scored, whose text is built only if it has to be sent. */
+interface Subject {
+  id: string;
+  /** Names its whole content in the cache. What is shown of it shifts with the local scores; this does not. */
+  key(): string;
+  text(): string;
+}
+
+/** Scores subjects for one task, from the cache or the service, under one deadline. Declare it with `using`. */
+export class Judge {
+  readonly #client: JevClient;
+  readonly #scorer: WindowScorer;
+  readonly #settings: Settings;
+  readonly #room: number;
+  readonly #usage: RemoteUsage;
+  readonly #cachePath: string;
+  readonly #known: Scores;
+
+  constructor(request: RankRequest, context: RankerSetup, usage: RemoteUsage) {
+    const endpoint = selectEndpoint(context);
+    this.#client = new JevClient(endpoint, context.settings.jevDeadlineSeconds);
+    const background = buildBackground(request, context.settings);
+    this.#scorer = new WindowScorer(this.#client, background);
+    this.#settings = context.settings;
+    this.#room = 1 - shareOf(JSON.stringify(background), context.settings);
+    this.#usage = usage;
+    this.#cachePath = cachePath(context.workspace.dataDir, [
+      endpoint.url,
+      endpoint.model,
+      request.task.trim(),
+    ]);
+    this.#known = readScores(this.#cachePath);
+  }
+
+  /** Takes subjects most promising first, and gives a score for each that one level has room for: null if it was refused. */
+  async score(subjects: readonly Subject[]): Promise<(number | null | undefined)[]> {
+    const keys = new Map<string, string>();
+    const unknown = new Map<string, Item>();
+    let windows = 0;
+    for (const subject of subjects) {
+      const item = { id: subject.id, text: subject.text() };
+      // Known subjects count too, so that a second run stops where the first did.
+      const share = Math.min(1, shareOf(itemJson(item), this.#settings) / this.#room);
+      windows += Math.max(share, 1 / (this.#settings.jevMaxQuestions ?? Infinity));
+      if (windows > LEVEL_WINDOWS[this.#settings.jevMode]) break;
+      const key = subject.key();
+      keys.set(item.id, key);
+      if (!this.#known.has(key)) unknown.set(key, item);
+    }
+
+    const items = [...unknown.values()].sort((a, b) => Number(a.id.slice(1)) - Number(b.id.slice(1)));
+    const planned = fillWindows(items, this.#room, this.#settings);
+    this.#usage.windows += planned.length;
+    await this.#scorer.score(planned, (id, score) => this.#known.set(keys.get(id) ?? id, score));
+    return subjects.map(({ id }) => this.#known.get(keys.get(id) ?? id));
+  }
+
+  /** Ends open calls, and keeps what was paid for even if the selection failed. */
+  [Symbol.dispose](): void {
+    this.#client.close();
+    this.#usage.calls = this.#client.calls;
+    this.#usage.inputTokens = this.#client.inputTokens;
+    if (this.#client.calls > 0 && this.#known.size > 0) writeScores(this.#cachePath, this.#known);
+  }
+}
+
+/** More have run into the rate limit of Cloudflare's gateway. */
+const CALLS_AT_ONCE = 2;
+/** For each level, since what the firewall minds in an outline it minds again in the chunk. A halving costs two calls. */
+const MAX_HALVINGS = 16;
+
+/** Takes an item's score, or null if the firewall would not let it through. */
+type OnScore = (id: string, score: number | null) => void;
+
+/** Gets windows answered, splitting those that are too large or that the firewall refuses. */
+class WindowScorer {
+  readonly #client: JevClient;
+  #background: Background;
+  /** Settles once the firewall is known to accept the background. */
+  #vetted: Promise<void> | undefined;
+  #halvings = 0;
+  #smallestOverflow = Infinity;
+
+  constructor(client: JevClient, background: Background) {
+    this.#client = client;
+    this.#background = background;
+  }
+
+  async score(windows: readonly Item[][], onScore: OnScore): Promise<void> {
+    this.#halvings = 0;
+    const queue = [...windows];
+    const work = async (): Promise<void> => {
+      for (let items = queue.shift(); items; items = queue.shift()) await this.#send(items, queue, onScore);
+    };
+    await Promise.all(Array.from({ length: CALLS_AT_ONCE }, work));
+  }
+
+  async #send(items: Item[], queue: Item[][], onScore: OnScore): Promise<void> {
+    const background = this.#background;
+    const chars = items.reduce((sum, { text }) => sum + text.length, 0);
+    const willOverflow = items.length > 1 && chars >= this.#smallestOverflow;
+    const outcome = willOverflow ? "too-large" : await this.#client.ask(background, items);
+
+    if (outcome === "too-large") {
+      if (items.length > 1) this.#smallestOverflow = Math.min(this.#smallestOverflow, chars);
+      else this.#background = { task: background.task };
+      const isThinner = items.length === 1 && thinner(background) !== undefined;
+      queue.unshift(...(items.length > 1 ? halves(items) : [isThinner ? items : items.map(shortened)]));
+    } else if (outcome === "refused") {
+      this.#vetted ??= this.#vetBackground();
+      await this.#vetted;
+      if (background !== this.#background) queue.unshift(items);
+      // Halves wait their turn, so that one bad window cannot use up all the halvings.
+      else if (items.length > 1 && this.#halvings++ < MAX_HALVINGS) queue.push(...halves(items));
+      else for (const { id } of items) onScore(id, null);
+    } else {
+      this.#vetted ??= Promise.resolve();
+      for (const [at, { id }] of items.entries()) onScore(id, outcome[at] ?? null);
+    }
+  }
+
+  /** Thins the part that every window shares until the firewall accepts it, since no halving would help with that. */
+  async #vetBackground(): Promise<void> {
+    while ((await this.#client.ask(this.#background, [PROBE_ITEM])) === "refused") {
+      const background = thinner(this.#background);
+      if (!background) throw new JevFailure("the service's firewall refuses even the task alone");
+      this.#background = background;
+    }
+  }
+}
+
+function halves(items: Item[]): Item[][] {
+  const middle = Math.ceil(items.length / 2);
+  return [items.slice(0, middle), items.slice(middle)];
+}

@@ -1,0 +1,99 @@
+import type { Env } from "../system/process.ts";
+import { findBarePasswords, findCommandPasswords } from "./command-passwords.ts";
+import { isLocation, looksRandom, secrecyOf } from "./looks.ts";
+import { namedValueFinder } from "./named-values.ts";
+import { findPrivateKeys } from "./private-keys.ts";
+import type { Finder, Span } from "./span.ts";
+import { findUrlCredentials } from "./url-credentials.ts";
+import { findVendorTokens } from "./vendor-tokens.ts";
+
+export const MASK = "[REDACTED]";
+
+/**
+ * Returns a function that puts `[REDACTED]` in place of each secret and changes nothing else.
+ * Give it whole texts: a secret that was cut in two may no longer be recognised.
+ */
+export function createRedactor(env: Env): (text: string) => string {
+  const finders: Finder[] = [
+    envValueFinder(env),
+    findVendorTokens,
+    findPrivateKeys,
+    findUrlCredentials,
+    namedValueFinder(),
+    findCommandPasswords,
+    findBarePasswords,
+  ];
+  const findAll = throughColours((text, found) => {
+    for (const find of finders) find(text, found);
+  });
+  return (text) => {
+    const found: Span[] = [];
+    findAll(text, found);
+    return found.length === 0 ? text : mask(text, found);
+  };
+}
+
+function mask(text: string, spans: Span[]): string {
+  let masked = "";
+  let done = -1;
+  for (const [start, end] of spans.sort((a, b) => a[0] - b[0])) {
+    if (start > done) masked += text.slice(Math.max(done, 0), start) + MASK;
+    done = Math.max(done, end);
+  }
+  return masked + text.slice(done);
+}
+
+const ESCAPE = "\u001b[";
+// biome-ignore lint/suspicious/noControlCharactersInRegex: a colour code begins with one
+const COLOUR = /\u001b\[[\d;]{0,40}[mK]/g;
+
+/** Looks at text as a terminal shows it: `grep --color` and `jq -C` put codes between a name and its value. */
+function throughColours(find: Finder): Finder {
+  return (text, found) => {
+    if (!text.includes(ESCAPE)) return find(text, found);
+    const spans: Span[] = [];
+    find(text.replace(COLOUR, ""), spans);
+    if (spans.length === 0) return;
+
+    // Where each shown character lies in `text`.
+    const places = new Uint32Array(text.length);
+    let [shown, at] = [0, 0];
+    for (const { index, 0: code } of text.matchAll(COLOUR)) {
+      while (at < index) places[shown++] = at++;
+      at += code.length;
+    }
+    while (at < text.length) places[shown++] = at++;
+    for (const [start, end] of spans) found.push([places[start] ?? 0, (places[end - 1] ?? 0) + 1]);
+  };
+}
+
+const HINT = /pass|pw|psk|secret|token|key|auth|cred|salt|cookie|_pat$/i;
+/** A shorter value, a small number or one plain word would match ordinary text. */
+const TOO_PLAIN = /^(?:.{0,5}|\d{1,7}|[a-z]{1,9})$/;
+
+/** Finds the values of secret-named variables wherever they stand, also JSON-escaped or URL-encoded. */
+function envValueFinder(env: Env): Finder {
+  const spellings = new Set<string>();
+  for (const name of Object.keys(env)) {
+    const value = HINT.test(name) ? env[name]?.trim() : undefined;
+    if (!value || !isSecret(name, value)) continue;
+    spellings.add(value);
+    spellings.add(JSON.stringify(value).slice(1, -1));
+    spellings.add(encodeURIComponent(value.toWellFormed()));
+  }
+  const secrets = [...spellings];
+  return (text, found) => {
+    for (const secret of secrets) {
+      for (let at = text.indexOf(secret); at >= 0; at = text.indexOf(secret, at + secret.length)) {
+        found.push([at, at + secret.length]);
+      }
+    }
+  };
+}
+
+function isSecret(name: string, value: string): boolean {
+  if (TOO_PLAIN.test(value) || isLocation(value) || name === "PWD" || name === "OLDPWD") return false;
+  const secrecy = secrecyOf(name);
+  if (secrecy !== "maybe") return secrecy !== undefined;
+  return looksRandom(value) || (value.length >= 12 && /_(?:KEY|PAT|CREDENTIALS?)$/i.test(name));
+}

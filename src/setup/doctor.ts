@@ -1,0 +1,294 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { Config } from "../config/load-config.ts";
+import { CONFIG_FILE, resolveReportDir, type Workspace } from "../config/workspace.ts";
+import type { ErrorEntry } from "../ledger/entry.ts";
+import { lastFired, readRecentEntries } from "../ledger/files.ts";
+import { AGENT_RETURN_FILE } from "../predecessors/settings.ts";
+import { describeJev, probeJev } from "../rank/jev/check.ts";
+import { errorMessage } from "../system/errors.ts";
+import { isSameFile, isWritableFolder } from "../system/files.ts";
+import { findWithoutPath, usualPlaces } from "./binary.ts";
+import {
+  type Check,
+  type Finding,
+  fault,
+  type HostView,
+  type Machine,
+  ok,
+  type Registrar,
+  type ScopeName,
+  warning,
+} from "./registrar.ts";
+import { configInForce, isRegistered, readStatus, type ScopeStatus, type Status } from "./status.ts";
+
+/** The order in which findings are shown. Those on the binary stand among those on the registration. */
+const CHECK_ORDER: readonly Check[] = [
+  "settings",
+  "registration",
+  "probe",
+  "config",
+  "folders",
+  "other-hooks",
+  "predecessors",
+  "activity",
+  "errors",
+  "jev",
+];
+
+/** Runs every check. It leaves no trace in the user's files, and only `online` opens a connection. */
+export async function examine(machine: Machine, { online }: { online: boolean }): Promise<Finding[]> {
+  const { workspace, registrar } = machine;
+  const view = registrar.inspect(machine);
+  const status = readStatus(machine, view);
+  const config = configInForce(machine, view);
+  const findings = [
+    ...checkRegistration(status, machine),
+    ...checkConfig(config, status),
+    ...checkFolders(config, workspace),
+    ...checkPredecessors(view),
+    ...(await registrar.examine(machine)),
+    ...(isRegistered(status) ? checkLastFired(workspace.dataDir, registrar) : []),
+    ...checkRecentErrors(workspace.dataDir),
+    ...(await checkJev(machine, view, online)),
+  ];
+  const place = ({ check }: Finding): number =>
+    CHECK_ORDER.indexOf(check === "binary" ? "registration" : check);
+  return findings.sort((a, b) => place(a) - place(b));
+}
+
+function checkRegistration(status: Status, machine: Machine): Finding[] {
+  if (!isRegistered(status))
+    return [fault("registration", "subrief is not installed.", "Run: subrief install")];
+  const present = status.scopes.filter(({ state }) => state !== "absent");
+  const findings = present.flatMap((scope) => checkScope(scope, machine));
+  const { plugin } = status;
+  if (plugin)
+    findings.push(
+      ok("registration", `The plugin ${plugin.id} is enabled.`),
+      ...checkSearch("plugin", plugin.binary, machine),
+    );
+
+  const places = [...present.map(({ scope }) => scope), ...(plugin ? ["plugin"] : [])];
+  if (places.length > 1) {
+    const message = `Double registration (${places.join(", ")}): hooks may run twice, with the effect of once.`;
+    // The one whose loss reaches least far. The plugin covers all that the global scope does.
+    const spare = ["local", ...(plugin ? ["global"] : []), "project"].find((name) => places.includes(name));
+    findings.push(
+      warning(
+        "registration",
+        message,
+        `It is harmless. To save a process per hook: subrief uninstall --${spare}`,
+      ),
+    );
+  }
+  return findings;
+}
+
+function checkScope(
+  { scope, hooks, binary, settings, staleReasons }: ScopeStatus,
+  machine: Machine,
+): Finding[] {
+  const upgrade = `Run: subrief upgrade --${scope}`;
+  const wired = `${hooks.wired}/${hooks.expected} ${scope} hooks are wired in ${settings.path}.`;
+  const findings = [
+    hooks.wired === hooks.expected ? ok("registration", wired) : fault("registration", wired, upgrade),
+  ];
+  if (staleReasons.length > 0) {
+    findings.push(
+      warning("registration", `The ${scope} scope is stale: ${staleReasons.join("; ")}.`, upgrade),
+    );
+  }
+  const path = binary?.path ?? null;
+  if (path && !binary?.found) {
+    findings.push(
+      fault("binary", `The ${scope} hooks run ${path}, which is missing, moved or not executable.`, upgrade),
+    );
+  } else if (path === null || scope === "project") findings.push(...checkSearch(scope, path, machine));
+  else if (!isSameFile(path, machine.binary)) {
+    findings.push(
+      warning(
+        "binary",
+        `The ${scope} hooks run ${path}, another copy than this one.`,
+        `To use this one: subrief upgrade --${scope}`,
+      ),
+    );
+  }
+  return findings;
+}
+
+/** Checks that a command which holds no path would find the executable. */
+function checkSearch(owner: string, found: string | null, { workspace, binary }: Machine): Finding[] {
+  const remedy = `Link or copy ${binary} to ${usualPlaces(workspace)[0]}`;
+  if (found === null)
+    return [fault("binary", `The ${owner} hooks find no subrief binary, and do nothing.`, remedy)];
+  if (findWithoutPath(workspace)) return [];
+  const message = `The ${owner} hooks find ${found} only through PATH, which a desktop app may not share.`;
+  return [warning("binary", message, remedy)];
+}
+
+function checkConfig({ basis, problems, settings, sources, agents }: Config, status: Status): Finding[] {
+  const findings = configFaults(problems);
+  for (const [type, overrides] of [["", {}] as const, ...agents]) {
+    const { passTokens, fileTokens } = { ...settings, ...overrides };
+    const isItsOwn = type === "" || "fileTokens" in overrides;
+    if (passTokens <= fileTokens || !isItsOwn) continue;
+    const message = `passTokens (${passTokens}) is above fileTokens (${fileTokens})${type && ` for ${type}`}, so there is no middle tier.`;
+    findings.push(warning("config", message, "Make fileTokens at least as large as passTokens."));
+  }
+  if (!isRegistered(status)) return findings;
+
+  const bare = status.scopes.find(({ state, config }) => state !== "absent" && config.state === "missing");
+  const install = `Run: subrief install${bare ? ` --${bare.scope}` : ""}`;
+  if (basis === "none")
+    findings.push(fault("config", "No config applies, so the hooks do nothing.", install));
+  else if (sources.enabled === "SUBRIEF")
+    findings.push(warning("config", "SUBRIEF=0 turns subrief off.", "Unset that variable."));
+  else if (!settings.enabled) {
+    const scope = status.scopes.find(({ config }) => config.path === sources.enabled)?.scope ?? "project";
+    findings.push(
+      warning("config", `subrief is disabled in ${sources.enabled}.`, `Run: subrief enable --${scope}`),
+    );
+  } else if (bare)
+    findings.push(warning("config", `${bare.config.path} is missing, so another config applies.`, install));
+  else if (!settings.reports && !settings.briefs) {
+    findings.push(
+      warning("config", "Both reports and briefs are switched off.", `Set one to true in ${sources.reports}`),
+    );
+  }
+  return findings.length > 0 ? findings : [ok("config", "The config is valid, and subrief is enabled.")];
+}
+
+export function configFaults(problems: Config["problems"]): Finding[] {
+  return problems.map(({ source, message }) =>
+    fault("config", `${source}: ${message}.`, `Correct ${source}`),
+  );
+}
+
+function checkFolders({ settings, agents }: Config, workspace: Workspace): Finding[] {
+  const reportDirs = [settings, ...agents.values()].flatMap(({ reportDir }) => reportDir ?? []);
+  const losses = new Map([
+    [workspace.dataDir, "nothing is recorded in the ledger"],
+    ...reportDirs.map((folder): [string, string] => [
+      resolveReportDir(folder, workspace),
+      "reports are saved beside the transcript instead",
+    ]),
+    [workspace.conversationsDir, "briefs cannot be written beside the transcripts"],
+  ]);
+  const findings = [...losses]
+    .filter(([folder]) => !isWritableFolder(folder))
+    .map(([folder, loss]) =>
+      fault("folders", `${folder} is not writable, so ${loss}.`, "Make it a folder that you can write in."),
+    );
+  return findings.length > 0
+    ? findings
+    : [ok("folders", "The folders for reports, briefs and the ledger are writable.")];
+}
+
+const RECENT_DAYS = 7;
+const MAX_ERRORS_SHOWN = 5;
+
+function checkLastFired(dataDir: string, { events, title }: Registrar): Finding[] {
+  const times = events.map((event) => lastFired(dataDir, event));
+  if (times.some(Boolean)) {
+    return events.map((event, index) => {
+      const time = times[index];
+      return ok("activity", time ? `${event} last fired ${spellTime(time)}.` : `${event} has never fired.`);
+    });
+  }
+  const remedy = `Start a new ${title} session and send a prompt. If this stays, see /hooks there.`;
+  return [warning("activity", "No hook has fired yet.", remedy)];
+}
+
+function checkRecentErrors(dataDir: string): Finding[] {
+  const since = Date.now() - RECENT_DAYS * 24 * 60 * 60 * 1000;
+  const errors = new Map<string, { entry: ErrorEntry; count: number; last: Date }>();
+  try {
+    readRecentEntries(dataDir, (line) => {
+      // A bad config value is checked as it is now.
+      if (line.kind !== "error" || line.during === "config" || Date.parse(line.ts) < since) return;
+      const key = `${line.event} ${line.message}`;
+      errors.set(key, { entry: line, count: (errors.get(key)?.count ?? 0) + 1, last: new Date(line.ts) });
+    });
+  } catch (error) {
+    return [
+      warning(
+        "errors",
+        `The ledger cannot be read: ${errorMessage(error)}`,
+        "Fix its permissions, or move it away.",
+      ),
+    ];
+  }
+  const newest = [...errors.values()]
+    .sort((a, b) => b.last.getTime() - a.last.getTime())
+    .slice(0, MAX_ERRORS_SHOWN);
+  if (newest.length === 0) return [ok("errors", `No errors in the last ${RECENT_DAYS} days.`)];
+  return newest.map(({ entry, count, last }) => {
+    const message = `${entry.event} failed ${count === 1 ? "once" : `${count} times`}, last ${spellTime(last)}: ${entry.message}`;
+    return warning(
+      "errors",
+      message,
+      "The call went on without subrief. If it recurs, fix the cause that is named, or upgrade.",
+    );
+  });
+}
+
+function spellTime(time: Date): string {
+  return `${time.toISOString().slice(0, 16).replace("T", " ")} UTC`;
+}
+
+async function checkJev(machine: Machine, view: HostView, online: boolean): Promise<Finding[]> {
+  const { settings } = configInForce(machine, view);
+  if (settings.ranker !== "jev")
+    return online ? [ok("jev", "The ranker is local, so there is no service to call.")] : [];
+  const context = { env: view.env, settings, workspace: machine.workspace };
+  const remedy = "Put that right, or rank on this machine: subrief install --global --ranker local";
+  const endpoint = describeJev(context);
+  if (!endpoint.ok) return [fault("jev", `Jev is on but not set up: ${endpoint.message}.`, remedy)];
+  if (!online) return [ok("jev", `Jev is set up for ${endpoint.message}. --online would call it.`)];
+  const answer = await probeJev(context);
+  return [
+    answer.ok
+      ? ok("jev", `Jev at ${answer.message}.`)
+      : fault("jev", `Jev failed: ${answer.message}.`, remedy),
+  ];
+}
+
+/** Finds what is left of the tools that subrief replaces. It says nothing of the hooks in the `skipped` scopes. */
+export function checkPredecessors(
+  { scopes, predecessorPlugins }: HostView,
+  skipped: readonly ScopeName[] = [],
+): Finding[] {
+  const registered = scopes.flatMap(({ scope, predecessors }) =>
+    [...Map.groupBy(skipped.includes(scope.name) ? [] : predecessors, ({ tool }) => tool)].map(
+      ([tool, hooks]) => {
+        const remedy = hooks.some(({ isShared }) => isShared)
+          ? "Take it out of its command line by hand."
+          : `To replace it: subrief install --${scope.name}`;
+        const message = `${tool} is still registered in ${scope.settingsPath}, and acts beside subrief.`;
+        return warning("predecessors", message, remedy);
+      },
+    ),
+  );
+  const asPlugins = predecessorPlugins.map(({ id, disableCommand }) =>
+    warning("predecessors", `The plugin ${id} acts beside subrief.`, `Run: ${disableCommand}`),
+  );
+  return [...registered, ...asPlugins, ...hiddenConfig(scopes)];
+}
+
+function hiddenConfig(scopes: HostView["scopes"]): Finding[] {
+  const [global, project] = ["global", "project"].map(
+    (name) => scopes.find(({ scope }) => scope.name === name)?.scope,
+  );
+  if (!global || !project) return [];
+  const legacy = join(project.folder, AGENT_RETURN_FILE);
+  if (!existsSync(legacy) || existsSync(project.configPath) || !existsSync(global.configPath)) return [];
+  const message = `The global ${CONFIG_FILE} applies here, so ${legacy} does not.`;
+  return [
+    warning(
+      "predecessors",
+      message,
+      "To carry it over: subrief enable --project (or disable, if it was off)",
+    ),
+  ];
+}

@@ -1,0 +1,116 @@
+// The JSON format in which a host lists command hooks: under `hooks`, a list of groups for each event.
+import { asObject, asString, type JsonObject, listOf } from "../system/json.ts";
+import { isInCellar } from "./binary.ts";
+import { type Launcher, readHookCommand } from "./hook-command.ts";
+import type { ScopeName, ScopeView } from "./registrar.ts";
+
+/** One entry that subrief registers. Each runs `subrief hook --event <event>`. */
+export interface HookEntry {
+  event: string;
+  /** A pattern for the tools whose calls the hook gets. */
+  matcher?: string;
+  /** A permission rule that spares the hook every other call of the tool. */
+  if?: string;
+  /** In seconds. */
+  timeout: number;
+  command(launcher: Launcher): string;
+}
+
+/** An element of an event's list, as a settings file and a plugin's hooks.json spell it. */
+interface HookGroup {
+  matcher?: string;
+  hooks: [{ type: "command"; command: string; if?: string; timeout: number }];
+}
+
+export function hookGroup(entry: HookEntry, launcher: Launcher): HookGroup {
+  const command = entry.command(launcher);
+  return {
+    ...(entry.matcher && { matcher: entry.matcher }),
+    hooks: [{ type: "command", command, ...(entry.if && { if: entry.if }), timeout: entry.timeout }],
+  };
+}
+
+/** The whole table as the value of a `hooks` key. */
+export function hookGroups(table: readonly HookEntry[], launcher: Launcher): Record<string, HookGroup[]> {
+  const groups: Record<string, HookGroup[]> = {};
+  for (const entry of table) {
+    groups[entry.event] = [...(groups[entry.event] ?? []), hookGroup(entry, launcher)];
+  }
+  return groups;
+}
+
+/** One command in a `hooks` object, whoever put it there. */
+export interface RegisteredHook {
+  event: string;
+  matcher: string | undefined;
+  /** With the arguments of the exec form appended. */
+  command: string;
+  /** The hook's own object. */
+  fields: JsonObject;
+  path: ["hooks", string, number, "hooks", number];
+  /** Set if the command is subrief's. */
+  launcher: Launcher | undefined;
+}
+
+/** Every command hook of a settings file or a plugin's hooks.json, in the file's order within each event. */
+export function registeredHooks(settings: JsonObject): RegisteredHook[] {
+  return Object.entries(asObject(settings.hooks) ?? {}).flatMap(([event, groups]) =>
+    listOf(groups).flatMap((group, groupIndex) =>
+      listOf(asObject(group)?.hooks).flatMap((hook, index): RegisteredHook[] => {
+        const fields = asObject(hook);
+        const program = asString(fields?.command);
+        if (!fields || program === undefined) return [];
+        const command = Array.isArray(fields.args) ? [`"${program}"`, ...fields.args].join(" ") : program;
+        const matcher = asString(asObject(group)?.matcher) || undefined;
+        const path: RegisteredHook["path"] = ["hooks", event, groupIndex, "hooks", index];
+        return [{ event, matcher, command, fields, path, launcher: readHookCommand(command) }];
+      }),
+    ),
+  );
+}
+
+export function ownHooks(settings: JsonObject): RegisteredHook[] {
+  return registeredHooks(settings).filter((hook) => hook.launcher !== undefined);
+}
+
+/** Whether one of subrief's hooks gets the calls that `entry` is for. */
+export function serves(hook: RegisteredHook, entry: HookEntry): boolean {
+  const named = /hook +--event[ =](\w+)/.exec(hook.command)?.[1];
+  const isSameCalls = hook.matcher === entry.matcher && hook.fields.if === entry.if;
+  return hook.event === entry.event && named === entry.event && isSameCalls && hook.fields.async !== true;
+}
+
+/** Whether it is also just what this release would write. */
+export function isCurrent(hook: RegisteredHook, entry: HookEntry, launcher: Launcher): boolean {
+  const isSameCommand = hook.command === entry.command(launcher);
+  return (
+    serves(hook, entry) &&
+    isSameCommand &&
+    hook.fields.timeout === entry.timeout &&
+    hook.fields.type === "command"
+  );
+}
+
+/** Sums up subrief's own entries in a scope's hook file. */
+export function describeOwnHooks(
+  content: JsonObject,
+  table: readonly HookEntry[],
+  scope: ScopeName,
+): Pick<ScopeView, "launchers" | "hooks" | "isOutdated"> {
+  const own = ownHooks(content);
+  const isOutdated = (hook: RegisteredHook): boolean => {
+    const launcher = scope === "project" ? "portable" : (hook.launcher ?? "portable");
+    if (typeof launcher === "object" && isInCellar(launcher.binary)) return true;
+    return !table.some(
+      (entry) => isCurrent(hook, entry, launcher) && own.find((first) => serves(first, entry)) === hook,
+    );
+  };
+  return {
+    launchers: own.flatMap(({ launcher }) => launcher ?? []),
+    hooks: {
+      wired: table.filter((entry) => own.some((hook) => serves(hook, entry))).length,
+      expected: table.length,
+    },
+    isOutdated: own.some(isOutdated),
+  };
+}

@@ -1,0 +1,119 @@
+import { basename } from "node:path";
+import { isExecutable } from "../system/files.ts";
+import { readJsonFile } from "../system/json-file.ts";
+import { binaryLink, findWithoutPath, placesOnPath } from "./binary.ts";
+import { configValues, thresholdsAfter, writeConfig } from "./config-step.ts";
+import { isRemoval, isSameContent, type ScopePlan, type SetupRequest } from "./plan.ts";
+import type { Machine, Scope, ScopeView } from "./registrar.ts";
+import { skillsStep } from "./skills.ts";
+
+/** Reads the present state and says what would change. Writes nothing; throws if any scope cannot be done. */
+export function makePlans(request: SetupRequest, machine: Machine): ScopePlan[] {
+  const scopes = machine.registrar.scopes(machine.workspace);
+  const absent = request.scopes.find((name) => !scopes.some((scope) => scope.name === name));
+  if (absent && !request.scopes.includes("global")) {
+    const clash = `The ${absent} settings of ${machine.workspace.projectRoot} would be the global ones.`;
+    throw new Error(`${clash} Run this in a project's folder, or use --global.`);
+  }
+  // The project and local scopes share files, and each is changed once.
+  const planned = new Set<string>();
+  return scopes
+    .filter(({ name }) => request.scopes.includes(name))
+    .map((scope) => {
+      const plan = planScope(request, scope, machine);
+      const changes = plan.changes.filter(
+        ({ path, before, after }) => !planned.has(path) && !isSameContent(before, after),
+      );
+      for (const { path } of changes) planned.add(path);
+      return { ...plan, changes };
+    });
+}
+
+function planScope(request: SetupRequest, scope: Scope, machine: Machine): ScopePlan {
+  if (isRemoval(request.mode)) return planRemoval(request, scope, machine);
+  if (request.mode === "install" || request.mode === "upgrade") return planInstall(request, scope, machine);
+  // Turning off must work whatever state the settings are in.
+  if (request.mode === "enable") machine.registrar.assertLoadable(scope);
+  const config = readJsonFile(scope.configPath, "jsonc");
+  const values = configValues(request, { scope, config, legacy: [] }, machine);
+  const thresholds = thresholdsAfter(values, scope, machine);
+  const notes =
+    scope.name === "local" ? ["The local scope has no config of its own: this is the project's."] : [];
+  return { scope, changes: writeConfig(config, values), notes, thresholds, removes: false };
+}
+
+/** Plans `install` and `upgrade`. The hooks come last, so that an interrupted run leaves none without their config. */
+function planInstall(request: SetupRequest, scope: Scope, machine: Machine): ScopePlan {
+  const { registrar, workspace } = machine;
+  registrar.assertLoadable(scope);
+  const view = registrar.inspect(machine).scopes.find((seen) => seen.scope.name === scope.name);
+  const config = readJsonFile(scope.configPath, "jsonc");
+  if (request.mode === "upgrade" && !view?.launchers.length) {
+    throw new Error(
+      `There is nothing to upgrade in ${scope.settingsPath}. Run: subrief install --${scope.name}`,
+    );
+  }
+  const legacy = view?.predecessors ?? [];
+  const replacesPredecessors = request.mode === "install" && !request.keepLegacy;
+  const replaced = replacesPredecessors ? legacy.filter((hook) => !hook.isShared) : [];
+  const values = configValues(request, { scope, config, legacy }, machine);
+  const thresholds = thresholdsAfter(values, scope, machine);
+  const isAsked = (request.choices.passTokens ?? request.choices.fileTokens) !== undefined;
+  if (isAsked && thresholds.passTokens > thresholds.fileTokens) {
+    const pair = `--pass (${thresholds.passTokens}) must not be above --file (${thresholds.fileTokens})`;
+    throw new Error(`Nothing was changed: ${pair}. Give both, the smaller one first.`);
+  }
+
+  const launcher = scope.name === "project" ? "portable" : { binary: machine.binary };
+  const skills = skillsStep(registrar.skills, scope.folder, "present");
+  const hooks = registrar.register(scope, { launcher, replacesPredecessors }, workspace);
+  const needsLink =
+    launcher === "portable" && !findWithoutPath(machine.workspace) && process.platform !== "win32";
+  const notes = [...skills.notes, ...legacy.filter((hook) => !replaced.includes(hook)).map(keptNote)];
+  if (scope.name === "local" && !view?.exists)
+    notes.push(`Keep ${basename(scope.settingsPath)} out of git: it holds a path of yours.`);
+  if (config.content.enabled === false)
+    notes.push(`It stays disabled. To turn it on: subrief enable --${scope.name}`);
+  if (!placesOnPath(machine.env).some(isExecutable)) {
+    notes.push(
+      `The skills run \`subrief\`, which is not on PATH. Add the folder of ${machine.binary} to it.`,
+    );
+  }
+  return {
+    scope,
+    changes: [...writeConfig(config, values), ...skills.changes, ...hooks],
+    ...(needsLink && { link: { path: binaryLink(machine.workspace), target: machine.binary } }),
+    notes,
+    thresholds,
+    removes: replaced.length > 0,
+  };
+}
+
+function keptNote({ tool, event, isShared }: ScopeView["predecessors"][number]): string {
+  const why = isShared ? " because its line runs something else too" : "";
+  return `The ${event} hook of ${tool} stays${why}, and will act beside subrief.`;
+}
+
+/** Plans `uninstall` and `purge`. The hooks go first. Saved reports and the ledger are never part of it. */
+function planRemoval(request: SetupRequest, scope: Scope, machine: Machine): ScopePlan {
+  const { registrar, workspace } = machine;
+  const changes = registrar.unregister(scope, workspace);
+  const sharer = registrar
+    .inspect(machine)
+    .scopes.find(
+      ({ scope: { name, folder }, launchers }) =>
+        folder === scope.folder && !request.scopes.includes(name) && launchers.length > 0,
+    )?.scope;
+  if (sharer) {
+    const notes = [`The config and the skills stay, because the ${sharer.name} scope uses them too.`];
+    return { scope, changes, notes, removes: true };
+  }
+
+  const skills = skillsStep(registrar.skills, scope.folder, "gone");
+  changes.push(...skills.changes);
+  const { path, bytes } = readJsonFile(scope.configPath, "jsonc");
+  if (request.mode === "purge")
+    changes.push({ path, kind: "config", before: bytes, after: undefined, details: [] });
+  else if (bytes) skills.notes.push(`${path} stays; purge deletes it.`);
+  return { scope, changes, notes: [...skills.notes, "Saved reports stay."], removes: true };
+}

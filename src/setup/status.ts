@@ -1,0 +1,178 @@
+import { type Config, loadConfig, readConfigFile } from "../config/load-config.ts";
+import type { Settings } from "../config/settings.ts";
+import { asString } from "../system/json.ts";
+import { VERSION } from "../system/process.ts";
+import { findBinary } from "./binary.ts";
+import { isOlderStamp } from "./config-step.ts";
+import type { Launcher } from "./hook-command.ts";
+import { type HostView, type Machine, type ScopeName, type ScopeView, workspaceSeenBy } from "./registrar.ts";
+import { skillStates } from "./skills.ts";
+
+export const SHOWN_KEYS = [
+  "enabled",
+  "reports",
+  "briefs",
+  "passTokens",
+  "fileTokens",
+  "contextBudget",
+  "reportDir",
+  "ranker",
+  "createSession",
+] as const;
+
+/** Each value with its source: a file, a variable or `default`. */
+export type Sourced = { [Key in (typeof SHOWN_KEYS)[number]]: { value: Settings[Key]; source: string } };
+
+export interface Verdict {
+  effective: boolean;
+  reason: string;
+}
+
+/** The shape of `status --json`. The top level is what applies in this folder. */
+export interface Status extends Verdict {
+  formatVersion: 1;
+  version: string;
+  values: Sourced;
+  agents: Record<string, object>;
+  configProblems: Config["problems"];
+  plugin: { id: string; binary: string | null } | null;
+  scopes: (ScopeStatus & Verdict & { values: Sourced })[];
+}
+
+export function readStatus(machine: Machine, view: HostView = machine.registrar.inspect(machine)): Status {
+  const { title } = machine.registrar;
+  const config = configInForce(machine, view);
+  const scopes = view.scopes.map((settings) => {
+    const status = scopeStatus(settings, machine);
+    const workspace = workspaceSeenBy(settings.scope, machine.workspace);
+    const fault =
+      status.state === "absent"
+        ? "it is not installed"
+        : (hookFault(status, title) ?? switchFault(config, view));
+    const reason = fault ?? `the ${status.scope} hooks are wired and enabled`;
+    return {
+      ...status,
+      effective: !fault,
+      reason,
+      values: sourced(configInForce({ ...machine, workspace }, view)),
+    };
+  });
+  const plugin = view.plugin ? { id: view.plugin, binary: findBinary("plugin", machine) ?? null } : null;
+
+  const verdicts: Verdict[] = scopes.filter(({ state }) => state !== "absent");
+  if (plugin) {
+    const fault = plugin.binary
+      ? switchFault(config, view)
+      : "the plugin finds no binary on PATH or in a usual folder";
+    verdicts.push({ effective: !fault, reason: fault ?? `the plugin ${plugin.id} is enabled` });
+  }
+  const { effective, reason } =
+    verdicts.find((verdict) => verdict.effective) ?? verdicts[0] ?? nowhere(view, title);
+  const resolved = {
+    values: sourced(config),
+    agents: Object.fromEntries(config.agents),
+    configProblems: config.problems,
+  };
+  return { formatVersion: 1, version: VERSION, effective, reason, ...resolved, plugin, scopes };
+}
+
+/** The config as a hook would resolve it. */
+export function configInForce({ workspace }: Machine, { env, plugin }: HostView): Config {
+  return loadConfig(env, workspace, { plugin: plugin !== undefined });
+}
+
+export function isRegistered({ scopes, plugin }: Status): boolean {
+  return plugin !== null || scopes.some(({ state }) => state !== "absent");
+}
+
+function switchFault(
+  { basis, settings, sources, agents }: Config,
+  { switchedOff }: HostView,
+): string | undefined {
+  if (switchedOff) return switchedOff;
+  if (sources.enabled === "SUBRIEF") return "SUBRIEF=0 is set";
+  if (basis === "none") return "no config applies";
+  if (!settings.enabled) return `it is disabled in ${sources.enabled}`;
+  const hasWork = [settings, ...agents.values()].some(({ reports, briefs }) => reports || briefs);
+  return hasWork ? undefined : "both reports and briefs are switched off";
+}
+
+function nowhere({ scopes }: HostView, title: string): Verdict {
+  const unread = scopes.find(({ ignored }) => ignored);
+  const caveat = unread ? `, and ${title} ignores ${unread.scope.settingsPath}: ${unread.ignored}` : "";
+  return { effective: false, reason: `it is not installed${caveat}` };
+}
+
+function sourced({ settings, sources }: Config): Sourced {
+  return Object.fromEntries(
+    SHOWN_KEYS.map((key) => [key, { value: settings[key], source: sources[key] ?? "default" }]),
+  ) as Sourced;
+}
+
+/** What is on disk for one scope. Part of `status --json`, so absent values are null. */
+export interface ScopeStatus {
+  scope: ScopeName;
+  state: "installed" | "incomplete" | "absent";
+  /** What an incomplete scope lacks. */
+  lacks: string | null;
+  settings: { path: string; ignored: string | null };
+  hooks: { wired: number; expected: number };
+  /** Null where nothing is registered. `path` is null if a search found nothing. */
+  binary: { path: string | null; found: boolean } | null;
+  config: { path: string; state: "read" | "missing" | "broken"; version: string | null };
+  stale: boolean;
+  staleReasons: string[];
+}
+
+function scopeStatus(view: ScopeView, machine: Machine): ScopeStatus {
+  const { scope, ignored, launchers, hooks } = view;
+  const { title, skills } = machine.registrar;
+  const config = readConfigFile(scope.configPath);
+  const version = config.state === "read" ? asString(config.content.version) : undefined;
+  const facts = {
+    settings: { path: scope.settingsPath, ignored: ignored ?? null },
+    hooks,
+    binary: binaryOf(launchers, machine),
+    config: { path: scope.configPath, state: config.state, version: version ?? null },
+  };
+  if (launchers.length === 0)
+    return { scope: scope.name, state: "absent", lacks: null, ...facts, stale: false, staleReasons: [] };
+
+  const lacks =
+    hookFault(facts, title) ?? (config.state === "read" ? null : `${scope.configPath} is ${config.state}`);
+  const staleReasons = [
+    view.isOutdated && "some hook entries are outdated or doubled",
+    skillStates(skills, scope.folder).some(({ state }) => state === "missing" || state === "outdated") &&
+      "a skill is missing or outdated",
+    config.state === "read" && isOlderStamp(version) && "the config is not stamped by this release",
+  ].filter((reason) => reason !== false);
+  const state = lacks ? "incomplete" : "installed";
+  return { scope: scope.name, state, lacks, ...facts, stale: staleReasons.length > 0, staleReasons };
+}
+
+/** Says why the host would not run all of this scope's hooks. */
+function hookFault(
+  { settings, hooks, binary }: Pick<ScopeStatus, "settings" | "hooks" | "binary">,
+  title: string,
+): string | undefined {
+  if (settings.ignored) return `${title} ignores ${settings.path}: ${settings.ignored}`;
+  if (hooks.wired < hooks.expected)
+    return `only ${hooks.wired} of ${hooks.expected} hooks are wired in ${settings.path}`;
+  if (binary?.found) return undefined;
+  return binary?.path
+    ? `the binary is not at ${binary.path}`
+    : "the binary is not on PATH or in a usual folder";
+}
+
+function binaryOf(launchers: readonly Launcher[], machine: Machine): ScopeStatus["binary"] {
+  const binaries = launchers.map((launcher) => locate(launcher, machine));
+  return binaries.find(({ found }) => !found) ?? binaries[0] ?? null;
+}
+
+function locate(launcher: Launcher, machine: Machine): { path: string | null; found: boolean } {
+  const found = findBinary(launcher, machine);
+  return {
+    path: found ?? (typeof launcher === "object" ? launcher.binary : null),
+    found: found !== undefined,
+  };
+}

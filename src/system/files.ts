@@ -1,0 +1,96 @@
+import {
+  accessSync,
+  constants,
+  existsSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  realpathSync,
+  statSync,
+} from "node:fs";
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { isMissing } from "./errors.ts";
+
+/** A file's text, or undefined if it is missing, unreadable, too large, or a pipe that might never end. */
+export function readSmallFile(path: string, maxBytes: number = 1024 * 1024): string | undefined {
+  try {
+    const stats = statSync(path, { throwIfNoEntry: false });
+    return stats?.isFile() && stats.size <= maxBytes ? readFileSync(path, "utf8") : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+const MEGABYTE = 1024 * 1024;
+
+/** The content of a small file, or undefined if there is none. Refuses a pipe or a device, which never ends. */
+export function readBytes(path: string, maxBytes: number = 8 * MEGABYTE): Buffer | undefined {
+  try {
+    const stats = statSync(path, { throwIfNoEntry: false });
+    if (stats === undefined) return undefined;
+    if (!stats.isFile()) throw new Error(`${path} is not a file`);
+    if (stats.size > maxBytes) throw new Error(`${path} is over ${maxBytes / MEGABYTE} MB`);
+    return readFileSync(path);
+  } catch (error) {
+    if (isMissing(error)) return undefined;
+    throw error;
+  }
+}
+
+/** The names in a folder; none if it is missing or unreadable. */
+export function listFolder(folder: string): string[] {
+  try {
+    return readdirSync(folder);
+  } catch {
+    return [];
+  }
+}
+
+/** Whether this user can write in `folder`, or create it. */
+export function isWritableFolder(folder: string): boolean {
+  if (!existsSync(folder)) return dirname(folder) !== folder && isWritableFolder(dirname(folder));
+  return isAllowed(folder, constants.W_OK) && statSync(folder).isDirectory();
+}
+
+export function isExecutable(path: string): boolean {
+  return isAllowed(path, constants.X_OK) && statSync(path).isFile();
+}
+
+export function isAllowed(path: string, access: number): boolean {
+  try {
+    accessSync(path, access);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** Whether `path` is `folder` or lies below it, going by the names alone. */
+export function isInside(folder: string, path: string): boolean {
+  const route = relative(folder, path);
+  return route !== ".." && !route.startsWith(`..${sep}`) && !isAbsolute(route);
+}
+
+const MAX_LINKS = 40;
+
+/** Where a write to `path` lands once every link is followed, also if nothing is there yet. */
+export function followLinks(path: string, linksLeft = MAX_LINKS): string {
+  if (existsSync(path)) return realpathSync(path);
+  if (dirname(path) === path || linksLeft === 0) return path;
+  const folder = followLinks(dirname(path), linksLeft);
+  try {
+    return followLinks(resolve(folder, readlinkSync(path)), linksLeft - 1);
+  } catch {
+    return join(folder, basename(path));
+  }
+}
+
+export function isSameFile(one: string, other: string): boolean {
+  return followLinks(one) === followLinks(other);
+}
+
+/** Lists `folder`, then each folder above it. */
+export function foldersUpFrom(folder: string): string[] {
+  const parent = dirname(folder);
+  return parent === folder ? [folder] : [folder, ...foldersUpFrom(parent)];
+}

@@ -1,0 +1,57 @@
+export const CHARS_PER_TOKEN = 4;
+
+/** The estimate that every budget uses: a quarter of the UTF-16 length, rounded up. */
+export function countTokens(text: string): number {
+  return Math.ceil(text.length / CHARS_PER_TOKEN);
+}
+
+/** `12345` as `12,345`. Not `Intl`, whose start-up costs more than a whole hook. */
+export function formatCount(count: number): string {
+  return String(Math.round(count)).replace(/\B(?=(\d{3})+$)/g, ",");
+}
+
+/** The calendar day of a moment in this machine's time zone, as `2026-03-09`. */
+export function localDay(time: number | string): string {
+  const date = new Date(time);
+  const two = (part: number): string => String(part).padStart(2, "0");
+  return `${String(date.getFullYear()).padStart(4, "0")}-${two(date.getMonth() + 1)}-${two(date.getDate())}`;
+}
+
+/** An id from outside as one short file name: itself if it is plain, else a fingerprint of it. */
+export function safeName(id: string): string {
+  return /^[\w-]{1,80}$/.test(id) ? id : `x${fingerprint(id)}`;
+}
+
+/** A short fingerprint that tells texts apart. Not for secrets. */
+export function fingerprint(text: string): string {
+  return Bun.hash(text).toString(36);
+}
+
+/** The known word that `typed` was most likely meant to be, if one is close. */
+export function suggest(typed: string, known: readonly string[]): string | undefined {
+  const word = typed.toLowerCase().slice(0, 64);
+  let best: string | undefined;
+  let bestDistance = Math.max(2, Math.floor(word.length / 3)) + 1;
+  for (const candidate of known) {
+    const distance = editDistance(word, candidate.toLowerCase());
+    if (distance < bestDistance) [best, bestDistance] = [candidate, distance];
+  }
+  return best;
+}
+
+function editDistance(from: string, to: string): number {
+  let row = Array.from({ length: to.length + 1 }, (_, index) => index);
+  for (let i = 0; i < from.length; i++) {
+    const next = [i + 1];
+    for (let j = 0; j < to.length; j++) {
+      const swap = (row[j] ?? 0) + (from[i] === to[j] ? 0 : 1);
+      next.push(Math.min(swap, (row[j + 1] ?? 0) + 1, (next[j] ?? 0) + 1));
+    }
+    row = next;
+  }
+  return row[to.length] ?? 0;
+}
+
+export function shellQuote(word: string): string {
+  return `'${word.replaceAll("'", "'\\''")}'`;
+}
