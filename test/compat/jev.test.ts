@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { JevDouble } from "../brief/jev/double.ts";
+import { JevDouble } from "../rank/jev/double.ts";
 import { Conversation, TASK } from "./conversation.ts";
 import { describeEachRelease } from "./fixture.ts";
 import { HIDDEN_FACT, jevPlaceholders, MODEL } from "./jev-setup.ts";
