@@ -1,4 +1,3 @@
-import { isUtf8 } from "node:buffer";
 import { errorMessage } from "./errors.ts";
 import { readBytes } from "./files.ts";
 import { type JsonObject, parseObject } from "./json.ts";
@@ -52,7 +51,7 @@ export function decodeText(bytes: Buffer): DecodedText {
   const body = Buffer.from(bytes.subarray(bom.length / 2));
   const wide = (bom === BOMS.little || bom === BOMS.big) && body.length % 2 === 0;
   const bigEndian = wide && bom === BOMS.big;
-  const encoding = wide ? "utf16le" : isUtf8(body) ? "utf8" : "latin1";
+  const encoding = wide ? "utf16le" : Buffer.from(body.toString()).equals(body) ? "utf8" : "latin1";
   const ordered = (units: Buffer): Buffer => (bigEndian ? units.swap16() : units);
   return {
     text: ordered(body).toString(encoding),
