@@ -8,6 +8,7 @@ import type { Workspace } from "../config/workspace.ts";
 import type { Host, Transcripts } from "../hosts/host.ts";
 import { errorMessage, isMissing } from "../system/errors.ts";
 import { type Command, currentWorkspace, type Flags, JSON_OPTION } from "./command.ts";
+import { previewReport } from "./preview-report.ts";
 import {
   fallbackLine,
   type OpenTranscript,
@@ -24,29 +25,35 @@ const MODES = ["hier", "flat"] as const;
 
 export const PREVIEW: Command = {
   usage: "preview",
-  summary: "Show what a task's brief would hold",
+  summary: "Show a task's brief, or a report's digest",
   options: [
     { flag: "--task <text>", help: "The prompt for the subagent (repeatable)" },
     { flag: "--transcript <file>", help: "Use this transcript, not the current one" },
+    { flag: "--report <file>", help: "Show the digest of this report, not a brief" },
     { flag: "--budget <tokens>", help: "Use this budget, unless the task names its own" },
     { flag: "--agent <type>", help: "Use this agent type's settings" },
     { flag: "--mode <mode>", help: "How Jev selects, if it is on: hier or flat", choices: MODES },
     { flag: "--grep <text>", help: "Say if this is kept, and at what budget (repeatable)" },
-    { flag: "--print", help: "Print the brief as the hook would send it" },
+    { flag: "--print", help: "Print only the text, as the hook would send it" },
     JSON_OPTION,
   ],
   examples: [
     'subrief preview --task "Add tests for the retry logic"',
     'subrief preview --task "Write the runbook" --grep "connection reset"',
     'subrief preview --task "Review the fix" --budget 5000 --print',
+    "subrief preview --report report.md --budget 500 --print",
   ],
   async run(_, flags, host) {
-    const { tasks, greps, budget: flagBudget, mode } = readFlags(flags);
     const { env } = process;
     const workspace = currentWorkspace(host);
     const config = loadConfig(env, workspace);
+    const agentSettings = settingsFor(config, flags.text("agent") ?? workspace.defaults.defaultAgentType);
+    const report = flags.text("report");
+    if (report !== undefined) return previewReport(report, flags, agentSettings);
+
+    const { tasks, greps, budget: flagBudget, mode } = readFlags(flags);
     const settings = { ...config.settings, jevMode: mode ?? config.settings.jevMode };
-    const { contextBudget } = settingsFor(config, flags.text("agent") ?? workspace.defaults.defaultAgentType);
+    const { contextBudget } = agentSettings;
     const transcript = await loadTranscript(host, workspace, flags.text("transcript"));
     const shared = {
       settings,

@@ -4,7 +4,7 @@ import { type JsonObject, parseObject } from "../system/json.ts";
 import { readJsonFile } from "../system/json-file.ts";
 import type { Env } from "../system/process.ts";
 import { type ConfigProblem, fileLayer, type Layer, variableLayers } from "./layer.ts";
-import { type AgentSettings, DEFAULT_SETTINGS, type Settings } from "./settings.ts";
+import { type AgentSettings, DEFAULT_SETTINGS, PRESETS, type Settings } from "./settings.ts";
 import { CONFIG_FILE, type Workspace } from "./workspace.ts";
 
 const MAX_CONFIG_BYTES = 1024 * 1024;
@@ -61,8 +61,23 @@ export function loadConfig(env: Env, workspace: Workspace, { plugin = false }: L
     }
     problems.push(...layer.problems);
   }
+  applyImpliedDefaults(settings, sources, legacy?.source);
   if (isSwitchedOff(env)) [settings.enabled, sources.enabled] = [false, "SUBRIEF"];
   return { basis, settings, sources, agents, spellings, problems };
+}
+
+/** Keeps the predecessors' behaviour under the `terse` budget and under `agent-return.json`, unless a key says otherwise. */
+function applyImpliedDefaults(
+  settings: Settings,
+  sources: Record<string, string>,
+  legacyPath?: string,
+): void {
+  const { passTokens, fileTokens } = PRESETS.terse;
+  const terseBy =
+    settings.passTokens === passTokens && settings.fileTokens === fileTokens && sources.passTokens;
+  const sendsBackBy = legacyPath ?? terseBy;
+  if (sendsBackBy && !sources.overflow) [settings.overflow, sources.overflow] = ["send-back", sendsBackBy];
+  if (terseBy && !sources.gist) [settings.gist, sources.gist] = [true, terseBy];
 }
 
 /** Resolves the settings of one agent type. A direction is false whenever subrief is off. */
@@ -78,6 +93,9 @@ export function settingsFor(config: Config, agentType: string): AgentSettings {
     fileTokens: Math.max(merged.fileTokens, merged.passTokens),
     reportDir: merged.reportDir,
     contextBudget: merged.contextBudget,
+    overflow: merged.overflow,
+    briefStyle: merged.ranker === "jev" ? "full" : merged.briefStyle,
+    gist: merged.gist,
   };
 }
 

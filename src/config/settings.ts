@@ -12,6 +12,12 @@ export interface AgentSettings {
   fileTokens: number;
   reportDir: string;
   contextBudget: number;
+  /** What happens to a report over the budget, where the host can replace one. */
+  overflow: "digest" | "send-back";
+  /** Whether a brief holds only what its task needs, or fills `contextBudget`. */
+  briefStyle: "lean" | "full";
+  /** Whether the parent is asked to give each report's gist in one line. */
+  gist: boolean;
 }
 
 export interface Settings extends AgentSettings {
@@ -38,6 +44,9 @@ export const DEFAULT_SETTINGS: Readonly<Omit<Settings, "reportDir">> = {
   passTokens: 1000,
   fileTokens: 2500,
   contextBudget: 20_000,
+  overflow: "digest",
+  briefStyle: "lean",
+  gist: false,
   minChunks: 1,
   createSession: false,
   ranker: "local",
@@ -112,6 +121,9 @@ export const RULES: Readonly<Record<keyof Settings, Rule>> = {
   fileTokens: { ...COUNT, reach: "agent" },
   reportDir: { ...TEXT, reach: "agent" },
   contextBudget: { ...COUNT, reach: "agent" },
+  overflow: { ...oneOf("digest", "send-back"), reach: "agent" },
+  briefStyle: { ...oneOf("lean", "full"), reach: "agent" },
+  gist: { ...BOOLEAN, reach: "agent" },
   minChunks: { ...COUNT, reach: "project" },
   createSession: { ...BOOLEAN, reach: "global" },
   ranker: { ...oneOf("local", "jev"), reach: "global" },

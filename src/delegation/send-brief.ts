@@ -6,13 +6,13 @@ import { spellAgentType } from "../config/load-config.ts";
 import { writeArchive } from "../conversation/archive.ts";
 import type { ConversationSource } from "../conversation/chunk.ts";
 import { appendContextFilterLog } from "../predecessors/context-filter.ts";
-import { contractLine, hasContractLine } from "../report/wording.ts";
 import { errorMessage, isMissing } from "../system/errors.ts";
 import type { Env } from "../system/process.ts";
 import { countTokens } from "../system/text.ts";
 import { leaveBrief } from "./brief-files.ts";
 import type { EventContext } from "./context.ts";
 import type { Delegating, Effect } from "./events.ts";
+import { contractForPrompt } from "./terms.ts";
 
 /** A brief that was built, or the reason why there is none. */
 type BriefOutcome = { ok: true; brief: Brief } | { ok: false; reason: string };
@@ -37,14 +37,10 @@ export async function sendBrief(context: EventContext, asked: Delegating): Promi
 
 /** Returns the task, the brief, the task again and the contract line. Small models lose a task that comes only first. */
 function rewrittenTask(context: EventContext, event: Delegating, brief: string): string | undefined {
-  const { task, agentType, remote, channel } = event;
+  const { task, channel } = event;
   if (channel !== "prompt") return undefined;
-  const terms = context.offeredTerms(agentType);
   const sections = brief === "" ? [task] : [task, brief, `${TASK_AGAIN}\n${task}`];
-  // No guard stands behind a remote session, so none is announced.
-  if (terms.reports && !remote && !hasContractLine(task)) {
-    sections.push(context.recordNote(contractLine(terms), { agentType, about: "contract", to: "subagent" }));
-  }
+  sections.push(...contractForPrompt(context, event));
   return sections.length > 1 ? sections.join("\n\n") : undefined;
 }
 

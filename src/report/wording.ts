@@ -79,6 +79,11 @@ export function extractHeading(tokens: number, path: string): string {
   return `[subrief] This is an extract of a ${tokens}-token report, saved in full at ${path}`;
 }
 
+/** Opens a digest. The path comes last, so that nothing can be taken for a part of it. */
+export function digestHeading(tokens: number, path: string): string {
+  return `[subrief] This is a digest of a ${tokens}-token report. Each gap gives its lines in the report, saved in full at ${path}`;
+}
+
 function size(tokens: number): string {
   return `${tokens} tokens (about ${tokens * CHARS_PER_TOKEN} characters)`;
 }

@@ -1,8 +1,17 @@
 export const CHARS_PER_TOKEN = 4;
 
-/** The estimate that every budget uses: a quarter of the UTF-16 length, rounded up. */
+/** Han, kana, Hangul, and the punctuation and full-width forms that go with them. */
+const CJK_RUN =
+  /[\u1100-\u11ff\u3000-\u30ff\u3130-\u318f\u3400-\u9fff\uac00-\ud7a3\uf900-\ufaff\uff00-\uffef]+/g;
+
+/** Estimates the tokens in a text, as every budget does: a quarter of its weight, rounded up. */
 export function countTokens(text: string): number {
-  return Math.ceil(text.length / CHARS_PER_TOKEN);
+  return Math.ceil(weightOf(text) / CHARS_PER_TOKEN);
+}
+
+/** Measures a text in quarters of a token: one for each UTF-16 unit, but four for a Chinese, Japanese or Korean character. */
+export function weightOf(text: string): number {
+  return text.length + (text.length - text.replace(CJK_RUN, "").length) * (CHARS_PER_TOKEN - 1);
 }
 
 /** `12345` as `12,345`. Not `Intl`, whose start-up costs more than a whole hook. */

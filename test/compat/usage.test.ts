@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { existsSync } from "node:fs";
-import { Conversation, reportOf } from "./conversation.ts";
+import { Conversation } from "./conversation.ts";
 import { describeEachRelease } from "./fixture.ts";
 import { Machine } from "./machine.ts";
 
@@ -17,7 +17,7 @@ describeEachRelease("the ledger and saved reports", (release) => {
     machine.write(".claude/subrief.json", {});
     const chat = new Conversation(machine);
     await chat.start("new");
-    await chat.stop("new", reportOf(150));
+    await chat.stop("new", "x".repeat(600));
     expect((await machine.json("stats")).reports).toMatchObject({
       sentBack: reports.sentBack + 1,
       firstTokens: reports.firstTokens + 150,
@@ -30,7 +30,12 @@ describeEachRelease("the ledger and saved reports", (release) => {
     // From outside the project, only the ledger and its history know where the reports are.
     const elsewhere = { cwd: machine.root, env: { CLAUDE_PROJECT_DIR: machine.root } };
     const listed = JSON.parse((await machine.run(["reports", "--all", "--json"], elsewhere)).stdout).reports;
-    expect(listed.toSorted(byPath)).toMatchObject(reports.toSorted(byPath));
+    expect(listed.toSorted(byPath)).toMatchObject(
+      // A size is measured anew, and 0.1.0 counted too few tokens for Chinese, Japanese and Korean.
+      reports
+        .toSorted(byPath)
+        .map(({ tokens, ...rest }) => ({ ...rest, tokens: expect.closeTo(tokens, -1) })),
+    );
     for (const { id, path } of reports) {
       expect(await machine.succeed("show", id, "--raw")).toBe(machine.read(path));
     }
