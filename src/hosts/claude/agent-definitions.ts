@@ -11,6 +11,7 @@ interface AgentDefinition {
   /** Undefined when it inherits every tool. */
   tools: string[] | undefined;
   disallowedTools: string[];
+  maxTurns: number | undefined;
 }
 
 /** The agents under `agents/`, by name. A project's definition hides a global one. */
@@ -20,12 +21,13 @@ export function findAgentDefinitions(
   const folders = [join(workspace.globalDir, "agents"), join(workspace.projectDir, "agents")];
   const definitions = new Map<string, AgentDefinition>();
   for (const path of folders.flatMap(markdownFilesUnder)) {
-    const { name, tools, disallowedTools } = frontMatter(readSmallFile(path) ?? "");
+    const { name, tools, disallowedTools, maxTurns } = frontMatter(readSmallFile(path) ?? "");
     if (typeof name !== "string") continue;
     definitions.set(name, {
       path,
       tools: toolNames(tools),
       disallowedTools: toolNames(disallowedTools) ?? [],
+      maxTurns: positiveInteger(maxTurns),
     });
   }
   return definitions;
@@ -33,11 +35,19 @@ export function findAgentDefinitions(
 
 /** False only if the agent's definition is found and gives it no tool that opens a file. */
 export function canReadFiles(agentType: string, workspace: Workspace): boolean {
-  const named = [...findAgentDefinitions(workspace)].find(([name]) => sameAgentType(name, agentType));
-  const { tools, disallowedTools = [] } = named?.[1] ?? {};
+  const { tools, disallowedTools = [] } = definitionOf(agentType, workspace) ?? {};
   const isAllowed = (tool: string): boolean =>
     tools === undefined || tools.includes("*") || tools.includes(tool);
   return ["Read", "Bash"].some((tool) => isAllowed(tool) && !disallowedTools.includes(tool));
+}
+
+/** Returns the number of turns after which the client stops this agent, if its definition sets one. */
+export function maxTurnsOf(agentType: string, workspace: Workspace): number | undefined {
+  return definitionOf(agentType, workspace)?.maxTurns;
+}
+
+function definitionOf(agentType: string, workspace: Workspace): AgentDefinition | undefined {
+  return [...findAgentDefinitions(workspace)].find(([name]) => sameAgentType(name, agentType))?.[1];
 }
 
 function markdownFilesUnder(folder: string): string[] {
@@ -52,7 +62,9 @@ function markdownFilesUnder(folder: string): string[] {
 /** Field by field, since many descriptions are not valid YAML and the client loads those agents all the same. */
 function frontMatter(text: string): JsonObject {
   const block = /^\uFEFF?---[ \t]*\r?\n([\s\S]*?)\n---/.exec(text)?.[1] ?? "";
-  const fields = block.split(/\r?\n(?=\w)/).filter((field) => /^(?:name|tools|disallowedTools):/.test(field));
+  const fields = block
+    .split(/\r?\n(?=\w)/)
+    .filter((field) => /^(?:name|tools|disallowedTools|maxTurns):/.test(field));
   return Object.assign({}, ...fields.map(parseField));
 }
 
@@ -67,4 +79,9 @@ function parseField(field: string): JsonObject | undefined {
 function toolNames(value: unknown): string[] | undefined {
   if (typeof value !== "string" && !Array.isArray(value)) return undefined;
   return String(value).split(/[\s,]+/);
+}
+
+function positiveInteger(value: unknown): number | undefined {
+  const number = Number.parseInt(String(value), 10);
+  return number > 0 ? number : undefined;
 }
