@@ -86,7 +86,7 @@ describeEachRelease("the configs", (release) => {
 async function savedPath(machine, agentType, tokens) {
   const chat = Object.assign(new Conversation(machine), { agentType });
   await chat.start(`of${tokens}`);
-  return reportPathIn(await chat.stop(`of${tokens}`, reportOf(tokens)));
+  return reportPathIn(await chat.stop(`of${tokens}`, reportOf(tokens, "The pool leaks.")));
 }
 
 async function isBriefed(machine, agentType) {

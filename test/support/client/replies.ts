@@ -52,7 +52,7 @@ export const resume: Step = ({ text }) =>
 
 /** A report of exactly `length` characters, with `<tag>-VERDICT` first and `<tag>-DETAIL` far down. */
 export function longReport(tag: string, length = 12_000) {
-  const head = `${tag}-VERDICT: the cause is at src/pool.ts:41 (café, 池).\n`;
+  const head = `${tag}-VERDICT: the cause is at src/pool.ts:41 (café, →).\n`;
   const tail = `\n${tag}-DETAIL ends here.`;
   return head + "".padEnd(length - head.length - tail.length, "one more line of findings\n") + tail;
 }
