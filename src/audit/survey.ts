@@ -23,7 +23,7 @@ export interface FoundReport extends Held {
   isJson: boolean;
 }
 
-export type FoundCall = SeenCall & { time: number | undefined };
+export type FoundCall = Omit<SeenCall, "task" | "openConversation"> & { time: number | undefined };
 
 export interface Survey {
   reports: FoundReport[];
@@ -128,11 +128,11 @@ class Surveyor {
   }
 
   #addDelegation(delegation: SeenCall, mark: Mark): void {
-    const { agentId, agentType, callId } = delegation;
+    const { agentId, agentType, callId, hasContract } = delegation;
     if (agentId && agentType) this.#typeOfAgent.set(agentId, agentType);
     const keys = copyKeys(mark, hashOf(agentId, callId));
     if (!keys.some((key) => this.#delegations.has(key)))
-      this.#survey.delegations.push({ ...delegation, time: mark.time });
+      this.#survey.delegations.push({ agentId, agentType, callId, hasContract, time: mark.time });
     for (const key of keys) this.#delegations.add(key);
   }
 }

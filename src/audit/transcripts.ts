@@ -1,6 +1,8 @@
-// What `audit` needs from a host's transcripts.
+// What `audit` needs from a host's transcripts. A transcript is one agent's conversation, and its path is
+// any name that the host's `scan` understands: a host with one database can name each conversation in it.
 
 import type { Workspace } from "../config/workspace.ts";
+import type { ConversationSource } from "../conversation/chunk.ts";
 import type { Arrival } from "../delegation/events.ts";
 import { errorMessage } from "../system/errors.ts";
 
@@ -11,6 +13,8 @@ export interface AuditedTranscripts {
   conversationOf(path: string): string;
   /** Finds the files that define custom agents for a conversation held in `cwd`, by agent type. */
   definitionsAt(cwd: string, workspace: Workspace): ReadonlyMap<string, { path: string }>;
+  /** Whether the host can put a digest in a report's place. If it cannot, a long report is sent back. */
+  canReplaceReports: boolean;
 }
 
 export interface TranscriptFile {
@@ -30,8 +34,18 @@ export interface FoundTranscripts {
   unreadable: Unreadable[];
 }
 
-/** The ways in which a report reaches its parent, as `audit --json` names them. */
-export const ARRIVAL_WAYS = ["foreground", "notification", "handback", "taskOutput"] as const;
+/**
+ * The ways in which a report reaches its parent, as `audit --json` names them. `teammate` is the last text of an
+ * agent that lives on between tasks, and `message` is anything that an agent sends its parent while it works.
+ */
+export const ARRIVAL_WAYS = [
+  "foreground",
+  "notification",
+  "handback",
+  "taskOutput",
+  "teammate",
+  "message",
+] as const;
 export type ArrivalWay = (typeof ARRIVAL_WAYS)[number];
 
 /** A report in a parent's transcript. */
@@ -46,6 +60,13 @@ export interface SeenCall {
   agentId: string;
   agentType: string | undefined;
   hasContract: boolean;
+  /** What the parent wrote, before any hook added to it. It is empty if the transcript does not say. */
+  task: string;
+  /**
+   * Opens the parent's conversation as it stood at this call. It is called after the scan and only for a sample
+   * of the calls, so it should hold a position and no text. Without it, no brief is replayed for the call.
+   */
+  openConversation: (() => ConversationSource) | undefined;
 }
 
 /** Where in a transcript something happened. */

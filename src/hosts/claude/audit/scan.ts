@@ -18,8 +18,9 @@ import {
   textsOf,
 } from "../report-framing.ts";
 import { parseLine, readLines } from "../transcript/lines.ts";
+import { openTranscript, readChunks } from "../transcript/read-chunks.ts";
 
-type CallDetails = Pick<SeenCall, "agentType" | "hasContract">;
+type CallDetails = Pick<SeenCall, "agentType" | "task" | "openConversation">;
 
 const LONG_LINE_BYTES = 256 * 1024;
 
@@ -40,17 +41,17 @@ const CLUES = [
 export function scanDelegations(path: string, listener: DelegationListener): number {
   const calls = new Map<string, CallDetails>();
   const awaited = new Set<string>();
-  const started: [SeenCall, Mark][] = [];
+  const started: [Omit<SeenCall, "task" | "openConversation">, Mark][] = [];
   let damagedLines = 0;
 
-  const readAnswer = (record: JsonObject): void => {
+  const readAnswer = (record: JsonObject, end: number): void => {
     const message = asObject(record.message);
     const id = asString(message?.id ?? record.requestId ?? record.uuid);
     if (id !== undefined && message?.model !== "<synthetic>")
       listener.request(id, record.isSidechain === true);
     for (const { id, name, input } of blocksOf(record, "tool_use")) {
       if (typeof id !== "string" || !isAgentTool(name)) continue;
-      calls.set(id, callOf(asObject(input) ?? {}));
+      calls.set(id, { ...callOf(asObject(input) ?? {}), openConversation: conversationUpTo(path, end) });
       awaited.add(id);
     }
   };
@@ -81,26 +82,30 @@ export function scanDelegations(path: string, listener: DelegationListener): num
     if (record === undefined) damagedLines += Number(isWanted || line[0] !== 0x7b || line.at(-1) !== 0x7d);
     else if (record.subtype === "compact_boundary" || record.isCompactSummary === true) {
       listener.compaction(record.isSidechain === true);
-    } else if (record.type === "assistant") readAnswer(record);
+    } else if (record.type === "assistant") readAnswer(record, offset + line.length);
     else if (record.type === "user" || record.type === "attachment") readInput(record);
   });
 
   for (const [result, mark] of started) {
     const call = calls.get(result.callId);
     const agentType = result.agentType ?? call?.agentType;
-    listener.delegation(
-      { ...result, agentType, hasContract: result.hasContract || call?.hasContract === true },
-      mark,
-    );
+    const { task = "", openConversation } = call ?? {};
+    const hasContract = result.hasContract || task.includes(CONTRACT_MARK);
+    listener.delegation({ ...result, agentType, hasContract, task, openConversation }, mark);
   }
   return damagedLines + overlongLines;
 }
 
-function callOf(input: JsonObject): CallDetails {
+function callOf(input: JsonObject): Omit<CallDetails, "openConversation"> {
   return {
     agentType: asString(input.subagent_type) || "general-purpose",
-    hasContract: asString(input.prompt)?.includes(CONTRACT_MARK) === true,
+    task: asString(input.prompt) ?? "",
   };
+}
+
+/** Returns a function that opens the transcript as if it ended at the byte `end`. */
+function conversationUpTo(path: string, end: number): SeenCall["openConversation"] {
+  return () => ({ ...openTranscript(path), read: () => readChunks(path, end) });
 }
 
 function statesContract(record: JsonObject): boolean {

@@ -33,6 +33,7 @@ export const TRANSCRIPTS: Transcripts = {
     const { projectDir } = existsSync(cwd) ? findWorkspace(env, cwd) : workspace;
     return findAgentDefinitions({ globalDir: workspace.globalDir, projectDir });
   },
+  canReplaceReports: true,
   sessionVariable: SESSION_VARIABLE,
   limits: { fileBytes: MAX_TRANSCRIPT_BYTES, lineBytes: MAX_LINE_BYTES },
 };

@@ -26,14 +26,18 @@ export function openTranscript(path: string): ConversationSource {
   return { read: () => readChunks(path), sessionName, archivePath };
 }
 
-/** Reads the conversation in a transcript of any client version. Throws if the file cannot be read. */
-export function readChunks(path: string): Conversation {
+/** Reads the conversation in a transcript of any client version, up to the byte `end`. Throws if it cannot be read. */
+export function readChunks(path: string, end: number = Infinity): Conversation {
   const isSubagent = basename(path).startsWith("agent-");
-  const excess = Math.max(0, statSync(path).size - MAX_TRANSCRIPT_BYTES);
-  return readFrom(path, Math.ceil(excess / START_STEP) * START_STEP, isSubagent);
+  const excess = Math.max(0, Math.min(end, statSync(path).size) - MAX_TRANSCRIPT_BYTES);
+  return readFrom(path, { start: Math.ceil(excess / START_STEP) * START_STEP, end }, isSubagent);
 }
 
-function readFrom(path: string, start: number, isSubagent: boolean): Conversation {
+function readFrom(
+  path: string,
+  { start, end }: { start: number; end: number },
+  isSubagent: boolean,
+): Conversation {
   const collector = new ChunkCollector(sessionFolderOf(path), MAX_CONVERSATION_CHARS);
   const counts = { lines: 0, own: 0, sidechain: 0 };
   let workingFolder: string | undefined;
@@ -51,10 +55,11 @@ function readFrom(path: string, start: number, isSubagent: boolean): Conversatio
     collector.add(record);
     workingFolder = asString(record.cwd) ?? workingFolder;
   };
-  const { overlongLines } = readLines(path, visit, { start });
-  if (counts.lines > MAX_LINES) return readFrom(path, steps.at(-MAX_LINES / LINE_STEP) ?? start, isSubagent);
+  const { overlongLines } = readLines(path, visit, { start, end });
+  if (counts.lines > MAX_LINES)
+    return readFrom(path, { start: steps.at(-MAX_LINES / LINE_STEP) ?? start, end }, isSubagent);
   // A subagent's transcript that was copied under another name.
-  if (counts.own === 0 && counts.sidechain > 0) return readFrom(path, start, true);
+  if (counts.own === 0 && counts.sidechain > 0) return readFrom(path, { start, end }, true);
   return {
     chunks: collector.chunks(),
     workingFolder,
