@@ -1,0 +1,70 @@
+// The words by which a report marks what matters. A language that is not listed is judged by layout and names alone.
+
+/** Builds a pattern from English words, which must stand alone, and from words and signs that match anywhere. */
+function cue(english: string, others: string): RegExp {
+  return new RegExp(`\\b(?:${english})\\b|${others}`.replace(/\s*\n\s*/g, ""), "i");
+}
+
+const VERDICT_WORDS = `verdict|conclusions?|bottom line|tl;?dr|root cause|answer|overall|assessment|recommendation|
+  decision|fazit|ergebnis|veredicto`;
+const OTHER_VERDICT_WORDS = "conclusi[óo]n|conclusão|вывод|итог|вердикт|结论|結論|根本原因|判定|결론";
+
+/** Matches a heading or a label under which a report gives its answer. */
+export const VERDICT = cue(VERDICT_WORDS, OTHER_VERDICT_WORDS);
+
+/** Matches a sentence that gives the answer without a label. */
+export const VERDICT_SENTENCE = cue(
+  `(?:root cause|verdict|answer|culprit)\\W{0,3} (?:is|was)|in (?:short|summary|conclusion)|I recommend|
+  (?:ready|safe|unsafe) to (?:merge|ship|deploy|release)|do not (?:merge|ship|deploy|release)|LGTM`,
+  "总之|综上|要するに",
+);
+
+/** Matches a heading under which a report sums itself up. */
+export const SUMMARY = cue(
+  `summary|overview|takeaways?|key (?:findings?|points?|insights?|observations?)|recommend\\w+|next steps|
+  zusammenfassung|resumen|resumo`,
+  "résumé|резюме|рекомендаци|总结|摘要|概要|建议|まとめ|要約|요약",
+);
+
+/** Matches a severe finding or a warning. */
+export const WARNING = cue(
+  `critical(?!\\W+(?:files?|paths?))|severe|blockers?|must[ -]fix|important|warning|caution|caveats?|danger\\w*|
+  risks?|vulnerab\\w+|data loss|breaking|bugs?|broken|crash\\w*|leaks?|silently|regression|
+  severity\\W+high|high severity|p[01]|kritisch\\w*|warnung|achtung|advertencia|critique|avertissement`,
+  "⚠|❌|🚨|🔴|crític|критич|внимание|严重|警告|风险|重大|注意|심각|경고",
+);
+
+/** Matches a statement of what was not found, not done or not checked. */
+export const ABSENCE = cue(
+  `(?:could|did|do|does|is|are|was|were|has|have|will|would|can)(?: \\W{0,2}not|n['’]t)|cannot|unable to|never|
+  no (?:\\w+ ){0,3}(?:found|exists?|tests?)|there (?:is|are) \\W{0,2}no|none of|not (?:found|yet|\\w+ed)|missing|
+  untested|unverified|nicht|keine?|no se|aucune?`,
+  "не удалось|не найден|не провер|未找到|没有|无法|未能|ませんでした|見つから|未確認|못했|없습니다",
+);
+
+/** Matches the writer's own admission that a part of the task is open, or a request to the reader. */
+export const LEFT_OPEN = cue(
+  `(?:I|we) (?:(?:could|did|have|was|were|can)(?: not|n['’]t)|cannot|was unable|skipped)|
+  should I|shall I|do you want|would you (?:like|prefer)|please (?:confirm|decide|advise)|
+  open questions?|not (?:done|verified|checked)`,
+  "не удалось|未能|请确认|ませんでした|못했",
+);
+
+/** Matches the talk with which a model announces its report. */
+export const CHATTER =
+  /^(?:(?:perfect|excellent|great|good|okay|ok)[!.,]|(?:now,? )?(?:let me|I (?:now )?have (?:all|enough|everything|a (?:\w+ ){1,3}(?:picture|understanding)))|here(?:'s| is| are) (?:my|the|a|what)\b)/i;
+
+/** Matches a sentence that takes back a part of the one before it. */
+export const OBJECTION =
+  /^\W{0,2}(?:(?:however|but|yet|except|unless|actually|wait|aber|pero|mais)\b|но |однако|但|不过|しかし|ただし|하지만)/i;
+
+/** Matches a sentence that means nothing without the one before it. */
+export const BACK_REFERENCE =
+  /^\W{0,2}(?:(?:this|that|these|those|it|they|both|so|then|otherwise|instead|therefore)\b|это|这|これ|それ)/i;
+
+/** What is looked for in the middle of a huge report: verdicts, alarms, and the upper headings. */
+export const LANDMARK: readonly RegExp[] = [
+  /verdict|conclusion|bottom line|root cause|вывод|结论|結論|결론/i,
+  /CRITICAL|Critical|BLOCKER|FATAL|FAILED|⚠|严重/,
+  /(?<![^\n])##? /,
+];

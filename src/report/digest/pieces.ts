@@ -1,0 +1,251 @@
+// Cuts a report into the pieces that a digest keeps or leaves out whole, and finds what each one stands under.
+import { weightOf } from "../../system/text.ts";
+import { BACK_REFERENCE } from "./cues.ts";
+import { FENCE_LINE, type Fence } from "./fences.ts";
+import { type Line, linesOf } from "./lines.ts";
+import { sentencesOf } from "./sentences.ts";
+
+/** A sentence, or a line that cannot be cut. A `frame` is a fence's first or last line, or a table's head. */
+export interface Piece {
+  kind: "heading" | "prose" | "row" | "code" | "frame";
+  /** Its place among the report's pieces. */
+  index: number;
+  start: number;
+  end: number;
+  text: string;
+  weight: number;
+  /** The piece without which it would mislead: its heading, list item, lead-in, fence or enclosing code. */
+  parent: Piece | undefined;
+  /** The nearest heading above it that it belongs to. */
+  heading: Piece | undefined;
+  /** A heading's level from 1 to 7, where 7 is a line in bold. It is 0 for other pieces. */
+  level: number;
+  /** The first line of its fenced block, or the head of its table. Such a piece is its own block. */
+  block: Piece | undefined;
+  /** The last line of the fenced block that it opens. */
+  closer: Piece | undefined;
+}
+
+/** Matches what a reader would take for a digest's own words. No piece holds it, so every gap in a digest is true. */
+const IMITATION = /\[… ?\d[^\]\n]{0,40}\]|^[ \t]*\[subrief\].*/g;
+
+const HEADING = /^ {0,3}(#{1,6})[ \t]+\S/;
+const BOLD_LINE = /^\*\*[^*]+\*\*(?: \([^()]*\))?:?$/;
+const LIST_ITEM = /^\s*(?:[-*+•]|\d{1,3}[.)])\s/;
+const RULE = /^ {0,3}([-*_=])(?: ?\1){2,200}$/;
+const TABLE_RULE = /^(?=.*\|)(?=.*-)[\s|:-]+$/;
+/** Matches text that announces what follows it. */
+export const LEAD_IN = /[:：]\**$/;
+const LONGEST_HEADING = 200;
+const SHORTEST_WRAPPED_LINE = 50;
+
+/** Depths below those of the headings. A piece stands under the nearest open piece of a lesser depth. */
+const BOLD_HEADING = 7;
+const LABEL = 8;
+const PARAGRAPH = 9;
+const INDENTED = 10;
+/** Nesting past this is ignored, which keeps every chain of parents short. */
+const DEEPEST = 16;
+
+/** Lists the pieces of a report in order. A sentence that weighs more than `heaviest` is cut into parts. */
+export function piecesOf(report: string, heaviest: number): Piece[] {
+  return new Reader(report, heaviest).read();
+}
+
+/** Whether the text between two pieces says nothing: it holds only white space and horizontal rules. */
+export function isEmptySpace(text: string): boolean {
+  return (
+    text.length < 1000 && text.split("\n").every((line) => line.trim() === "" || RULE.test(line.trimEnd()))
+  );
+}
+
+class Reader {
+  readonly #report: string;
+  readonly #heaviest: number;
+  readonly #lines: Line[];
+  readonly #pieces: Piece[] = [];
+  /** The pieces that later ones can stand under, outermost first. */
+  #open: { depth: number; piece: Piece }[] = [];
+  #next = 0;
+
+  constructor(report: string, heaviest: number) {
+    this.#report = report;
+    this.#heaviest = heaviest;
+    this.#lines = linesOf(report);
+  }
+
+  read(): Piece[] {
+    for (let line = this.#take(); line; line = this.#take()) {
+      if (line.fence) this.#readFence(line, line.fence);
+      else if (RULE.test(line.text)) this.#parentAt(BOLD_HEADING);
+      else if (!FENCE_LINE.test(line.text) && !this.#readTable(line) && !this.#readHeading(line))
+        this.#readProse(line);
+    }
+    return this.#pieces;
+  }
+
+  #readFence(first: Line, fence: Fence): void {
+    const body: Line[] = [];
+    while (this.#lines[this.#next]?.fence === fence) body.push(this.#take() as Line);
+    const last = body.pop();
+    if (last === undefined || isImitation(first.text)) return;
+    const opener = this.#addBlock(first, first.text);
+    const outer = this.#open;
+    this.#open = [{ depth: -1, piece: opener }];
+    for (const { start, text } of body) {
+      if (FENCE_LINE.test(text)) continue;
+      const depth = indentOf(text);
+      const parent = this.#parentAt(depth);
+      const isPlain = text.length <= this.#heaviest && !isImitation(text);
+      const [piece] = isPlain
+        ? [this.#add("code", start, text, parent)]
+        : this.#addSentences("code", start, text, parent);
+      if (piece) this.#hold(depth, piece);
+    }
+    this.#open = outer;
+    opener.closer = this.#add("frame", last.start, last.text, opener);
+  }
+
+  #readTable(first: Line): boolean {
+    const rule = this.#adjoining(first);
+    if (!rule || !first.text.includes("|") || !TABLE_RULE.test(rule.text) || isImitation(first.text))
+      return false;
+    const head = this.#addBlock(first, this.#report.slice(first.start, rule.start + rule.text.length));
+    this.#next++;
+    for (let row = this.#adjoining(rule); row?.text.includes("|"); row = this.#adjoining(row)) {
+      if (!isImitation(row.text)) this.#add("row", row.start, row.text, head);
+      this.#next++;
+    }
+    return true;
+  }
+
+  #readHeading(line: Line): boolean {
+    const { start, text } = line;
+    if (text.length > LONGEST_HEADING || isImitation(text)) return false;
+    const underline = LIST_ITEM.test(text) ? "" : (this.#adjoining(line)?.text ?? "");
+    let level = HEADING.exec(text)?.[1]?.length;
+    if (/^={3,}$/.test(underline)) level ??= 1;
+    if (/^-{3,}$/.test(underline) && !/[.。]$/.test(text)) level ??= 2;
+    if (BOLD_LINE.test(text) && !/[:：.]\**$/.test(text)) level ??= BOLD_HEADING;
+    if (level === undefined) return false;
+    const heading = this.#add("heading", start, text, this.#parentAt(level));
+    heading.level = level;
+    this.#hold(level, heading);
+    return true;
+  }
+
+  #readProse(first: Line): void {
+    let last = first;
+    for (let line = this.#adjoining(last); line && isWrapped(last, line); line = this.#adjoining(last)) {
+      last = line;
+      this.#next++;
+    }
+    const text = this.#report.slice(first.start, last.start + last.text.length);
+    const isNested = LIST_ITEM.test(text) || indentOf(text) > 1;
+    const isLabelled = text.startsWith("**");
+    const depth = isNested ? INDENTED + indentOf(text) : isLabelled ? LABEL : PARAGRAPH;
+    const sentences = this.#addSentences("prose", first.start, text, this.#parentAt(depth));
+    const [opening, closing] = [sentences[0], sentences.at(-1)];
+    if (!opening || !closing) return;
+    if (isNested || isLabelled) {
+      for (const sentence of sentences)
+        if (sentence !== opening && sentence.parent === opening.parent) sentence.parent = opening;
+      this.#hold(isNested || BOLD_LINE.test(text) ? depth : PARAGRAPH, opening);
+    } else if (LEAD_IN.test(closing.text.slice(-4))) this.#hold(depth, closing);
+  }
+
+  #addSentences(kind: Piece["kind"], start: number, text: string, parent: Piece | undefined): Piece[] {
+    const pieces: Piece[] = [];
+    const visible = text.replace(IMITATION, (imitation) => "\0".repeat(imitation.length));
+    for (const { 0: stretch, index } of visible.matchAll(/[^\0]+/g))
+      for (const [from, to] of sentencesOf(stretch, this.#heaviest)) {
+        const sentence = stretch.slice(from, to);
+        if (FENCE_LINE.test(sentence)) continue;
+        const before = pieces.at(-1);
+        const leans = before && BACK_REFERENCE.test(sentence);
+        pieces.push(
+          this.#add(
+            kind,
+            start + index + from,
+            sentence,
+            leans && chainLength(before) < DEEPEST ? before : parent,
+          ),
+        );
+      }
+    return pieces;
+  }
+
+  /** Adds the first line of a fenced block or the head of a table, under the words that announce it. */
+  #addBlock(first: Line, text: string): Piece {
+    const before = this.#pieces.at(-1);
+    const parent = this.#parentAt(INDENTED + indentOf(text));
+    const isAnnounced = before?.kind === "prose" && LEAD_IN.test(before.text);
+    const piece = this.#add("frame", first.start, text, isAnnounced ? before : parent);
+    piece.block = piece;
+    return piece;
+  }
+
+  #add(kind: Piece["kind"], start: number, source: string, parent: Piece | undefined): Piece {
+    const text = source.replaceAll("\r\n", "\n");
+    const piece: Piece = {
+      kind,
+      index: this.#pieces.length,
+      start,
+      end: start + source.length,
+      text,
+      weight: weightOf(text),
+      parent,
+      heading: parent?.kind === "heading" ? parent : parent?.heading,
+      level: 0,
+      block: parent?.block,
+      closer: undefined,
+    };
+    this.#pieces.push(piece);
+    return piece;
+  }
+
+  /** Closes what is open at this depth or deeper, and returns the piece that is then innermost. */
+  #parentAt(depth: number): Piece | undefined {
+    while ((this.#open.at(-1)?.depth ?? -1) >= depth) this.#open.pop();
+    return this.#open.at(-1)?.piece;
+  }
+
+  #hold(depth: number, piece: Piece): void {
+    if (this.#open.length < DEEPEST) this.#open.push({ depth, piece });
+  }
+
+  #take(): Line | undefined {
+    return this.#lines[this.#next++];
+  }
+
+  /** Returns the next line if it is directly below `above` and outside any fence. */
+  #adjoining(above: Line): Line | undefined {
+    const line = this.#lines[this.#next];
+    if (line === undefined || line.fence) return undefined;
+    return /^[ \t\r]*\n$/.test(this.#report.slice(above.start + above.text.length, line.start))
+      ? line
+      : undefined;
+  }
+}
+
+/** Whether `line` goes on with a sentence that was broken to fit a margin. */
+function isWrapped(above: Line, line: Line): boolean {
+  return (
+    above.text.length >= SHORTEST_WRAPPED_LINE &&
+    /[\p{L},]$/u.test(above.text.slice(-2)) &&
+    /^\s*\p{Ll}+[ ,.](?![^|]*\|)/u.test(line.text) &&
+    !/^\s*\w+\.\w/.test(line.text)
+  );
+}
+
+function isImitation(text: string): boolean {
+  return text.search(IMITATION) >= 0;
+}
+
+function indentOf(text: string): number {
+  return text.length - text.trimStart().length;
+}
+
+function chainLength(piece: Piece | undefined): number {
+  return piece ? 1 + chainLength(piece.parent) : 0;
+}
