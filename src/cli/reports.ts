@@ -23,7 +23,7 @@ export const REPORTS: Command = {
     { flag: "--older-than <age>", help: "Take only those older than: 12h, 30d, 2w or 2026-03-09" },
     { flag: "--prune", help: "Delete them; needs --older-than" },
     { flag: "--dry-run", help: "With --prune, show what would go and stop" },
-    { flag: "--yes", help: "With --prune, do not ask" },
+    { flag: "-y, --yes", help: "With --prune, do not ask" },
     JSON_OPTION,
   ],
   examples: ["subrief reports", "subrief reports --prune --older-than 30d"],

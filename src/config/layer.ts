@@ -1,10 +1,11 @@
+import { relative } from "node:path";
 import { PREDECESSOR_VARIABLES } from "../predecessors/settings.ts";
-import { isInside } from "../system/files.ts";
+import { followLinks, isInside } from "../system/files.ts";
 import { isObject, type JsonObject } from "../system/json.ts";
 import { type Env, envValue } from "../system/process.ts";
 import { suggest } from "../system/text.ts";
 import { type AgentSettings, CONFIG_FORMAT_VERSION, isSettingKey, RULES, type Settings } from "./settings.ts";
-import { resolveReportDir, type Workspace } from "./workspace.ts";
+import { resolveReportDir, startFolder, type Workspace } from "./workspace.ts";
 
 /** A value that was passed over, in words that name the remedy. */
 export interface ConfigProblem {
@@ -72,7 +73,8 @@ export function variableLayers(env: Env): Layer[] {
   });
 }
 
-function findFault(
+/** Says why a key may not have this value in this file, as a clause with the remedy. */
+export function findFault(
   key: string,
   value: unknown,
   at: ConfigFileContext & { perAgent: boolean },
@@ -86,11 +88,27 @@ function findFault(
   if (at.perAgent && reach !== "agent") return "it cannot be set per agent type; move it to the top level";
   if (at.isGlobal) return undefined;
   if (reach === "global") return "only the global config may set it; move it there";
-  if (
-    key === "reportDir" &&
-    !isInside(at.workspace.projectRoot, resolveReportDir(String(value), at.workspace))
-  ) {
+  return key === "reportDir" ? findReportDirFault(String(value), at.workspace) : undefined;
+}
+
+// A saved report's path goes into system messages, so a project may give a folder's name and not a text of its own.
+const PLAIN_NAME = /^[\p{L}\p{M}\p{N} ._@+,&'()~#=/\\-]{0,120}$/u;
+const MAX_SPACES = 4;
+// Windows and macOS ignore case, and Windows also knows the folder by a short name or with dots and spaces after it.
+const GIT_FOLDER = /(?:^|[\\/])(?:\.git|git~\d)[. ]*(?:[\\/]|$)/i;
+
+/** Checks a `reportDir` from a project's file, which may have been cloned from a stranger. */
+function findReportDirFault(reportDir: string, workspace: Workspace): string | undefined {
+  const { projectRoot } = workspace;
+  const folder = resolveReportDir(reportDir, workspace);
+  if (!isInside(projectRoot, folder)) {
     return "only the global config may send reports outside the project; name a folder inside it";
   }
-  return undefined;
+  const name = relative(startFolder(workspace), folder);
+  if (/\p{C}/u.test(reportDir) || !PLAIN_NAME.test(name) || name.split(" ").length > MAX_SPACES + 1) {
+    return `a project may give only a plain path, of at most 120 characters and ${MAX_SPACES} spaces; use letters, digits, dots and dashes`;
+  }
+  const reached = relative(followLinks(projectRoot), followLinks(folder));
+  const isInGit = GIT_FOLDER.test(name) || GIT_FOLDER.test(reached);
+  return isInGit ? "only the global config may send reports into .git; name another folder" : undefined;
 }

@@ -1,11 +1,16 @@
 import { join } from "node:path";
 import { findAgentReturnConfig } from "../predecessors/settings.ts";
+import { isInside } from "../system/files.ts";
 import { type JsonObject, parseObject } from "../system/json.ts";
 import { readJsonFile } from "../system/json-file.ts";
 import type { Env } from "../system/process.ts";
+import { bareAgentType, keysFor } from "./agent-types.ts";
+import { type ConfigPlace, type ConfigScope, configPlaces } from "./config-files.ts";
 import { type ConfigProblem, fileLayer, type Layer, variableLayers } from "./layer.ts";
 import { type AgentSettings, DEFAULT_SETTINGS, PRESETS, type Settings } from "./settings.ts";
-import { CONFIG_FILE, type Workspace } from "./workspace.ts";
+import { resolveReportDir, startFolder, type Workspace } from "./workspace.ts";
+
+export { sameAgentType } from "./agent-types.ts";
 
 const MAX_CONFIG_BYTES = 1024 * 1024;
 
@@ -18,7 +23,10 @@ export interface Config {
   settings: Settings;
   /** The file or variable behind each setting that is not a default. */
   sources: Partial<Record<keyof Settings, string>>;
+  /** What is set for each agent type or glob. Read it through `settingsFor` or `overridesFor`. */
   agents: ReadonlyMap<string, Partial<AgentSettings>>;
+  /** The file behind each value in `agents` that is not the host's default. */
+  agentSources: ReadonlyMap<string, Config["sources"]>;
   /** The spelling of each known agent type, by its bare form. */
   spellings: ReadonlyMap<string, string>;
   problems: ConfigProblem[];
@@ -27,10 +35,16 @@ export interface Config {
 interface LoadOptions {
   /** The plugin is installed, which turns subrief on unless a config says otherwise. */
   plugin?: boolean;
+  /** The last scope whose files are read. */
+  upTo?: ConfigScope;
 }
 
-/** Resolves every setting: project over global over variable over default. Never throws. */
-export function loadConfig(env: Env, workspace: Workspace, { plugin = false }: LoadOptions = {}): Config {
+/** Resolves every setting: local over project over global over variable over default. Never throws. */
+export function loadConfig(
+  env: Env,
+  workspace: Workspace,
+  { plugin = false, upTo }: LoadOptions = {},
+): Config {
   const problems: ConfigProblem[] = [];
   const read = (path: string): JsonObject | undefined => {
     const file = readConfigFile(path);
@@ -39,9 +53,24 @@ export function loadConfig(env: Env, workspace: Workspace, { plugin = false }: L
     return file.state === "read" ? file.content : undefined;
   };
 
-  const own = ownLayers(read, workspace);
-  const legacy = own.length === 0 ? legacyLayer(read, workspace) : undefined;
-  const basis = own.length > 0 ? "config" : legacy ? "legacy" : plugin ? "plugin" : "none";
+  const files = configPlaces(workspace, upTo).flatMap((place) => {
+    const content = read(place.path);
+    const context = { path: place.path, isGlobal: place.scope === "global", workspace };
+    return content ? [{ place, layer: fileLayer(content, context) }] : [];
+  });
+  const hasOwn = files.some(({ place }) => !place.otherHost);
+  const legacy = hasOwn ? undefined : legacyLayer(read, workspace, upTo);
+  const hasSwitch = hasOwn || legacy !== undefined || plugin;
+  for (const { place, layer } of files) dropUnshared(layer, place, { workspace, hasSwitch });
+  const basis = legacy
+    ? "legacy"
+    : hasOwn
+      ? "config"
+      : plugin
+        ? "plugin"
+        : files.length > 0
+          ? "config"
+          : "none";
   const settings: Settings = {
     ...DEFAULT_SETTINGS,
     reportDir: workspace.defaults.reportDir,
@@ -50,20 +79,45 @@ export function loadConfig(env: Env, workspace: Workspace, { plugin = false }: L
   };
   const sources: Record<string, string> = {};
   const agents = new Map(workspace.defaults.agents);
+  const agentSources = new Map<string, Record<string, string>>();
   const spellings = new Map(workspace.defaults.agentTypes.map((type) => [bareAgentType(type), type]));
 
-  for (const layer of [...variableLayers(env), ...(legacy ? [legacy] : own)]) {
+  for (const layer of [
+    ...variableLayers(env),
+    ...files.map(({ layer }) => layer),
+    ...(legacy ? [legacy] : []),
+  ]) {
     Object.assign(settings, layer.settings);
     for (const key of Object.keys(layer.settings)) sources[key] = layer.source;
     for (const [spelling, values] of layer.agents) {
       const type = spellings.getOrInsert(bareAgentType(spelling), spelling);
       agents.set(type, { ...agents.get(type), ...values });
+      for (const key of Object.keys(values)) agentSources.getOrInsert(type, {})[key] = layer.source;
     }
     problems.push(...layer.problems);
   }
   applyImpliedDefaults(settings, sources, legacy?.source);
   if (isSwitchedOff(env)) [settings.enabled, sources.enabled] = [false, "SUBRIEF"];
-  return { basis, settings, sources, agents, spellings, problems };
+  return { basis, settings, sources, agents, agentSources, spellings, problems };
+}
+
+/**
+ * Takes out of another host's layer what concerns that host alone: a `reportDir` inside its folders, which this
+ * host must not create, and `enabled`, unless this host has no switch of its own.
+ */
+function dropUnshared(
+  layer: Layer,
+  { otherHost }: ConfigPlace,
+  { workspace, hasSwitch }: { workspace: Workspace; hasSwitch: boolean },
+): void {
+  if (!otherHost) return;
+  if (hasSwitch) delete layer.settings.enabled;
+  const roots = [workspace.projectRoot, startFolder(workspace)];
+  const folders = [otherHost.globalDir, ...roots.map((root) => join(root, otherHost.projectFolder))];
+  for (const values of [layer.settings, ...layer.agents.values()]) {
+    const target = values.reportDir && resolveReportDir(values.reportDir, workspace);
+    if (target && folders.some((folder) => isInside(folder, target))) delete values.reportDir;
+  }
 }
 
 /** Keeps the predecessors' behaviour under the `terse` budget and under `agent-return.json`, unless a key says otherwise. */
@@ -99,9 +153,9 @@ export function settingsFor(config: Config, agentType: string): AgentSettings {
   };
 }
 
-/** What the config sets for this agent type alone, however its key is spelled. */
+/** Returns what `agents` sets for this type, by its name in any spelling or by a glob. */
 export function overridesFor({ agents }: Config, agentType: string): Partial<AgentSettings> {
-  return agents.entries().find(([type]) => sameAgentType(type, agentType))?.[1] ?? {};
+  return Object.assign({}, ...keysFor(agentType, [...agents.keys()]).map((key) => agents.get(key)));
 }
 
 export function isSwitchedOff(env: Env): boolean {
@@ -110,18 +164,9 @@ export function isSwitchedOff(env: Env): boolean {
 
 type Reader = (path: string) => JsonObject | undefined;
 
-function ownLayers(read: Reader, workspace: Workspace): Layer[] {
-  const globalPath = join(workspace.globalDir, CONFIG_FILE);
-  // In the home folder the two are one file.
-  const paths = new Set([globalPath, join(workspace.projectDir, CONFIG_FILE)]);
-  return [...paths].flatMap((path) => {
-    const content = read(path);
-    return content ? [fileLayer(content, { path, isGlobal: path === globalPath, workspace })] : [];
-  });
-}
-
-function legacyLayer(read: Reader, workspace: Workspace): Layer | undefined {
-  const found = findAgentReturnConfig(read, workspace);
+function legacyLayer(read: Reader, workspace: Workspace, upTo?: ConfigScope): Layer | undefined {
+  const from = upTo === "global" ? undefined : startFolder(workspace);
+  const found = findAgentReturnConfig(read, from, workspace);
   return found && fileLayer(found.values, { path: found.path, isGlobal: found.isGlobal, workspace });
 }
 
@@ -144,13 +189,4 @@ export function readConfigFile(path: string): ConfigFile {
 /** Spells an agent type as its host or the config does, so that one type has one name in the ledger. */
 export function spellAgentType({ spellings }: Config, agentType: string): string {
   return spellings.get(bareAgentType(agentType)) ?? agentType;
-}
-
-/** Compares two agent types loosely, since a host starts `code-reviewer` for a call that asks for `Code Reviewer`. */
-export function sameAgentType(a: string, b: string): boolean {
-  return bareAgentType(a) === bareAgentType(b);
-}
-
-function bareAgentType(type: string): string {
-  return type.toLowerCase().replace(/[\s_-]/g, "");
 }

@@ -1,8 +1,22 @@
-import { resolve } from "node:path";
+import { existsSync } from "node:fs";
+import { join, relative, resolve } from "node:path";
+import { foldersUpFrom, isInside, listFolder } from "../system/files.ts";
 import { type Env, envValue } from "../system/process.ts";
 import type { AgentSettings } from "./settings.ts";
 
 export const CONFIG_FILE = "subrief.json";
+/** One person's config for one project. It lies beside the project's config, and wins over it. */
+export const LOCAL_CONFIG_FILE = "subrief.local.json";
+
+const DATA_FOLDER = "subrief";
+
+/** Where a host keeps its own files. This is all that the other hosts know of it. */
+export interface HostFolders {
+  /** Returns the absolute path of the host's config folder, without looking at the disk. */
+  globalDir(env: Env, home: string): string;
+  /** The name of the host's folder in a project. */
+  projectFolder: string;
+}
 
 /** What a host brings where no config says otherwise. */
 export interface HostDefaults {
@@ -14,21 +28,109 @@ export interface HostDefaults {
   agents: ReadonlyMap<string, Partial<AgentSettings>>;
 }
 
-/** The user and the project that subrief works for, as one host sees them. */
-export interface Workspace {
+/** The part of a workspace that is found in the same way for every host. */
+interface Places {
   home: string;
   /** The host's config folder, which holds the global config. */
   globalDir: string;
-  /** Where subrief keeps its ledger and state. */
+  /** Where subrief keeps its state for this host. */
   dataDir: string;
-  /** The folder under which each conversation's briefs and archive are written. */
-  conversationsDir: string;
+  /** Where the ledger is. It is `dataDir`, unless another host of this person's began a ledger first. */
+  ledgerDir: string;
   projectRoot: string;
   /** The host's folder in the project, which holds the project's config. */
   projectDir: string;
+  /** The route from `projectRoot` down to the folder that the host was started in. It is usually empty. */
+  routeToStart: string;
+  /** The route from `projectRoot` up to the root of its git repository. It is undefined outside a repository. */
+  routeToRepository: string | undefined;
+  /** The folders of the other hosts, whose configs apply beneath this host's own. They need not exist. */
+  otherHosts: readonly { globalDir: string; projectFolder: string }[];
+}
+
+/** The user and the project that subrief works for, as one host sees them. */
+export interface Workspace extends Places {
+  /** The folder under which each conversation's briefs and archive are written. */
+  conversationsDir: string;
   defaults: HostDefaults;
   /** Finds the variables that the project's own files hand to hooks, each with the file that sets it. */
   projectVariables(): ReadonlyMap<string, string>;
+}
+
+interface Whereabouts {
+  cwd: string;
+  /** The folder that the host was started in, if the host says so. */
+  startedIn?: string;
+}
+
+/** Finds a host's folders and the project, as if it were the only host. A host's `findWorkspace` starts from this. */
+export function findPlaces(env: Env, folders: HostFolders, { cwd, startedIn }: Whereabouts): Places {
+  const home = homeFolder(env);
+  const globalDir = folders.globalDir(env, home);
+  const dataDir = join(globalDir, DATA_FOLDER);
+  const named = startedIn !== undefined && existsSync(startedIn) ? resolve(startedIn) : undefined;
+  const start = named ?? resolve(cwd);
+  // Someone who keeps their home folder in git has not made it the project of every folder in it.
+  const upwards = foldersUpFrom(start).filter((folder) => folder !== home || folder === start);
+  const repository = upwards.find((folder) => existsSync(join(folder, ".git")));
+  const hostDirIn = (folder: string): string => join(folder, folders.projectFolder);
+  const projectRoot = repository
+    ? upwards.find((folder) => folder === repository || marksProject(hostDirIn(folder)))
+    : (named ?? upwards.find((folder) => existsSync(hostDirIn(folder))));
+  const root = projectRoot ?? start;
+  return {
+    home,
+    globalDir,
+    dataDir,
+    ledgerDir: dataDir,
+    projectRoot: root,
+    projectDir: hostDirIn(root),
+    routeToStart: named ? relative(root, named) : "",
+    routeToRepository: repository && relative(root, repository),
+    otherHosts: [],
+  };
+}
+
+/** Whether a host's folder makes a subfolder of a repository a project of its own. Saved reports alone do not. */
+function marksProject(hostDir: string): boolean {
+  return existsSync(hostDir) && listFolder(hostDir).join() !== "reports";
+}
+
+/** Adds the other hosts to a workspace, so that they share configs and a ledger. It creates nothing. */
+export function withOtherHosts(workspace: Workspace, env: Env, others: readonly HostFolders[]): Workspace {
+  if (others.length === 0) return workspace;
+  const otherHosts = others.map(({ globalDir, projectFolder }) => ({
+    globalDir: globalDir(env, workspace.home),
+    projectFolder,
+  }));
+  const otherDataDirs = otherHosts
+    .filter(({ globalDir }) => !belongsToProject(globalDir, workspace))
+    .map(({ globalDir }) => join(globalDir, DATA_FOLDER));
+  // A host that has a ledger keeps it, so no record is ever left behind in a folder that nobody reads.
+  const ledgerDir = [workspace.dataDir, ...otherDataDirs].find(holdsLedger) ?? workspace.dataDir;
+  return { ...workspace, otherHosts, ledgerDir };
+}
+
+function holdsLedger(dataDir: string): boolean {
+  return existsSync(join(dataDir, "ledger.jsonl")) || existsSync(join(dataDir, "history"));
+}
+
+/**
+ * Whether a folder comes with the project. Another host's config folder is not trusted as global if it does,
+ * because a project's settings can set the variable that moves it.
+ */
+export function belongsToProject(folder: string, workspace: Workspace): boolean {
+  const root = repositoryRoot(workspace) ?? workspace.projectRoot;
+  return isInside(root, folder) && !isInside(root, workspace.home);
+}
+
+export function repositoryRoot({ projectRoot, routeToRepository }: Places): string | undefined {
+  return routeToRepository === undefined ? undefined : resolve(projectRoot, routeToRepository);
+}
+
+/** Returns the folder that the host was started in. For a command, that is the project's root. */
+export function startFolder({ projectRoot, routeToStart }: Places): string {
+  return resolve(projectRoot, routeToStart);
 }
 
 export function homeFolder(env: Env): string {
@@ -37,9 +139,12 @@ export function homeFolder(env: Env): string {
   return resolve(named ?? require("node:os").homedir());
 }
 
-/** Returns the absolute folder that a `reportDir` names. It may be absolute, start with `~/`, or lie in the project. */
-export function resolveReportDir(reportDir: string, { home, projectRoot }: Workspace): string {
+/**
+ * Returns the absolute folder that a `reportDir` names. It may be absolute, start with `~/`, or be relative to the
+ * folder that the host was started in, since that is where an agent reads without asking.
+ */
+export function resolveReportDir(reportDir: string, workspace: Workspace): string {
   return /^~(?:[\\/]|$)/.test(reportDir)
-    ? resolve(home, reportDir.slice(2))
-    : resolve(projectRoot, reportDir);
+    ? resolve(workspace.home, reportDir.slice(2))
+    : resolve(startFolder(workspace), reportDir);
 }

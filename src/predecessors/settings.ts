@@ -18,13 +18,17 @@ export const PREDECESSOR_VARIABLES = [
   ["CONTEXT_FILTER_MODE", "jevMode"],
 ] as const;
 
-/** Finds the nearest `agent-return.json`, which applies alone and is on only if it says so. Its values are unchecked. */
+/**
+ * Finds the nearest `agent-return.json` from the folder `from` upwards, or else the global one. It applies alone and
+ * is on only if it says so. Its values are unchecked.
+ */
 export function findAgentReturnConfig(
   read: (path: string) => JsonObject | undefined,
-  { globalDir, projectRoot, projectDir }: Record<"globalDir" | "projectRoot" | "projectDir", string>,
+  from: string | undefined,
+  { globalDir, projectDir }: Record<"globalDir" | "projectDir", string>,
 ): { path: string; isGlobal: boolean; values: JsonObject } | undefined {
   const globalPath = join(globalDir, AGENT_RETURN_FILE);
-  const projectPaths = foldersUpFrom(projectRoot)
+  const projectPaths = (from === undefined ? [] : foldersUpFrom(from))
     .slice(0, FOLDERS_ABOVE_ROOT + 1)
     .map((folder) => join(folder, basename(projectDir), AGENT_RETURN_FILE));
   for (const path of new Set([...projectPaths, globalPath])) {

@@ -17,7 +17,7 @@ import { JsonEditor } from "../system/json-editor.ts";
 import type { JsonFile } from "../system/json-file.ts";
 import { VERSION } from "../system/process.ts";
 import { refusal, type SetupRequest } from "./plan.ts";
-import { type FileChange, type Machine, type Scope, workspaceSeenBy } from "./registrar.ts";
+import type { FileChange, Machine, Scope, ScopeName } from "./registrar.ts";
 
 /** A value for the config, and the words for where it came from. */
 interface ConfigValue {
@@ -49,8 +49,9 @@ export function configValues(
     ...(isNew || replacing.length > 0 ? carriedFromConfig(scope, machine.workspace) : []),
     ...carriedFromHooks(replacing),
   ];
+  const setsSwitch = isSwitch || (isNew && (scope.name !== "local" || switchesOnLocally(request, machine)));
   const values = [
-    ...(isSwitch || isNew ? carry({ enabled: request.mode !== "disable" }) : []),
+    ...(setsSwitch ? carry({ enabled: request.mode !== "disable" }) : []),
     ...carry(request.choices),
     ...carried.filter(({ key }) => !Object.hasOwn(config.content, key)),
   ];
@@ -65,9 +66,19 @@ export function configValues(
     .filter(({ key }, index, all) => all.findIndex((first) => first.key === key) === index);
 }
 
+/** Whether a new local config says `enabled`. It does not where that would undo the project's own `disable`. */
+function switchesOnLocally({ mode }: SetupRequest, { workspace }: Machine): boolean {
+  const enabledIn = (upTo: ScopeName): string | undefined =>
+    loadConfig({}, workspace, { upTo }).sources.enabled;
+  const isOn = loadConfig({}, workspace).settings.enabled;
+  return mode === "install" && (isOn || enabledIn("project") === enabledIn("global"));
+}
+
 /** Reads the valid values of this scope's `agent-return.json`, or else of the one that applies here now. */
 function carriedFromConfig(scope: Scope, workspace: Workspace): ConfigValue[] {
-  const { basis, sources } = loadConfig({}, workspaceSeenBy(scope, workspace));
+  const { basis, sources } = loadConfig({}, workspace, { upTo: scope.name });
+  // In a local config, old values would hide those that the project has chosen since.
+  if (scope.name === "local" && basis !== "legacy") return [];
   const path = (basis === "legacy" && sources.enabled) || join(scope.folder, AGENT_RETURN_FILE);
   const file = readConfigFile(path);
   if (file.state !== "read") return [];
@@ -95,7 +106,7 @@ export function thresholdsAfter(
   scope: Scope,
   { env, workspace }: Machine,
 ): Thresholds {
-  const { settings } = loadConfig(env, workspaceSeenBy(scope, workspace));
+  const { settings } = loadConfig(env, workspace, { upTo: scope.name });
   const after = (name: keyof Thresholds): number =>
     asNumber(values.find(({ key }) => key === name)?.value) ?? settings[name];
   return { passTokens: after("passTokens"), fileTokens: after("fileTokens") };

@@ -3,6 +3,7 @@ import { isExecutable } from "../system/files.ts";
 import { readJsonFile } from "../system/json-file.ts";
 import { binaryLink, findWithoutPath, placesOnPath } from "./binary.ts";
 import { configValues, thresholdsAfter, writeConfig } from "./config-step.ts";
+import { excludeStep } from "./git-exclude.ts";
 import { isRemoval, isSameContent, type ScopePlan, type SetupRequest } from "./plan.ts";
 import type { Machine, Scope, ScopeView } from "./registrar.ts";
 import { skillsStep } from "./skills.ts";
@@ -37,9 +38,8 @@ function planScope(request: SetupRequest, scope: Scope, machine: Machine): Scope
   const config = readJsonFile(scope.configPath, "jsonc");
   const values = configValues(request, { scope, config, legacy: [] }, machine);
   const thresholds = thresholdsAfter(values, scope, machine);
-  const notes =
-    scope.name === "local" ? ["The local scope has no config of its own: this is the project's."] : [];
-  return { scope, changes: writeConfig(config, values), notes, thresholds, removes: false };
+  const changes = [...excludeStep(scope, machine.workspace, "present"), ...writeConfig(config, values)];
+  return { scope, changes, notes: [], thresholds, removes: false };
 }
 
 /** Plans `install` and `upgrade`. The hooks come last, so that an interrupted run leaves none without their config. */
@@ -81,7 +81,12 @@ function planInstall(request: SetupRequest, scope: Scope, machine: Machine): Sco
   }
   return {
     scope,
-    changes: [...writeConfig(config, values), ...skills.changes, ...hooks],
+    changes: [
+      ...excludeStep(scope, workspace, "present"),
+      ...writeConfig(config, values),
+      ...skills.changes,
+      ...hooks,
+    ],
     ...(needsLink && { link: { path: binaryLink(machine.workspace), target: machine.binary } }),
     notes,
     thresholds,
@@ -104,16 +109,16 @@ function planRemoval(request: SetupRequest, scope: Scope, machine: Machine): Sco
       ({ scope: { name, folder }, launchers }) =>
         folder === scope.folder && !request.scopes.includes(name) && launchers.length > 0,
     )?.scope;
-  if (sharer) {
-    const notes = [`The config and the skills stay, because the ${sharer.name} scope uses them too.`];
-    return { scope, changes, notes, removes: true };
-  }
-
-  const skills = skillsStep(registrar.skills, scope.folder, "gone");
+  const skills = sharer
+    ? { changes: [], notes: [`The skills stay, because the ${sharer.name} scope uses them too.`] }
+    : skillsStep(registrar.skills, scope.folder, "gone");
   changes.push(...skills.changes);
   const { path, bytes } = readJsonFile(scope.configPath, "jsonc");
   if (request.mode === "purge")
-    changes.push({ path, kind: "config", before: bytes, after: undefined, details: [] });
+    changes.push(
+      { path, kind: "config", before: bytes, after: undefined, details: [] },
+      ...excludeStep(scope, workspace, "gone"),
+    );
   else if (bytes) skills.notes.push(`${path} stays; purge deletes it.`);
   return { scope, changes, notes: [...skills.notes, "Saved reports stay."], removes: true };
 }

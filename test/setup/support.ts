@@ -16,6 +16,7 @@ export class SetupBox extends Sandbox {
   readonly configs = {
     global: join(this.config, "subrief.json"),
     project: join(this.project, ".claude", "subrief.json"),
+    local: join(this.project, ".claude", "subrief.local.json"),
   };
 
   constructor() {

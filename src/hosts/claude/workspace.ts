@@ -1,8 +1,12 @@
-import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { readConfigFile } from "../../config/load-config.ts";
-import { type HostDefaults, homeFolder, type Workspace } from "../../config/workspace.ts";
-import { foldersUpFrom } from "../../system/files.ts";
+import {
+  findPlaces,
+  type HostDefaults,
+  type HostFolders,
+  repositoryRoot,
+  type Workspace,
+} from "../../config/workspace.ts";
 import { asObject } from "../../system/json.ts";
 import { type Env, envValue } from "../../system/process.ts";
 
@@ -16,35 +20,33 @@ const HOST_DEFAULTS: HostDefaults = {
   agents: new Map([["Plan", { reports: false }]]),
 };
 
+export const CLAUDE_FOLDERS: HostFolders = {
+  globalDir: (env, home) => resolve(envValue(env, "CLAUDE_CONFIG_DIR") ?? join(home, ".claude")),
+  projectFolder: ".claude",
+};
+
 /** Finds Claude Code's config folder, and the project that `cwd` belongs to. */
 export function findWorkspace(env: Env, cwd: string): Workspace {
-  const home = homeFolder(env);
-  const globalDir = resolve(envValue(env, "CLAUDE_CONFIG_DIR") ?? join(home, ".claude"));
-  const projectRoot = findProjectRoot(env, cwd, home);
-  const projectDir = join(projectRoot, ".claude");
+  const places = findPlaces(env, CLAUDE_FOLDERS, { cwd, startedIn: envValue(env, "CLAUDE_PROJECT_DIR") });
+  const { globalDir, projectRoot, projectDir } = places;
+  // Started in a subfolder, the client also loads settings from the root of the repository.
+  const repositoryDir = join(repositoryRoot(places) ?? projectRoot, CLAUDE_FOLDERS.projectFolder);
+  const settingsDirs = [...new Set([repositoryDir, projectDir])].filter((folder) => folder !== globalDir);
   return {
-    home,
-    globalDir,
-    dataDir: join(globalDir, "subrief"),
+    ...places,
     conversationsDir: join(globalDir, "projects"),
-    projectRoot,
-    projectDir,
     defaults: HOST_DEFAULTS,
-    projectVariables: () => (projectDir === globalDir ? new Map() : variablesSetIn(projectDir)),
+    projectVariables: () => variablesSetIn(settingsDirs),
   };
 }
 
-function findProjectRoot(env: Env, cwd: string, home: string): string {
-  const named = envValue(env, "CLAUDE_PROJECT_DIR");
-  if (named !== undefined && existsSync(named)) return resolve(named);
-  const isRoot = (folder: string): boolean =>
-    existsSync(join(folder, ".git")) || (folder !== home && existsSync(join(folder, ".claude")));
-  return foldersUpFrom(resolve(cwd)).find(isRoot) ?? resolve(cwd);
-}
-
-function variablesSetIn(projectDir: string): Map<string, string> {
+function variablesSetIn(folders: readonly string[]): Map<string, string> {
   const variables = new Map<string, string>();
-  for (const path of [join(projectDir, "settings.json"), join(projectDir, "settings.local.json")]) {
+  const paths = folders.flatMap((folder) => [
+    join(folder, "settings.json"),
+    join(folder, "settings.local.json"),
+  ]);
+  for (const path of paths) {
     const file = readConfigFile(path);
     const block = file.state === "read" ? asObject(file.content.env) : undefined;
     // Windows ignores the case of a variable's name.

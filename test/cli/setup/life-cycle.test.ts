@@ -10,7 +10,7 @@ test.each(["global", "project", "local"])(
   async (scope) => {
     using box = new SetupBox();
     const plan = await box.ok(`install --${scope} --yes`);
-    const config = box.configs[scope === "global" ? "global" : "project"];
+    const config = box.configs[scope];
 
     expect(box.hooks(box.settings[scope])).toMatchObject(HOOK_TABLE.map(({ command: _, ...entry }) => entry));
     expect(Object.values(box.settings).filter(existsSync)).toEqual([box.settings[scope]]);
@@ -162,7 +162,7 @@ test("with nothing installed, removal succeeds and upgrade and enable point to i
   expect(box.snapshot()).toEqual({});
 });
 
-test("the config and skills that project and local share go with the last of them", async () => {
+test("the skills that project and local share go with the last of them", async () => {
   using box = new SetupBox();
   await box.ok("install --project --local");
   await box.ok("purge --local --yes");

@@ -26,7 +26,7 @@ test("each threshold has its source, for each scope and in all", async () => {
   );
   const status = await box.status();
   expect(status.values).toMatchObject({
-    passTokens: { value: 500, source: box.configs.project },
+    passTokens: { value: 500, source: box.configs.local },
     fileTokens: { value: 3000, source: "AGENT_RETURN_FILE" },
     contextBudget: { value: 20_000, source: "default" },
   });

@@ -1,6 +1,7 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { JSONPath } from "jsonc-parser";
-import { CONFIG_FILE, type Workspace } from "../../../config/workspace.ts";
+import { CONFIG_FILE, LOCAL_CONFIG_FILE, type Workspace } from "../../../config/workspace.ts";
 import { type Machine, SCOPE_NAMES, type Scope } from "../../../setup/registrar.ts";
 import { isSameFile } from "../../../system/files.ts";
 import { asObject, isObject, listOf } from "../../../system/json.ts";
@@ -33,7 +34,12 @@ export function findScopes({ globalDir, projectDir }: Workspace): Scope[] {
   const scopes = SCOPE_NAMES.map((name): Scope => {
     const folder = name === "global" ? globalDir : projectDir;
     const settingsPath = join(folder, name === "local" ? "settings.local.json" : "settings.json");
-    return { name, folder, settingsPath, configPath: join(folder, CONFIG_FILE) };
+    return {
+      name,
+      folder,
+      settingsPath,
+      configPath: join(folder, name === "local" ? LOCAL_CONFIG_FILE : CONFIG_FILE),
+    };
   });
   const globalSettings = join(globalDir, "settings.json");
   const isDistinct = ({ folder, settingsPath }: Scope): boolean =>
@@ -44,7 +50,7 @@ export function findScopes({ globalDir, projectDir }: Workspace): Scope[] {
 export function readMergedSettings({ env, workspace }: Machine): MergedSettings {
   const scopes = findScopes(workspace).map((scope): ScopeSettings => {
     const file = readJsonFile(scope.settingsPath, "json");
-    return { scope, file, ignored: file.fault ?? findShapeFault(file) };
+    return { scope: withConfigInUse(scope, file), file, ignored: file.fault ?? findShapeFault(file) };
   });
   const loaded = scopes.filter(({ ignored }) => !ignored).map(({ file }) => file);
   const merged = (key: string): [string, unknown][] =>
@@ -61,6 +67,14 @@ export function readMergedSettings({ env, workspace }: Machine): MergedSettings 
     plugins,
     plugin: plugins.find((id) => id.startsWith("subrief@")),
   };
+}
+
+/** Names the project's config for local hooks that have none of their own, which is how 0.1.0 installed them. */
+function withConfigInUse(scope: Scope, settings: JsonFile): Scope {
+  const shared = join(scope.folder, CONFIG_FILE);
+  const usesShared =
+    settings.text.includes(" hook --event ") && !existsSync(scope.configPath) && existsSync(shared);
+  return usesShared ? { ...scope, configPath: shared } : scope;
 }
 
 type Kind = "an object" | "an array" | "a string" | "a number" | "a boolean";
