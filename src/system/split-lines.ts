@@ -1,6 +1,7 @@
 import { closeSync, constants, fstatSync, openSync, readSync } from "node:fs";
 
 const BLOCK_BYTES = 256 * 1024;
+const OPENING_BYTES = 16 * 1024;
 const [LINE_FEED, CARRIAGE_RETURN] = [0x0a, 0x0d];
 
 /** Gets one line without its ending. The bytes are overwritten afterwards: decode or copy what you keep. */
@@ -13,6 +14,8 @@ export interface SplitOptions {
   start?: number;
   /** The file is read as if it ended before this byte. */
   end?: number;
+  /** Sees the file's first bytes before any line is visited, and may throw to refuse the file. */
+  checkOpening?: (bytes: Buffer) => void;
 }
 
 export interface SplitResult {
@@ -21,7 +24,7 @@ export interface SplitResult {
   overlongLines: number;
 }
 
-/** Visits each line of a regular file that is not empty. A BOM and CRLF endings are taken off. */
+/** Visits each line of a regular file that is not empty. Lines may end in LF, CRLF or CR, and a BOM is taken off. */
 export function splitLines(path: string, visit: LineVisitor, options: SplitOptions): SplitResult {
   // Without O_NONBLOCK, opening a named pipe would wait for a writer.
   const file = openSync(path, constants.O_RDONLY | (constants.O_NONBLOCK ?? 0));
@@ -29,14 +32,27 @@ export function splitLines(path: string, visit: LineVisitor, options: SplitOptio
     const stats = fstatSync(file);
     if (!stats.isFile()) throw new Error(`${path} is not a regular file`);
     const size = Math.min(stats.size, options.end ?? stats.size);
-    return { size, overlongLines: split(file, visit, { ...options, size }) };
+    const block = Buffer.allocUnsafe(Math.min(OPENING_BYTES, size));
+    const opening = block.subarray(0, readSync(file, block, 0, block.length, 0));
+    options.checkOpening?.(opening);
+    return { size, overlongLines: split(file, visit, { ...options, size, ending: endingIn(opening) }) };
   } finally {
     closeSync(file);
   }
 }
 
-function split(file: number, visit: LineVisitor, options: SplitOptions & { size: number }): number {
-  const { maxLineBytes, size, start = 0 } = options;
+/** Returns the byte that ends this file's lines, judging by how the file opens. */
+function endingIn(opening: Buffer): number {
+  const hasBareReturn = !opening.includes(LINE_FEED) && opening.subarray(0, -1).includes(CARRIAGE_RETURN);
+  return hasBareReturn ? CARRIAGE_RETURN : LINE_FEED;
+}
+
+function split(
+  file: number,
+  visit: LineVisitor,
+  options: SplitOptions & { size: number; ending: number },
+): number {
+  const { maxLineBytes, size, ending, start = 0 } = options;
   // From one byte early, so that a line starting exactly at `start` is seen to be whole.
   let position = Math.max(0, start - 1);
   let isSkipping = start > 0;
@@ -60,7 +76,7 @@ function split(file: number, visit: LineVisitor, options: SplitOptions & { size:
 
     const filled = buffer.subarray(0, held);
     let from = 0;
-    for (let to = filled.indexOf(LINE_FEED, held - count); to !== -1; to = filled.indexOf(LINE_FEED, from)) {
+    for (let to = filled.indexOf(ending, held - count); to !== -1; to = filled.indexOf(ending, from)) {
       if (!isSkipping) emit(from, to, true);
       isSkipping = false;
       from = to + 1;

@@ -24,3 +24,24 @@ export function damaged(bytes: fc.Arbitrary<Buffer>, pieces: string[]) {
     }, original),
   );
 }
+
+/** What an interrupted writer leaves between two lines: a line ending, nothing, NUL bytes, or the start of a `line`. */
+export function splice(line: fc.Arbitrary<string>) {
+  const torn = fc.tuple(line, fc.nat(1e6)).map(([text, place]) => {
+    const bytes = Buffer.from(text);
+    return bytes.subarray(0, place % bytes.length);
+  });
+  const filler = fc.oneof(
+    fc.constantFrom("\n", "", "\r"),
+    fc.nat(600).map((count) => "\0".repeat(count)),
+  );
+  return fc
+    .array(
+      fc.oneof(
+        torn,
+        filler.map((text) => Buffer.from(text)),
+      ),
+      { maxLength: 2 },
+    )
+    .map((parts) => Buffer.concat(parts));
+}

@@ -2,16 +2,26 @@ import { expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { scanDelegations } from "../../src/hosts/claude/audit/scan.ts";
 import { readChunks } from "../../src/hosts/claude/transcript/read-chunks.ts";
-import { foreground, handback, notification, taskOutput } from "../hosts/claude/framing.ts";
+import {
+  agentMessage,
+  foreground,
+  handback,
+  idle,
+  notification,
+  taskOutput,
+  teammate,
+} from "../hosts/claude/framing.ts";
 import { Sandbox } from "../support/sandbox.ts";
-import { damaged, fuzzRuns } from "./damage.ts";
+import { damaged, fuzzRuns, splice } from "./damage.ts";
 
 const FRAGMENTS = [
-  ...[foreground, handback, notification, taskOutput].map((frame) => frame("a1", "Found.")),
-  ...["system-reminder", "command-name", "command-args", "bash-input", "result"].flatMap((tag) => [
-    `<${tag}>`,
-    `</${tag}>`,
-  ]),
+  ...[foreground, handback, notification, taskOutput, teammate, agentMessage].map((frame) =>
+    frame("a1", "Found."),
+  ),
+  ...[idle("a1", { result: "Found." }), '<channel source="chat" user="a">', "</channel>"],
+  ...["system-reminder", "command-name", "command-args", "bash-input", "result", "ide_selection"].flatMap(
+    (tag) => [`<${tag}>`, `</${tag}>`],
+  ),
   ...[
     "This session is being continued from a",
     "Summary:",
@@ -58,7 +68,7 @@ const record = fc.record(
     isMeta: oneOf(false, true),
     isSidechain: oneOf(false, false, true),
     timestamp: oneOf("2026-01-01T00:00:00Z"),
-    origin: some({ kind: oneOf("human", "peer", "task-notification") }),
+    origin: some({ kind: oneOf("human", "peer", "task-notification", "channel") }),
     attachment: some({
       type: oneOf("queued_command", "file", "edited_text_file"),
       prompt: text,
@@ -69,9 +79,14 @@ const record = fc.record(
   },
   { requiredKeys: ["type", "message"] },
 );
+const line = record.map((item) => JSON.stringify(item));
+const ending = fc.oneof({ arbitrary: fc.constant(Buffer.from("\n")), weight: 4 }, splice(line));
 const lines = fc
-  .array(record, { maxLength: 12 })
-  .map((records) => Buffer.from(records.map((item) => `${JSON.stringify(item)}\n`).join("")));
+  .array(fc.tuple(line, ending), { maxLength: 12 })
+  .map((pairs) => Buffer.concat(pairs.flatMap(([text, end]) => [Buffer.from(text), end])));
+
+const ignore = () => {};
+const DEAF = { delegation: ignore, contract: ignore, request: ignore, compaction: ignore, progress: ignore };
 
 test("no damage stops a transcript from being read, and a whole message after it is still found", async () => {
   using sandbox = new Sandbox();
@@ -86,16 +101,33 @@ test("no damage stops a transcript from being read, and a whole message after it
         expect(field).toBeString();
     });
 
-    const ignore = () => {};
-    const report = ({ text }) => expect(text).toBeString();
-    scanDelegations(path, {
-      report,
-      delegation: ignore,
-      contract: ignore,
-      request: ignore,
-      compaction: ignore,
-      progress: ignore,
-    });
+    scanDelegations(path, { ...DEAF, report: ({ text }) => expect(text).toBeString() });
   });
+  await fc.assert(property, fuzzRuns(300));
+});
+
+test("every whole record is read, for a brief and for an audit, whatever is spliced around it", async () => {
+  using sandbox = new Sandbox();
+  const whole = fc.record({ debris: splice(line), copy: fc.option(fc.jsonValue(), { nil: undefined }) });
+  const property = fc.property(
+    fc.array(whole, { minLength: 1, maxLength: 6 }),
+    splice(line),
+    (records, tail) => {
+      const reports = records.map((_, index) => `Whole ${index}.`);
+      const pieces = records.flatMap(({ debris, copy }, index) => {
+        const links = { parentUuid: `w${index - 1}`, isSidechain: false, uuid: `w${index}` };
+        const message = { content: notification(`w${index}`, reports[index]) };
+        return [
+          debris,
+          Buffer.from(JSON.stringify({ ...links, type: "user", message, toolUseResult: copy })),
+        ];
+      });
+      const path = sandbox.write("chat.jsonl", Buffer.concat([...pieces, tail]));
+      const audited: string[] = [];
+      scanDelegations(path, { ...DEAF, report: ({ text }) => audited.push(text) });
+      for (const texts of [audited, readChunks(path).chunks.map((chunk) => chunk.text)])
+        expect(texts.filter((text) => text.startsWith("Whole "))).toEqual(reports);
+    },
+  );
   await fc.assert(property, fuzzRuns(300));
 });

@@ -1,7 +1,17 @@
 import { expect, test } from "bun:test";
 import { mkdirSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { escaped, handback, notification, pointer, taskOutput, trailer } from "../hosts/claude/framing.ts";
+import {
+  agentMessage,
+  escaped,
+  handback,
+  idle,
+  notification,
+  pointer,
+  taskOutput,
+  teammate,
+  trailer,
+} from "../hosts/claude/framing.ts";
 import { Sandbox } from "../support/sandbox.ts";
 import {
   answer,
@@ -48,6 +58,35 @@ test("a report is found on every route, without its framing, under its agent typ
   ]);
   expect(audit.reports).toMatchObject({ count: 7, p50: 40, totalTokens: 280 });
   expect(audit.delegations.count).toBe(7);
+});
+
+test("teammates' results and messages to a parent are counted, and pings and talk in other directions are not", async () => {
+  using box = new Sandbox();
+  transcript(box, [
+    call("t", "mate"),
+    result("t", "Spawned successfully.", { status: "teammate_spawned", name: "kim" }),
+    launch("a1", "helper"),
+    user([teammate("kim", words(40)), idle("kim"), idle("kim", { result: words(30) })].join("\n\n")),
+    queued(agentMessage("a1", words(20)), { origin: { kind: "peer" } }),
+    user(`<cross-session-message from="x">\n${words(9)}\n</cross-session-message>`, {
+      origin: { kind: "peer" },
+    }),
+  ]);
+  const received = [
+    teammate("team-lead", words(9)),
+    teammate("lee", words(9)),
+    agentMessage("main", words(9)),
+  ];
+  transcript(
+    box,
+    received.map((text) => user(text, { isSidechain: true })),
+    { name: "s/subagents/agent-kim" },
+  );
+  expect(found(await json(box, "audit"))).toEqual([
+    ["message", "mate", 40],
+    ["teammate", "mate", 30],
+    ["message", "helper", 20],
+  ]);
 });
 
 test("what only looks like a report is not counted", async () => {

@@ -30,3 +30,8 @@ export function taskOutput(id, text, { type = "local_agent", status = "completed
   const head = `<task_id>${id}</task_id>\n\n<task_type>${type}</task_type>\n\n<status>${status}</status>`;
   return `<retrieval_status>success</retrieval_status>\n\n${head}\n\n<output>\n${text}\n</output>`;
 }
+
+export const teammate = (name, body) =>
+  `<teammate-message teammate_id="${name}" color="red">\n${typeof body === "string" ? body : JSON.stringify(body)}\n</teammate-message>`;
+export const idle = (name, more = {}) => teammate(name, { type: "idle_notification", from: name, ...more });
+export const agentMessage = (id, text) => `<agent-message from="${id}">\n${text}\n</agent-message>`;

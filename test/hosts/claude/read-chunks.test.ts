@@ -3,39 +3,7 @@ import { symlinkSync } from "node:fs";
 import { MAX_CHUNKS, readChunks } from "../../../src/hosts/claude/transcript/read-chunks.ts";
 import { Sandbox } from "../../support/sandbox.ts";
 import { foreground, handback, notification, pointer, taskOutput } from "./framing.ts";
-
-const user = (content, fields = {}) => ({ type: "user", message: { role: "user", content }, ...fields });
-const assistant = (block, fields = {}) => ({
-  type: "assistant",
-  message: {
-    role: "assistant",
-    content: [typeof block === "string" ? { type: "text", text: block } : block],
-  },
-  ...fields,
-});
-const use = (id, name, input, fields = {}) => assistant({ type: "tool_use", id, name, input }, fields);
-const bash = (id, command, fields = {}) => use(id, "Bash", { command }, fields);
-const result = (id, content, fields = {}) =>
-  user([{ type: "tool_result", tool_use_id: id, content }], fields);
-const attachment = (fields) => ({ type: "attachment", attachment: fields });
-
-/** Each record follows the one before it, unless it says otherwise. Its uuid is its index. */
-function jsonl(records) {
-  const links = (index) => ({
-    parentUuid: index ? `${index - 1}` : null,
-    isSidechain: false,
-    uuid: `${index}`,
-  });
-  return records.map((record, index) => `${JSON.stringify({ ...links(index), ...record })}\n`).join("");
-}
-
-function read(records, { name = "chat.jsonl", tail = "" } = {}) {
-  using sandbox = new Sandbox();
-  return readChunks(sandbox.write(name, jsonl(records) + tail));
-}
-
-const said = (records, options = {}) =>
-  read(records, options).chunks.map(({ role, text }) => `${role}: ${text}`);
+import { assistant, attachment, bash, jsonl, read, result, said, use, user } from "./records.ts";
 
 describe("the shape of a conversation", () => {
   test("parallel results stay with their calls, though they are off the path to the last record", () => {

@@ -11,16 +11,19 @@ import { noteGarbage } from "../../../system/process.ts";
 import {
   foregroundReport,
   isAgentTool,
-  parseHandbacks,
   parseNotifications,
   parseTaskOutput,
   resumedReport,
   textsOf,
 } from "../report-framing.ts";
-import { parseLine, readLines } from "../transcript/lines.ts";
+import { parseAgentMessages } from "../transcript/agent-messages.ts";
+import { readLines, recordsOn } from "../transcript/lines.ts";
 import { openTranscript, readChunks } from "../transcript/read-chunks.ts";
 
-type CallDetails = Pick<SeenCall, "agentType" | "task" | "openConversation">;
+type CallDetails = Pick<SeenCall, "agentType" | "task" | "openConversation"> & {
+  /** The name under which a teammate writes. */
+  name: string | undefined;
+};
 
 const LONG_LINE_BYTES = 256 * 1024;
 
@@ -31,6 +34,9 @@ const CLUES = [
   '"async_launched"',
   "<task-notification>",
   "[Subagent hand-back]",
+  "<agent-message ",
+  "<teammate-message ",
+  '"teammate_spawned"',
   "<retrieval_status>",
   '"compact_boundary"',
   '"isCompactSummary"',
@@ -40,6 +46,8 @@ const CLUES = [
 /** Tells `listener` what a transcript shows of delegation. Returns the number of lines that could not be read. */
 export function scanDelegations(path: string, listener: DelegationListener): number {
   const calls = new Map<string, CallDetails>();
+  /** The call that started each agent of this transcript, by the agent's id and by its name. */
+  const children = new Map<string, string>();
   const awaited = new Set<string>();
   const started: [Omit<SeenCall, "task" | "openConversation">, Mark][] = [];
   let damagedLines = 0;
@@ -59,13 +67,15 @@ export function scanDelegations(path: string, listener: DelegationListener): num
   const readInput = (record: JsonObject): void => {
     const results = agentResultsIn(record, calls);
     for (const { tool_use_id } of blocksOf(record, "tool_result")) awaited.delete(String(tool_use_id));
-    for (const { callId, agentId, agentType, prompt } of results) {
+    for (const { callId, agentId, agentType, prompt, name } of results) {
+      for (const sender of [agentId, name ?? calls.get(callId)?.name])
+        if (sender) children.set(sender, callId);
       started.push([
         { callId, agentId, agentType, hasContract: prompt.includes(CONTRACT_MARK) },
         markOf(record),
       ]);
     }
-    for (const { text, ...report } of [...results, ...laterReportsIn(record)]) {
+    for (const { text, ...report } of [...results, ...laterReportsIn(record, children)]) {
       if (text === undefined) continue;
       listener.report({ ...report, text }, markOf(record));
       noteGarbage(text.length);
@@ -78,12 +88,15 @@ export function scanDelegations(path: string, listener: DelegationListener): num
     if (line.length > LONG_LINE_BYTES) noteGarbage(line.length);
     const isWanted =
       CLUES.some((clue) => line.includes(clue)) || (awaited.size > 0 && line.includes('"tool_result"'));
-    const record = isWanted ? parseLine(line) : undefined;
-    if (record === undefined) damagedLines += Number(isWanted || line[0] !== 0x7b || line.at(-1) !== 0x7d);
-    else if (record.subtype === "compact_boundary" || record.isCompactSummary === true) {
-      listener.compaction(record.isSidechain === true);
-    } else if (record.type === "assistant") readAnswer(record, offset + line.length);
-    else if (record.type === "user" || record.type === "attachment") readInput(record);
+    if (!isWanted && line[0] === 0x7b && line.at(-1) === 0x7d) return;
+    const { records, hasLoss } = recordsOn(line);
+    if (hasLoss) damagedLines++;
+    for (const record of records) {
+      if (record.subtype === "compact_boundary" || record.isCompactSummary === true) {
+        listener.compaction(record.isSidechain === true);
+      } else if (record.type === "assistant") readAnswer(record, offset + line.length);
+      else if (record.type === "user" || record.type === "attachment") readInput(record);
+    }
   });
 
   for (const [result, mark] of started) {
@@ -100,6 +113,7 @@ function callOf(input: JsonObject): Omit<CallDetails, "openConversation"> {
   return {
     agentType: asString(input.subagent_type) || "general-purpose",
     task: asString(input.prompt) ?? "",
+    name: asString(input.name),
   };
 }
 
@@ -128,13 +142,15 @@ function markOf(record: JsonObject): Mark {
 interface AgentResult extends SeenReport {
   callId: string;
   agentType: string | undefined;
+  /** A teammate's name, which the client changes if the one in the call is taken. */
+  name: string | undefined;
   /** The prompt as hooks left it. */
   prompt: string;
 }
 
 /** How the client begins a message that it queued. A user who pastes a report has words of their own before it. */
 const QUEUED_OPENING =
-  /^\s*(?:<system-reminder>|\[SYSTEM NOTIFICATION|<task-notification>|<agent-message |Another Claude session )/;
+  /^\s*(?:<system-reminder>|\[SYSTEM NOTIFICATION|<task-notification>|<(?:agent|teammate)-message |(?:Another Claude|A peer) session )/;
 
 /** The results in a record that answer an Agent call, by their id or, should they precede the call, by their shape. */
 function agentResultsIn(record: JsonObject, calls: ReadonlyMap<string, unknown>): AgentResult[] {
@@ -149,9 +165,10 @@ function agentResultsIn(record: JsonObject, calls: ReadonlyMap<string, unknown>)
       route: "foreground",
       callId,
       agentId:
-        asString(details.agentId) ??
+        asString(details.agentId ?? details.agent_id) ??
         detached(/^agentId: (\S+) \(/m.exec(textsOf(content).at(-1) ?? "")?.[1] ?? ""),
       agentType: asString(details.agentType),
+      name: asString(details.name),
       prompt: asString(details.prompt) ?? "",
       text: isStub || "handback" in details ? undefined : foregroundReport(content),
     };
@@ -159,7 +176,7 @@ function agentResultsIn(record: JsonObject, calls: ReadonlyMap<string, unknown>)
 }
 
 /** The reports in a record that came apart from their Agent call. */
-function laterReportsIn(record: JsonObject): SeenReport[] {
+function laterReportsIn(record: JsonObject, children: ReadonlyMap<string, string>): SeenReport[] {
   const outputs = blocksOf(record, "tool_result")
     .flatMap((block) => textsOf(block.content))
     .flatMap((text) => (text.startsWith("<retrieval_status>") && parseTaskOutput(text)) || []);
@@ -178,8 +195,25 @@ function laterReportsIn(record: JsonObject): SeenReport[] {
     ...routed("foreground", resumedIn(record)),
     ...routed("taskOutput", outputs),
     ...routed("notification", notifications),
-    ...routed("handback", queued.flatMap(parseHandbacks)),
+    ...queued.flatMap((text) => messagesToParent(text, record, children)),
   ];
+}
+
+/** The messages in a queued text that went up, and not down from a lead or across between teammates. */
+function messagesToParent(
+  queued: string,
+  record: JsonObject,
+  children: ReadonlyMap<string, string>,
+): SeenReport[] {
+  const isRoot = record.isSidechain !== true && (record.agentName ?? "team-lead") === "team-lead";
+  const messages = parseAgentMessages(queued.replace(/^\s*(?:<system-reminder>\s*)?/, "")) ?? [];
+  return messages.flatMap(({ kind, sender, text }) => {
+    if (kind === "order" || kind === "foreign") return [];
+    if (kind === "handback") return { route: "handback", agentId: detached(sender), text };
+    const callId = children.get(sender);
+    const route = kind === "result" ? "teammate" : "message";
+    return isRoot || callId ? { route, agentId: detached(sender), callId, text } : [];
+  });
 }
 
 export function blocksOf(record: JsonObject, type: string): JsonObject[] {
@@ -207,7 +241,9 @@ function queuedTextsIn(record: JsonObject): string[] {
 }
 
 function isLaunch(details: JsonObject): boolean {
-  return details.status === "async_launched" && "agentId" in details;
+  return (
+    details.status === "teammate_spawned" || (details.status === "async_launched" && "agentId" in details)
+  );
 }
 
 /** A slice keeps the whole of its source in memory, and ids outlive the report that they were cut from. */

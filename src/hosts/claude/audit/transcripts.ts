@@ -88,8 +88,9 @@ function projectFolders(workspace: Workspace): string[] {
   return names.filter((name) => name === own || belongs(name)).map((name) => join(projects, name));
 }
 
+/** A packed transcript counts, so that it is named as unreadable and not passed over in silence. */
 function isTranscriptName(name: string): boolean {
-  return name.endsWith(".jsonl") && !HELPER_RUN.test(name);
+  return /\.jsonl(?:\.(?:gz|zst|xz|bz2|zip))?$/.test(name) && !HELPER_RUN.test(name);
 }
 
 function firstCwdIn(folder: string): string | undefined {

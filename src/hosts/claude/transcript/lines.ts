@@ -1,13 +1,14 @@
-import { asObject, type JsonObject, parseObject } from "../../../system/json.ts";
+import { isObject, type JsonObject, parseObject } from "../../../system/json.ts";
 import { type SplitOptions, type SplitResult, splitLines } from "../../../system/split-lines.ts";
+import { type LineContent, salvageRecords } from "./damaged-line.ts";
 
 /** A longer record is skipped and counted. Only an inline image or PDF comes near it. */
 export const MAX_LINE_BYTES: number = 32 * 1024 * 1024;
 
 /**
- * Visits each record of a transcript as bytes, so that most can be passed over with `line.includes(...)`
+ * Visits each line of a transcript as bytes, so that most can be passed over with `line.includes(...)`
  * before any decoding. The bytes are valid only during the visit. A half-written last line is left out.
- * Throws if `path` is missing, unreadable or not a regular file.
+ * Throws if `path` is missing, unreadable, not a regular file, compressed, or not in UTF-8.
  */
 export function readLines(
   path: string,
@@ -15,9 +16,28 @@ export function readLines(
   { maxLineBytes = MAX_LINE_BYTES, ...range }: Partial<SplitOptions> = {},
 ): SplitResult {
   const visitWhole = (line: Buffer, offset: number, isEnded: boolean): void => {
-    if (isEnded || parseLine(line)) visit(line, offset);
+    if (isEnded || recordsOn(line).records.length > 0) visit(line, offset);
   };
-  return splitLines(path, visitWhole, { maxLineBytes, ...range });
+  const checkOpening = (bytes: Buffer): void => refuseOtherFormats(path, bytes);
+  return splitLines(path, visitWhole, { maxLineBytes, checkOpening, ...range });
+}
+
+/** How files begin that were packed or re-encoded after the client wrote them, in hexadecimal. */
+const OTHER_FORMATS: readonly [opening: RegExp, fault: string][] = [
+  [/^1f8b08/, "compressed with gzip; unpack it first"],
+  [/^28b52ffd/, "compressed with zstd; unpack it first"],
+  [/^fd377a585a/, "compressed with xz; unpack it first"],
+  [/^425a683/, "compressed with bzip2; unpack it first"],
+  [/^504b0304/, "a zip archive; unpack it first"],
+  [/^(?:fffe0000|0000feff|7b00000022|0000007b00)/, "in UTF-32; save it as UTF-8 first"],
+  [/^(?:fffe|feff|7b002200|007b0022)/, "in UTF-16; save it as UTF-8 first"],
+];
+
+function refuseOtherFormats(path: string, bytes: Buffer): void {
+  if (bytes[0] === OPENING_BRACE && bytes[1] !== 0) return;
+  const hex = bytes.toString("hex", 0, 8);
+  const fault = OTHER_FORMATS.find(([opening]) => opening.test(hex))?.[1];
+  if (fault) throw new Error(`${path} is ${fault}`);
 }
 
 /** The record on a line, or undefined if the line is damaged. */
@@ -25,28 +45,36 @@ export function parseLine(line: Buffer): JsonObject | undefined {
   return parseObject(line.toString());
 }
 
+/** Returns the one record on a sound line, or what can be saved from a damaged one. */
+export function recordsOn(line: Buffer): LineContent {
+  const record = parseBytes(line) ?? parseLine(line);
+  return record ? { records: [record], hasLoss: false } : salvageRecords(line);
+}
+
 const RESULT_COPY = Buffer.from(',"toolUseResult":');
+const LINK_FIELD = Buffer.from('"parentUuid"');
 const NEEDED_FIELDS = ["type", "message", "uuid", "parentUuid", "isSidechain"];
-const [COMMA, CLOSING_BRACE] = [0x2c, 0x7d];
+const [COMMA, OPENING_BRACE, CLOSING_BRACE] = [0x2c, 0x7b, 0x7d];
 
 /**
- * The record on a line, if possible without `toolUseResult` and what follows it. That repeats the result,
+ * Does what `recordsOn` does, if possible without `toolUseResult` and what follows it. That repeats the result,
  * often with the whole of an edited file, and is a third of the time spent parsing.
  */
-export function parseRecord(line: Buffer): JsonObject | undefined {
+export function leanRecordsOn(line: Buffer): LineContent {
   const copyAt = line.indexOf(RESULT_COPY);
-  if (copyAt < 0) return parseBytes(line) ?? parseLine(line);
+  if (copyAt < 0) return recordsOn(line);
   line[copyAt] = CLOSING_BRACE;
   const head = parseBytes(line.subarray(0, copyAt + 1));
   line[copyAt] = COMMA;
-  return head && NEEDED_FIELDS.every((field) => field in head) ? head : parseLine(line);
+  if (!head || !NEEDED_FIELDS.every((field) => field in head)) return recordsOn(line);
+  // A second link shows that another record may lie in the part that was not parsed.
+  if (!line.includes(LINK_FIELD, copyAt)) return { records: [head], hasLoss: false };
+  const { records, hasLoss } = recordsOn(line);
+  return { records: records[0]?.uuid === head.uuid ? records : [head, ...records], hasLoss };
 }
 
 /** Quicker than `parseLine`, since it makes no string of the line. */
 function parseBytes(bytes: Buffer): JsonObject | undefined {
-  try {
-    return asObject(Bun.JSONL.parse(bytes)[0]);
-  } catch {
-    return undefined;
-  }
+  const { values, done } = Bun.JSONL.parseChunk(bytes);
+  return done && isObject(values[0]) ? values[0] : undefined;
 }

@@ -4,8 +4,9 @@ import type { Chunk, ChunkContent, Conversation, ConversationSource } from "../.
 import { asString, type JsonObject } from "../../../system/json.ts";
 import { noteGarbage } from "../../../system/process.ts";
 import { ownFolderOf, sessionFolderOf } from "../session-files.ts";
-import { parseRecord, readLines } from "./lines.ts";
-import { type Part, partsOf } from "./record-parts.ts";
+import { leanRecordsOn, readLines } from "./lines.ts";
+import { type Part, partsOf, typedPrompt } from "./record-parts.ts";
+import { RecordTree } from "./rewinds.ts";
 import { kindOfTool, readResult, type ToolResult } from "./tool-text.ts";
 
 /** Of a larger file, only the newest part is read. */
@@ -42,18 +43,22 @@ function readFrom(
   const counts = { lines: 0, own: 0, sidechain: 0 };
   let workingFolder: string | undefined;
   const steps: number[] = [];
-  const visit = (line: Buffer, offset: number): void => {
-    if (counts.lines++ % LINE_STEP === 0) steps.push(offset);
-    if (counts.lines > MAX_LINES) return;
-    noteGarbage(line.length);
-    const record = parseRecord(line);
-    if (typeof record?.type !== "string") return;
+  const take = (record: JsonObject): void => {
+    if (typeof record.type !== "string") return;
     // Client 1.x wrote its subagents' records into their parent's file.
     const isOwn = isSubagent || record.isSidechain !== true;
     counts[isOwn ? "own" : "sidechain"]++;
     if (!isOwn) return;
     collector.add(record);
     workingFolder = asString(record.cwd) ?? workingFolder;
+  };
+  const visit = (line: Buffer, offset: number): void => {
+    if (counts.lines++ % LINE_STEP === 0) steps.push(offset);
+    if (counts.lines > MAX_LINES) return;
+    noteGarbage(line.length);
+    const { records, hasLoss } = leanRecordsOn(line);
+    if (hasLoss) collector.noteLoss();
+    for (const record of records) take(record);
   };
   const { overlongLines } = readLines(path, visit, { start, end });
   if (counts.lines > MAX_LINES)
@@ -88,6 +93,8 @@ class ChunkCollector {
   readonly #sessionFolder: string;
   #room: number;
   #lastId = 0;
+  /** The number of chunks that came before the newest damaged line, if there is one. */
+  #lossAfterId: number | undefined;
   /** The oldest chunks were dropped to stay within `maxChars`. */
   overflowed = false;
 
@@ -97,23 +104,36 @@ class ChunkCollector {
   }
 
   add(record: JsonObject): void {
+    if (this.#tree.has(record.uuid)) return;
     const parts = partsOf(record);
     if (parts.length === 0 && record.uuid === undefined) return;
-    const opensTurn = record.type === "user" && parts.every((part) => part.kind !== "result");
-    const index = this.#tree.add(record, opensTurn);
-    if (index === undefined) return;
-    for (const part of parts) this.#addPart(part, index);
+    const followsLoss = this.#lossAfterId !== undefined && !this.#tree.has(record.parentUuid);
+    const index = this.#tree.add(record, typedPrompt(record, parts));
+    for (const part of parts) {
+      if (followsLoss && part.kind === "result") this.#standInForCall(part.callId, index);
+      this.#addPart(part, index);
+    }
     if (this.#room < 0 || this.#drafts.size > MAX_CHUNKS) this.#dropOldest();
+  }
+
+  /** Takes note of a damaged line. It may have held a call or a result, whose other half is then kept alone. */
+  noteLoss(): void {
+    this.#lossAfterId = this.#lastId;
   }
 
   /** Without abandoned branches, and without calls that have no result yet. */
   chunks(): Chunk[] {
-    const abandoned = this.#tree.abandoned();
+    const isAbandoned = this.#tree.findAbandoned();
+    const isRunning = ({ chunk, awaitsResult }: Draft): boolean =>
+      awaitsResult && chunk.id > (this.#lossAfterId ?? 0);
     return [...this.#drafts]
-      .filter(
-        ({ chunk, record, awaitsResult }) => !awaitsResult && !abandoned[record] && /\S/.test(chunk.text),
-      )
+      .filter((draft) => !isRunning(draft) && !isAbandoned(draft.record) && /\S/.test(draft.chunk.text))
       .map((draft) => draft.chunk);
+  }
+
+  #standInForCall(callId: string, record: number): void {
+    if (!this.#calls.has(callId))
+      this.#addPart({ kind: "call", callId, content: { role: "tool", text: "" } }, record);
   }
 
   #addPart(part: Part, record: number): void {
@@ -175,63 +195,5 @@ class ChunkCollector {
       this.#drafts.delete(draft);
       this.#room += draft.chunk.text.length;
     }
-  }
-}
-
-/** The records of a transcript by their parent links, which show the branches that the user rewound. */
-class RecordTree {
-  readonly #indexOf = new Map<string, number>();
-  /** The index of each record's parent, always an earlier one; -1 if it has none in the file. */
-  readonly #parents: number[] = [];
-  readonly #opensTurn: boolean[] = [];
-  #newestMessage = -1;
-  /** The newest record that began the conversation again. */
-  #restart = 0;
-  #session: string | undefined;
-
-  /** Returns the record's index, or undefined for one that was written before. */
-  add(record: JsonObject, opensTurn: boolean): number | undefined {
-    const uuid = asString(record.uuid);
-    if (uuid !== undefined && this.#indexOf.has(uuid)) return undefined;
-    const index = this.#parents.length;
-    const parent = asString(record.parentUuid) ?? asString(record.logicalParentUuid);
-    this.#parents.push(parent === undefined ? -1 : (this.#indexOf.get(parent) ?? -1));
-    this.#opensTurn.push(opensTurn);
-    if (opensTurn && this.#restarts(record)) this.#restart = index;
-    this.#session = asString(record.sessionId) ?? this.#session;
-    if (uuid !== undefined) this.#indexOf.set(uuid, index);
-    if (record.type === "user" || record.type === "assistant") this.#newestMessage = index;
-    return index;
-  }
-
-  /**
-   * Which records were abandoned. Being off the path to the newest message is not enough, since parallel
-   * results are too: a branch is abandoned from the turn that opened it.
-   */
-  abandoned(): boolean[] {
-    const onPath = new Uint8Array(this.#parents.length).fill(1, this.#newestMessage + 1);
-    for (let index = this.#newestMessage; index >= this.#restart; ) {
-      onPath[index] = 1;
-      const parent = this.#parents[index] ?? -1;
-      // The links break at a compaction, and the record before it in the file carries on.
-      index = parent >= 0 ? parent : index - 1;
-    }
-    const abandoned: boolean[] = [];
-    this.#parents.forEach((parent, index) => {
-      abandoned.push(!onPath[index] && (this.#opensTurn[index] === true || abandoned[parent] === true));
-    });
-    return abandoned;
-  }
-
-  /** A rewind to the first prompt leaves nothing to point at, so the next prompt is a second root in the session. */
-  #restarts({
-    parentUuid,
-    logicalParentUuid,
-    isCompactSummary,
-    isSidechain,
-    sessionId,
-  }: JsonObject): boolean {
-    const isRoot = parentUuid === null && !logicalParentUuid && !isCompactSummary && !isSidechain;
-    return isRoot && sessionId !== undefined && sessionId === this.#session;
   }
 }

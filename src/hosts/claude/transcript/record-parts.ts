@@ -2,7 +2,7 @@ import type { ChunkContent } from "../../../conversation/chunk.ts";
 import { asObject, asString, isObject, type JsonObject } from "../../../system/json.ts";
 import { textsOf } from "../report-framing.ts";
 import { describeCall, type ToolResult } from "./tool-text.ts";
-import { readSummary, readUserMessage } from "./user-message.ts";
+import { readChannelMessages, readSummary, readUserMessage } from "./user-message.ts";
 
 export type Part =
   | { kind: "message"; content: ChunkContent }
@@ -15,10 +15,30 @@ export function partsOf(record: JsonObject): Part[] {
   const message = asObject(record.message);
   if (message === undefined) return [];
   const { content } = message;
-  const blocks = Array.isArray(content) ? content.filter(isObject) : [{ type: "text", text: content }];
-  if (record.type === "user") return blocks.flatMap((block) => userParts(block, record));
   // A synthetic message is the client's own: an API error, or "No response requested."
-  return record.type === "assistant" && message.model !== "<synthetic>" ? blocks.flatMap(assistantParts) : [];
+  const isAnswer = record.type === "assistant" && message.model !== "<synthetic>";
+  if (!isAnswer && record.type !== "user") return [];
+  // This runs for every record, and a plain loop is quicker than `flatMap`.
+  const parts: Part[] = [];
+  for (const block of Array.isArray(content) ? content : [{ type: "text", text: content }]) {
+    if (!isObject(block)) continue;
+    for (const part of isAnswer ? assistantParts(block) : userParts(block, record)) parts.push(part);
+  }
+  return parts;
+}
+
+const LOCAL_COMMAND = /^\s*<(?:command-name|user-memory-input)>/;
+
+/** Returns the text of a record that the user typed for the model, given its parts. */
+export function typedPrompt(record: JsonObject, parts: readonly Part[]): string | undefined {
+  if (record.type !== "user" || parts[0]?.kind !== "message") return undefined;
+  const texts = parts.flatMap((part) =>
+    part.kind === "message" && part.content.role === "user" && !part.content.tool ? part.content.text : [],
+  );
+  if (texts.length === 0) return undefined;
+  return LOCAL_COMMAND.test(textsOf(asObject(record.message)?.content)[0] ?? "")
+    ? undefined
+    : texts.join("\n");
 }
 
 function assistantParts({ type, text, id, name, input }: JsonObject): Part[] {
@@ -60,13 +80,14 @@ function attached(attachment: JsonObject, record: JsonObject): ChunkContent[] {
 /** A user-role text, credited to whoever wrote it. */
 function spoken(text: string, { isMeta, origin }: JsonObject, record: JsonObject): ChunkContent[] {
   const kind = asObject(origin)?.kind;
-  return readUserMessage(text, isMeta === true && kind !== "human" && kind !== "coordinator").map(
-    (content) => {
-      if (content.role !== "user" || kind === "human") return content;
-      if (kind === "task-notification" || kind === "peer") return { ...content, role: "report" };
-      return record.isSidechain === true ? { ...content, role: "task" } : content;
-    },
-  );
+  const author =
+    kind === "human" ? "human" : isMeta === true && kind !== "coordinator" ? "client" : "unknown";
+  if (kind === "channel") return readChannelMessages(text);
+  return readUserMessage(text, author).map((content) => {
+    if (content.role !== "user" || kind === "human") return content;
+    if (kind === "task-notification" || kind === "peer") return { ...content, role: "report" };
+    return record.isSidechain === true ? { ...content, role: "task" } : content;
+  });
 }
 
 function asPart(content: ChunkContent): Part {

@@ -1,5 +1,7 @@
 import type { ChunkContent } from "../../../conversation/chunk.ts";
-import { parseHandbacks, parseNotifications } from "../report-framing.ts";
+import { parseNotifications } from "../report-framing.ts";
+import { type AgentMessage, parseAgentMessages } from "./agent-messages.ts";
+import { attributeOf, type Frame, splitFrames } from "./frames.ts";
 
 /** Blocks that the client or an editor puts around the user's words and around tool results. */
 const HARNESS_TAGS = [
@@ -20,20 +22,39 @@ const MOST_BLOCKS = 50;
 const INTERRUPTION = /^\[Request interrupted by user[^\]\n]{0,40}\]\s*/;
 const HARNESS_MESSAGE =
   /^(?:<local-command-|Caveat: The messages below|Stop hook feedback:|\[Image[ :][^\]\n]{0,500}\]$)/;
-const AGENT_MESSAGE =
-  /^(?:[^\n]{0,80} sent a message[^\n]{0,80}:\n)?<(agent|teammate)-message\b[^>\n]{0,500}>/;
 
-/** What a user-role text really is. `isMeta` marks text that the client wrote, such as a skill's body. */
-export function readUserMessage(message: string, isMeta: boolean): ChunkContent[] {
+/** Who wrote a text, as far as its record says. The `client` writes such things as a skill's body. */
+type Author = "human" | "client" | "unknown";
+
+/** What a user-role text really is. */
+export function readUserMessage(message: string, author: Author): ChunkContent[] {
   const text = withoutHarnessBlocks(message).trim().replace(INTERRUPTION, "");
-  const reports = readReports(text) ?? (text === "" ? readReports(message) : undefined);
-  if (reports) return reports;
-  if (isMeta || text === "" || HARNESS_MESSAGE.test(text)) return [];
+  const relayed = readRelayed(text === "" ? message : text, author);
+  if (relayed) return relayed;
+  if (author === "client") return [];
+  if (!EDITOR_TAG.test(text) || /^<(?:bash|local-command)-/.test(text) || text.startsWith(SUMMARY_OPENING))
+    return readTyped(text);
+  return splitFrames(text, EDITOR_OPENING).flatMap((piece) =>
+    typeof piece === "string" ? readTyped(withoutHarnessBlocks(piece).trim()) : readEditorFrame(piece),
+  );
+}
+
+function readTyped(text: string): ChunkContent[] {
+  if (text === "" || HARNESS_MESSAGE.test(text)) return [];
   if (text.startsWith("<command-")) return readSlashCommand(text);
   if (text.startsWith("<bash-")) return [readShell(text)];
-  if (text.startsWith("<ide_selection>") && text.endsWith("</ide_selection>"))
-    return [{ role: "tool", tool: "editor", text: tagged(text, "ide_selection") }];
   return [text.startsWith(SUMMARY_OPENING) ? readSummary(text) : { role: "user", text }];
+}
+
+const EDITOR_TAG = /<\/(?:ide_\w+|terminal|browser|browser_instruction)>|^<ide_selection>/;
+/** An editor adds these before or after the prompt. In the middle of a sentence, the user is speaking of the tag. */
+const EDITOR_OPENING =
+  /(?:(?<=^[ \t]{0,8}|>[ \t]{0,8})|(?=<ide_\w+>The user |<terminal name="))<(ide_selection|ide_opened_file|ide_diagnostics|browser_instruction|terminal(?= name=")|browser(?= tabGroupId="))( [^>\n]{0,500})?>/gm;
+
+function readEditorFrame({ tag, body }: Frame): ChunkContent[] {
+  return tag === "ide_selection" || tag === "terminal"
+    ? [{ role: "tool", tool: "editor", text: body.trim() }]
+    : [];
 }
 
 /** Only blocks at either end go: one in the middle is being quoted. */
@@ -53,17 +74,44 @@ export function withoutHarnessBlocks(message: string): string {
   return text;
 }
 
-function readReports(text: string): ChunkContent[] | undefined {
-  const asReport = (report: string | undefined): ChunkContent[] =>
-    report ? [{ role: "report", text: report }] : [];
-  if (/^(?:<system-reminder>\s*)?(?:\[SYSTEM NOTIFICATION[^<]{0,2000})?<task-notification>/.test(text))
-    return parseNotifications(text).flatMap((notification) => asReport(notification.text));
-  const opening = AGENT_MESSAGE.exec(text);
-  if (!opening) return undefined;
-  const handbacks = parseHandbacks(text);
-  if (handbacks.length > 0) return handbacks.flatMap((handback) => asReport(handback.text));
-  const end = text.lastIndexOf(`</${opening[1]}-message>`);
-  return asReport(text.slice(opening[0].length, end < 0 ? undefined : end).trim());
+const NOTIFICATION = /^(?:<system-reminder>\s*)?(?:\[SYSTEM NOTIFICATION[^<]{0,2000})?<task-notification>/;
+const FROM_CHANNEL = /^(?:A message arrived from [^\n]{0,200}:\s+)?<channel source="/;
+
+/** Reads what the client passed on from an agent or a channel. Returns undefined for any other text. */
+function readRelayed(message: string, author: Author): ChunkContent[] | undefined {
+  if (NOTIFICATION.test(message))
+    return parseNotifications(message).flatMap(({ text }) => (text ? { role: "report", text } : []));
+  if (author === "human") return undefined;
+  const text = message.replace(/^<system-reminder>\s*/, "");
+  return FROM_CHANNEL.test(text) ? readChannelMessages(text) : parseAgentMessages(text)?.map(fromAgent);
+}
+
+function fromAgent({ kind, sender, text }: AgentMessage): ChunkContent {
+  if (kind === "order") return { role: "task", text };
+  return { role: "report", tool: kind === "handback" ? undefined : labelled("from", sender), text };
+}
+
+const CHANNEL_OPENING = /<(channel)( source="[^"\n]{0,200}"(?:\s+[\w-]{1,100}="[^"]{0,2000}"){0,50})\s*>/g;
+const PERSON_ATTRIBUTES = ["user", "username", "user_id", "sender", "author", "person", "from", "chat_id"];
+
+/**
+ * Reads the messages that came through a channel, such as a chat app. A channel can also carry a program's alerts,
+ * so only a message that names a person or a chat is the user's.
+ */
+export function readChannelMessages(message: string): ChunkContent[] {
+  const frames = splitFrames(message, CHANNEL_OPENING).filter((piece) => typeof piece !== "string");
+  if (frames.length === 0) return [{ role: "tool", tool: "channel", text: message.trim() }];
+  return frames.map((frame) => ({
+    role: attributeOf(frame, ...PERSON_ATTRIBUTES) ? "user" : "tool",
+    tool: labelled("via", attributeOf(frame, "source")?.split(":").at(-1)) ?? "channel",
+    text: frame.body.trim(),
+  }));
+}
+
+/** Returns words for a chunk's label. A label is not redacted, so it takes only the short, plain start of a name. */
+function labelled(preposition: string, name = ""): string | undefined {
+  const plain = /^[\p{L}\p{N}_.-]{1,24}/u.exec(name)?.[0];
+  return plain && `${preposition} ${plain}`;
 }
 
 /** A command of the client's own, such as `/clear`, opens with its name and says nothing without arguments. */

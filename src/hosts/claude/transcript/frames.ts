@@ -1,0 +1,40 @@
+/** A stretch of a message that the client or an editor put between tags. */
+export interface Frame {
+  tag: string;
+  /** What stands between the tag's name and its `>`. */
+  attributes: string;
+  body: string;
+}
+
+/**
+ * Splits a message into frames and the text around them. `opening` is a global pattern that captures a tag's
+ * name and its attributes. Not every client escapes a body, so a frame ends at its last closing tag before
+ * the next frame opens, or else with the message.
+ */
+export function splitFrames(message: string, opening: RegExp): (Frame | string)[] {
+  const pieces: (Frame | string)[] = [];
+  const openingFrom = (from: number): RegExpExecArray | null => {
+    opening.lastIndex = from;
+    return opening.exec(message);
+  };
+  let done = 0;
+  for (let match = openingFrom(0); match; ) {
+    const [whole, tag = "", attributes = ""] = match;
+    const [bodyAt, closing] = [match.index + whole.length, `</${tag}>`];
+    pieces.push(message.slice(done, match.index));
+    const firstClose = message.indexOf(closing, bodyAt);
+    match = firstClose < 0 ? null : openingFrom(firstClose);
+    const end = firstClose < 0 ? message.length : message.lastIndexOf(closing, match?.index);
+    pieces.push({ tag, attributes, body: message.slice(bodyAt, end) });
+    done = end + closing.length;
+  }
+  return [...pieces, message.slice(done)];
+}
+
+/** Returns the value of the first of these attributes that a frame has. */
+export function attributeOf({ attributes }: Frame, ...names: string[]): string | undefined {
+  const values = new Map(
+    [...attributes.matchAll(/\s([\w-]+)="([^"]*)"/g)].map(([, name, value]) => [name, value]),
+  );
+  return names.map((name) => values.get(name)).find(Boolean);
+}

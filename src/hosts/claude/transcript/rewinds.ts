@@ -1,0 +1,131 @@
+// A rewind leaves the turns that the user took back in the file, and the next prompt links to a record before them.
+// But the client also links far back by mistake: after an API error, for a local command, or from a second terminal.
+// So only one shape counts as a rewind: a typed prompt that takes the very place of an earlier typed prompt.
+
+import { asObject, asString, type JsonObject } from "../../../system/json.ts";
+
+/**
+ * What a record is to a rewind. A `prompt` was typed for the model, and an `answer` is the model's.
+ * The client may put an `attachment` before a prompt. No rewind links to a `stray`.
+ */
+type Kind = "prompt" | "answer" | "attachment" | "stray" | "other";
+
+/** The parent of a record that begins the conversation. */
+const ROOT = -1;
+
+/** The records of a transcript by their parent links, which show the turns that the user took back. */
+export class RecordTree {
+  readonly #indexOf = new Map<string, number>();
+  /** The index of each record's parent, which is always an earlier record. */
+  readonly #parents: number[] = [];
+  readonly #kinds: Kind[] = [];
+  /** For each record, the nearest message at or above it. */
+  readonly #messages: number[] = [];
+  /** For a message, the newest prompt that came next after it. */
+  readonly #promptAfter = new Map<number, number>();
+  /** For a prompt that was taken back, the prompt that took its place. */
+  readonly #replacedBy = new Map<number, number>();
+  /** The prompts that got no answer and were sent again. */
+  readonly #resent = new Set<number>();
+  #lastPrompt = { index: ROOT, text: "", isAnswered: true };
+  #lastCompaction = ROOT;
+  #isAfterError = false;
+  #session: string | undefined;
+  /** Most records link to the one before them, which then needs no look-up. */
+  #previousUuid: string | undefined;
+
+  has(uuid: unknown): boolean {
+    return typeof uuid === "string" && this.#indexOf.has(uuid);
+  }
+
+  /** Adds a record and returns its index. `prompt` is its text, if the user typed it for the model. */
+  add(record: JsonObject, prompt: string | undefined): number {
+    const index = this.#parents.length;
+    const parent = this.#parentOf(record);
+    const kind = prompt === undefined ? kindOf(record) : "prompt";
+    const isMessage = record.type === "user" || record.type === "assistant";
+    this.#parents.push(parent);
+    this.#kinds.push(kind);
+    this.#messages.push(isMessage ? index : (this.#messages[parent] ?? ROOT));
+    this.#previousUuid = asString(record.uuid);
+    if (this.#previousUuid !== undefined) this.#indexOf.set(this.#previousUuid, index);
+    this.#session = asString(record.sessionId) ?? this.#session;
+
+    if (prompt !== undefined) this.#addPrompt(index, prompt);
+    else if (kind === "answer") [this.#lastPrompt.isAnswered, this.#isAfterError] = [true, false];
+    else if (isApiError(record)) this.#isAfterError = true;
+    else if (record.subtype === "compact_boundary" || record.isCompactSummary) this.#lastCompaction = index;
+    return index;
+  }
+
+  /** Returns a test of whether a record is no longer part of the conversation. */
+  findAbandoned(): (index: number) => boolean {
+    const abandonedUntil = new Int32Array(this.#parents.length);
+    if (this.#replacedBy.size > 0) {
+      const newestTurn = this.#newestTurnBelow();
+      this.#parents.forEach((parent, index) => {
+        const rewoundAt = this.#replacedBy.get(index) ?? 0;
+        // A branch that went on afterwards was not given up.
+        const own = (newestTurn[index] ?? 0) < rewoundAt ? rewoundAt : 0;
+        abandonedUntil[index] = Math.max(own, abandonedUntil[parent] ?? 0);
+      });
+    }
+    return (index) => index < (abandonedUntil[index] ?? 0) || this.#resent.has(index);
+  }
+
+  /** Where a link is broken or missing, the record before it in the file stands in. */
+  #parentOf({ parentUuid, sessionId, subtype, isCompactSummary }: JsonObject): number {
+    const previous = this.#parents.length - 1;
+    if (parentUuid === this.#previousUuid) return previous;
+    if (typeof parentUuid === "string") return this.#indexOf.get(parentUuid) ?? previous;
+    const isInSession = sessionId !== undefined && sessionId === this.#session;
+    const isCompaction = subtype === "compact_boundary" || isCompactSummary === true;
+    return parentUuid === null && isInSession && !isCompaction ? ROOT : previous;
+  }
+
+  #addPrompt(index: number, text: string): void {
+    const parent = this.#parents[index] ?? ROOT;
+    const message = this.#messages[parent] ?? ROOT;
+    const earlier = this.#promptAfter.get(message);
+    const last = this.#lastPrompt;
+    if (!last.isAnswered && parent < last.index && text === last.text) this.#resent.add(last.index);
+    else if (earlier !== undefined && this.#isRewind(earlier, index)) this.#replacedBy.set(earlier, index);
+    this.#promptAfter.set(message, index);
+    this.#lastPrompt = { index, text, isAnswered: false };
+    this.#isAfterError = false;
+  }
+
+  /** Whether the user took back the prompt `earlier`, given that `prompt` follows the same message. */
+  #isRewind(earlier: number, prompt: number): boolean {
+    if (this.#isAfterError || earlier < this.#lastCompaction) return false;
+    let fork = this.#parents[prompt] ?? ROOT;
+    while (fork > earlier && this.#kinds[fork] === "attachment") fork = this.#parents[fork] ?? ROOT;
+    let above = earlier;
+    while (above > fork) above = this.#parents[above] ?? ROOT;
+    if (above !== fork || this.#kinds[fork] === "stray") return false;
+    // A client that has lost its place also begins again at the root, so that is believed of one turn only.
+    return fork !== ROOT || earlier === this.#lastPrompt.index;
+  }
+
+  /** Returns, for each record, the index of the newest prompt or answer that descends from it. */
+  #newestTurnBelow(): Int32Array {
+    const newest = new Int32Array(this.#parents.length);
+    for (let index = newest.length - 1; index >= 0; index--) {
+      const [parent, kind] = [this.#parents[index] ?? ROOT, this.#kinds[index]];
+      const own = newest[index] || (kind === "prompt" || kind === "answer" ? index : 0);
+      if (own > (newest[parent] ?? Infinity)) newest[parent] = own;
+    }
+    return newest;
+  }
+}
+
+function kindOf(record: JsonObject): Kind {
+  // Client 1.0.5x hangs local commands off a notice of its own, and a retry can link to any progress record.
+  if (record.type === "progress" || record.isMeta === true) return "stray";
+  if (record.type === "assistant" && asObject(record.message)?.model !== "<synthetic>") return "answer";
+  return record.type === "attachment" ? "attachment" : "other";
+}
+
+function isApiError({ isApiErrorMessage, subtype }: JsonObject): boolean {
+  return isApiErrorMessage === true || subtype === "api_error";
+}

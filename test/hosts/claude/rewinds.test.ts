@@ -1,0 +1,83 @@
+import { expect, test } from "bun:test";
+import { notification, teammate } from "./framing.ts";
+import { assistant, attachment, said, user } from "./records.ts";
+
+const at = (parent, fields = {}) => ({ parentUuid: parent === null ? null : `${parent}`, ...fields });
+const system = (subtype, fields = {}) => ({ type: "system", subtype, ...fields });
+const apiError = {
+  type: "assistant",
+  isApiErrorMessage: true,
+  message: { model: "<synthetic>", content: "529" },
+};
+
+/** Records 0 to 4. A prompt that links to record 2 takes the place of "Use Redis." */
+const history = [
+  user("Start."),
+  assistant("Started."),
+  system("turn_duration"),
+  user("Use Redis."),
+  assistant("In use."),
+];
+const keepsRedis = (records) =>
+  said(records.map((record) => ({ sessionId: "chat", ...record }))).includes("user: Use Redis.");
+
+test.each([
+  ["a typed prompt", [user("Use SQLite.", at(2))]],
+  [
+    "the same prompt, after it was answered",
+    [user("Other.", at(2)), assistant("No."), user("Other.", at(2))],
+  ],
+  ["a prompt that resumes at an answer", [user("Use SQLite.", at(1))]],
+  [
+    "a prompt behind a hook's output",
+    [{ ...attachment({ type: "hook_success" }), ...at(2) }, user("Use SQLite.")],
+  ],
+  [
+    "a skill's command",
+    [user("<command-message>go</command-message><command-name>/go</command-name>", at(2))],
+  ],
+  [
+    "a prompt, though late progress links to the old branch",
+    [user("New.", at(2)), { type: "progress", ...at(4) }],
+  ],
+])("a turn is taken back by %s in its place", (_, later) => {
+  expect(keepsRedis([...history, ...later])).toBe(false);
+});
+
+test.each([
+  ["a shell command", [user("<bash-input>ls</bash-input>", at(2)), user("Go on.")]],
+  ["a local command", [user("<command-name>/model</command-name><command-args>x</command-args>", at(2))]],
+  ["a notice of the client's", [user("Caveat.", at(null, { isMeta: true })), user("Go on.")]],
+  ["a notification", [user(notification("a1", "Done."), at(2))]],
+  ["a teammate's message", [user(teammate("kim", "Done."), at(2))]],
+  ["an answer", [assistant("No response requested.", at(1)), user("Go on.")]],
+  ["a late hook summary", [system("stop_hook_summary", at(1)), user("Go on.")]],
+  ["a late note of an API error", [system("api_error", at(2)), user("Go on.")]],
+  ["a prompt after an API error", [apiError, user("Go on.", at(2))]],
+  ["a prompt that is sent again", [user("Test it."), user("Test it.", at(2))]],
+  ["a prompt that links to the first prompt", [user("Go on.", at(0))]],
+  ["a prompt that has lost its link", [user("Go on.", at(null))]],
+  ["a prompt from before a compaction", [system("compact_boundary", at(null)), user("Go on.", at(2))]],
+  ["a second terminal", [user("Elsewhere.", at(2)), user("Here.", at(4)), assistant("There.", at(5))]],
+])("nothing is taken back by %s that links far back", (_, later) => {
+  expect(keepsRedis([...history, ...later])).toBe(true);
+});
+
+test.each([
+  ["old progress", { type: "progress" }],
+  ["the client's notice about local commands", user("Caveat.", { isMeta: true })],
+])("a prompt that links to %s takes nothing back", (_, record) => {
+  expect(keepsRedis([...history.with(2, record), user("Go on.", at(2))])).toBe(true);
+});
+
+test("a prompt that was sent again is read once", () => {
+  expect(said([...history, user("Test it."), user("Test it.", at(1))]).slice(3)).toEqual([
+    "assistant: In use.",
+    "user: Test it.",
+  ]);
+});
+
+test("a rewind takes back every later turn, also past a broken link", () => {
+  const later = [user("More.", at("gone")), assistant("Done."), user("Use SQLite.", at(2))];
+  expect(said([...history, ...later])).toEqual(["user: Start.", "assistant: Started.", "user: Use SQLite."]);
+});
