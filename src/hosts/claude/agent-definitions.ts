@@ -1,87 +1,192 @@
-import { readdirSync } from "node:fs";
-import { join } from "node:path";
-import { sameAgentType } from "../../config/load-config.ts";
-import type { Workspace } from "../../config/workspace.ts";
-import { readSmallFile } from "../../system/files.ts";
-import { asObject, type JsonObject } from "../../system/json.ts";
+// Custom agents, found and read by the rules that the client was seen to follow.
 
-/** A custom agent, from the front matter of its Markdown file. */
+import { type Dirent, readdirSync, realpathSync, statSync } from "node:fs";
+import { basename, join, relative, resolve, sep } from "node:path";
+import { sameAgentType } from "../../config/agent-types.ts";
+import { repositoryRoot, startFolder, type Workspace } from "../../config/workspace.ts";
+import { foldersUpFrom, isInside, listFolder, readSmallFile } from "../../system/files.ts";
+import { asObject, asString, isObject, type JsonObject, parseObject } from "../../system/json.ts";
+
+/** A custom agent: its Markdown file, and the fields of that file's front matter. */
 interface AgentDefinition {
   path: string;
-  /** Undefined when it inherits every tool. */
-  tools: string[] | undefined;
-  disallowedTools: string[];
-  maxTurns: number | undefined;
+  fields: JsonObject;
 }
 
-/** The agents under `agents/`, by name. A project's definition hides a global one. */
-export function findAgentDefinitions(
-  workspace: Pick<Workspace, "globalDir" | "projectDir">,
-): Map<string, AgentDefinition> {
-  const folders = [join(workspace.globalDir, "agents"), join(workspace.projectDir, "agents")];
-  const definitions = new Map<string, AgentDefinition>();
-  for (const path of folders.flatMap(markdownFilesUnder)) {
-    const { name, tools, disallowedTools, maxTurns } = frontMatter(readSmallFile(path) ?? "");
-    if (typeof name !== "string") continue;
-    definitions.set(name, {
-      path,
-      tools: toolNames(tools),
-      disallowedTools: toolNames(disallowedTools) ?? [],
-      maxTurns: positiveInteger(maxTurns),
-    });
-  }
-  return definitions;
-}
+const MEMORY_SCOPES: readonly unknown[] = ["user", "project", "local"];
 
 /** False only if the agent's definition is found and gives it no tool that opens a file. */
 export function canReadFiles(agentType: string, workspace: Workspace): boolean {
-  const { tools, disallowedTools = [] } = definitionOf(agentType, workspace) ?? {};
-  const isAllowed = (tool: string): boolean =>
-    tools === undefined || tools.includes("*") || tools.includes(tool);
-  return ["Read", "Bash"].some((tool) => isAllowed(tool) && !disallowedTools.includes(tool));
+  const { tools, disallowedTools, memory } = definitionOf(agentType, workspace)?.fields ?? {};
+  const granted = tools === undefined ? ["*"] : toolNames(tools);
+  // An agent with a memory gets Read, to open it with.
+  if (MEMORY_SCOPES.includes(memory)) granted.push("Read");
+  const withheld = toolNames(disallowedTools);
+  const openers = process.platform === "win32" ? ["Read", "Bash", "PowerShell"] : ["Read", "Bash"];
+  return openers.some(
+    (tool) => (granted.includes("*") || granted.includes(tool)) && !withheld.includes(tool),
+  );
 }
 
 /** Returns the number of turns after which the client stops this agent, if its definition sets one. */
 export function maxTurnsOf(agentType: string, workspace: Workspace): number | undefined {
-  return definitionOf(agentType, workspace)?.maxTurns;
+  const value = definitionOf(agentType, workspace)?.fields.maxTurns;
+  const turns = typeof value === "string" ? Number.parseInt(value, 10) : value;
+  return typeof turns === "number" && Number.isInteger(turns) && turns > 0 ? turns : undefined;
+}
+
+/** Returns the tools in a list, without their patterns: `Read(src/**)` grants Read, or withholds all of it. */
+function toolNames(value: unknown): string[] {
+  const items = [value].flat().filter((item) => typeof item === "string");
+  return items.flatMap((item) => item.replace(/\([^()]*\)/g, "").split(/[\s,]+/));
 }
 
 function definitionOf(agentType: string, workspace: Workspace): AgentDefinition | undefined {
-  return [...findAgentDefinitions(workspace)].find(([name]) => sameAgentType(name, agentType))?.[1];
+  const own = findAgentDefinitions(workspace);
+  const all = agentType.includes(":") ? new Map([...pluginAgents(agentType, workspace), ...own]) : own;
+  if (all.has(agentType)) return all.get(agentType);
+  // A built-in type is called by its exact name, so an agent that is spelled much like it does not stand in.
+  if (workspace.defaults.agentTypes.includes(agentType)) return undefined;
+  return all.entries().find(([name]) => sameAgentType(name, agentType))?.[1];
 }
 
-function markdownFilesUnder(folder: string): string[] {
+/**
+ * Finds the user's and the project's agents, by name. The definition nearest to the project hides the others.
+ * Today's client skips a file that has no description or is not YAML. Another version may load it, so such a
+ * file counts where nothing else has its name.
+ */
+export function findAgentDefinitions(workspace: Workspace): Map<string, AgentDefinition> {
+  const [sound, faulty] = [new Map<string, AgentDefinition>(), new Map<string, AgentDefinition>()];
+  for (const path of configFolders(workspace).flatMap((folder) => markdownFilesAt(join(folder, "agents")))) {
+    const block = frontMatterOf(path);
+    const whole = parseFields(block);
+    const fields = whole ?? parseFieldByField(block);
+    const name = asString(fields.name);
+    if (name && asString(whole?.description)) sound.set(name, { path, fields });
+    else if (name && !workspace.defaults.agentTypes.includes(name)) faulty.set(name, { path, fields });
+  }
+  return new Map([...faulty, ...sound]);
+}
+
+/** Lists the user's config folder, and then each `.claude` from the repository's root down to where the client began. */
+function configFolders(workspace: Workspace): string[] {
+  const top = repositoryRoot(workspace) ?? workspace.projectRoot;
+  const folders = foldersUpFrom(startFolder(workspace)).filter((folder) => isInside(top, folder));
+  return [...new Set([workspace.globalDir, ...folders.reverse().map((folder) => join(folder, ".claude"))])];
+}
+
+/** Finds the agents of the plugin that `agentType` names, each as `plugin:subfolder:name`. */
+function pluginAgents(agentType: string, workspace: Workspace): [string, AgentDefinition][] {
+  return pluginFolders(workspace).flatMap(({ root, installedAs }) => {
+    const manifest = readObject(join(root, ".claude-plugin", "plugin.json"));
+    const plugin = asString(manifest.name) ?? installedAs;
+    if (plugin === undefined || !sameAgentType(plugin, agentType.split(":", 1)[0] ?? "")) return [];
+    // The paths in a manifest take the place of the usual folder.
+    const places = [manifest.agents ?? "agents"].flat().filter((place) => typeof place === "string");
+    return places
+      .map((place) => resolve(root, place))
+      .flatMap((place) =>
+        markdownFilesAt(place).map((path): [string, AgentDefinition] => {
+          const fields = parseFields(frontMatterOf(path)) ?? {};
+          const subfolders = relative(place, path).split(sep).slice(0, -1);
+          const name = asString(fields.name) || basename(path, ".md");
+          return [[plugin, ...subfolders, name].join(":"), { path, fields }];
+        }),
+      );
+  });
+}
+
+/** Lists the plugins that are installed for this project and not turned off, and the folders under `skills/`. */
+function pluginFolders(workspace: Workspace): { root: string; installedAs?: string }[] {
+  const configs = configFolders(workspace);
+  const switches: JsonObject = Object.assign(
+    {},
+    ...configs
+      .flatMap((folder) => [join(folder, "settings.json"), join(folder, "settings.local.json")])
+      .map((path) => asObject(readObject(path).enabledPlugins)),
+  );
+  const { plugins } = readObject(join(workspace.globalDir, "plugins", "installed_plugins.json"));
+  const installed = Object.entries(asObject(plugins) ?? {}).flatMap(([id, installs]) =>
+    [installs]
+      .flat()
+      .filter(isObject)
+      .flatMap(({ installPath, projectPath }) => {
+        const isElsewhere = typeof projectPath === "string" && !isInside(projectPath, startFolder(workspace));
+        if (typeof installPath !== "string" || isElsewhere || switches[id] === false) return [];
+        return { root: installPath, installedAs: id.split("@", 1)[0] };
+      }),
+  );
+  const skills = configs.flatMap((folder) =>
+    listFolder(join(folder, "skills")).map((name) => ({ root: join(folder, "skills", name) })),
+  );
+  return [...skills.reverse(), ...installed];
+}
+
+function readObject(path: string): JsonObject {
+  return parseObject(readSmallFile(path)?.replace(/^\uFEFF/, "") ?? "") ?? {};
+}
+
+/** A link can lead to a folder of any size, and a hook must not search it all. */
+const MOST_ENTRIES = 5000;
+
+/** Lists a Markdown file, or those under a folder, the nearest first. Links are followed, unless they lead back. */
+function markdownFilesAt(top: string): string[] {
+  if (top.endsWith(".md")) return [top];
+  const files: string[] = [];
+  const queue = [top];
+  const seen = new Set<string>();
+  let entryCount = 0;
+  for (const folder of queue) {
+    for (const entry of entriesIn(folder, seen)) {
+      if (++entryCount > MOST_ENTRIES) return files;
+      if (entry.name.endsWith(".md") && !entry.isDirectory()) files.push(join(folder, entry.name));
+      else if (!entry.isFile()) queue.push(join(folder, entry.name));
+    }
+  }
+  return files;
+}
+
+/** Returns a folder's entries by name. A folder has none if it is unreadable, was seen, or holds the first one seen. */
+function entriesIn(folder: string, seen: Set<string>): Dirent[] {
   try {
-    const names = readdirSync(folder, { recursive: true, encoding: "utf8" });
-    return names.filter((name) => name.endsWith(".md")).map((name) => join(folder, name));
+    if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) return [];
+    const real = realpathSync(folder);
+    const [top] = seen;
+    if (seen.has(real) || (top !== undefined && isInside(real, top))) return [];
+    seen.add(real);
+    return readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
   } catch {
     return [];
   }
 }
 
-/** Field by field, since many descriptions are not valid YAML and the client loads those agents all the same. */
-function frontMatter(text: string): JsonObject {
-  const block = /^\uFEFF?---[ \t]*\r?\n([\s\S]*?)\n---/.exec(text)?.[1] ?? "";
-  const fields = block
-    .split(/\r?\n(?=\w)/)
-    .filter((field) => /^(?:name|tools|disallowedTools|maxTurns):/.test(field));
-  return Object.assign({}, ...fields.map(parseField));
+function frontMatterOf(path: string): string {
+  return /^\uFEFF?---[ \t]*\r?\n([\s\S]*?)\n---/.exec(readSmallFile(path) ?? "")?.[1] ?? "";
 }
 
-function parseField(field: string): JsonObject | undefined {
+/** A line whose value YAML would misread, such as a description with a colon in it, or `tools: *`. */
+const AWKWARD_LINE = /^([\w-]+):[ \t]+(?!(["']).*\2[ \t]*$)((?=.*(?:[{}[\]*&#!|>%@`]|: )).+)$/gm;
+
+/** Reads front matter as YAML, or else with its awkward values quoted. Returns undefined if it is still not YAML. */
+function parseFields(block: string): JsonObject | undefined {
+  const mended = (): string =>
+    block
+      .replace(/^\t+/gm, (tabs) => "  ".repeat(tabs.length))
+      .replace(AWKWARD_LINE, (_line, key, _quote, value) => `${key}: ${JSON.stringify(value.trim())}`);
+  return parseYaml(block) ?? parseYaml(mended());
+}
+
+function parseFieldByField(block: string): JsonObject {
+  const fields = block
+    .split(/\r?\n(?=\S)(?!-)/)
+    .filter((field) => /^(?:name|tools|disallowedTools|maxTurns|memory):/.test(field));
+  return Object.assign({}, ...fields.map(parseFields));
+}
+
+function parseYaml(text: string): JsonObject | undefined {
   try {
-    return asObject(Bun.YAML.parse(field));
+    return asObject(Bun.YAML.parse(text));
   } catch {
     return undefined;
   }
-}
-
-function toolNames(value: unknown): string[] | undefined {
-  if (typeof value !== "string" && !Array.isArray(value)) return undefined;
-  return String(value).split(/[\s,]+/);
-}
-
-function positiveInteger(value: unknown): number | undefined {
-  const number = Number.parseInt(String(value), 10);
-  return number > 0 ? number : undefined;
 }

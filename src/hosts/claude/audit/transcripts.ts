@@ -30,8 +30,8 @@ export const TRANSCRIPTS: Transcripts = {
   definitionsAt(cwd, workspace) {
     const env = { HOME: workspace.home, USERPROFILE: workspace.home };
     // For a folder that is gone, or on another machine, this project stands in.
-    const { projectDir } = existsSync(cwd) ? findWorkspace(env, cwd) : workspace;
-    return findAgentDefinitions({ globalDir: workspace.globalDir, projectDir });
+    const there = existsSync(cwd) ? findWorkspace(env, cwd) : workspace;
+    return findAgentDefinitions({ ...there, globalDir: workspace.globalDir });
   },
   canReplaceReports: true,
   sessionVariable: SESSION_VARIABLE,
