@@ -26,12 +26,18 @@ export const SUMMARY = cue(
   "résumé|резюме|рекомендаци|总结|摘要|概要|建议|まとめ|要約|요약",
 );
 
-/** Matches a severe finding or a warning. */
+/** Matches the label of a finding of the highest severity. */
+export const SEVERE = cue(
+  `critical(?![ -](?:files?|paths?|sections?))|blockers?|must[ -]fix|p0|high(?=\\W*$|\\W{0,3}[|\\]):])|
+  (?:severity|priority|risk)\\W{1,6}high|high[ -](?:severity|priority|risk)|kritisch\\w*`,
+  "🚨|🔴|crític|критич|严重|重大|致命|심각",
+);
+
+/** Matches a lesser finding or a warning. */
 export const WARNING = cue(
-  `critical(?!\\W+(?:files?|paths?))|severe|blockers?|must[ -]fix|important|warning|caution|caveats?|danger\\w*|
-  risks?|vulnerab\\w+|data loss|breaking|bugs?|broken|crash\\w*|leaks?|silently|regression|
-  severity\\W+high|high severity|p[01]|kritisch\\w*|warnung|achtung|advertencia|critique|avertissement`,
-  "⚠|❌|🚨|🔴|crític|критич|внимание|严重|警告|风险|重大|注意|심각|경고",
+  `severe|important|warning|caution|caveats?|pitfalls?|danger\\w*|risks?|vulnerab\\w+|breaking|bugs?|broken|crash\\w*|leaks?|
+  silently|data loss|regression|warnung|achtung|advertencia|avertissement`,
+  "⚠|❌|внимание|警告|风险|注意|경고",
 );
 
 /** Matches a statement of what was not found, not done or not checked. */
@@ -50,9 +56,35 @@ export const LEFT_OPEN = cue(
   "не удалось|未能|请确认|ませんでした|못했",
 );
 
-/** Matches the talk with which a model announces its report. */
-export const CHATTER =
-  /^(?:(?:perfect|excellent|great|good|okay|ok)[!.,]|(?:now,? )?(?:let me|I (?:now )?have (?:all|enough|everything|a (?:\w+ ){1,3}(?:picture|understanding)))|here(?:'s| is| are) (?:my|the|a|what)\b)/i;
+/** Matches a heading under which a report lists what it leaves open. */
+export const LEFT_OPEN_HEADING = cue(
+  "questions|limitations|caveats|unknowns|not (?:done|found|covered|verified|checked)|fragen|preguntas",
+  "вопросы|ограничения|待确认|局限|質問|未解決|질문",
+);
+
+/** Matches a title over what a review liked, which asks nothing of the parent. */
+export const PRAISE = cue("strengths|done well|positives?|what(?:'s| is) good", "优点|良い点|достоинства");
+
+/** Matches a line that rates the finding above it. */
+export const RATING = /^\W*(?:severity|priority|status)\W{0,2}:/i;
+
+/** Matches the words with which a writer withdraws a finding. */
+export const RETRACTION = cue(
+  `false (?:positive|alarm)|not (?:actually |really )?an? (?:real |actual )?(?:issue|bug|problem)|non-issue|
+  no (?:action|change|fix)s? (?:is |are )?(?:needed|required)|actually (?:fine|correct|safe)|I was wrong|disregard`,
+  "误报|誤検知|ложное срабатывание",
+);
+
+/** Matches the talk with which a model announces its report, or says that it has looked. */
+export const CHATTER = new RegExp(
+  `^(?:(?:perfect|excellent|great|good|okay)[!.]|now,? let me|let me|(?:now )?I (?:now )?have (?:all|enough|everything)|
+  (?:now )?I (?:now )?have (?:\\w+ ){1,4}(?:picture|understanding)|here(?:'s| is| are) (?:my|the|a|what)\\b|
+  (?:based on [^,]*, )?I(?:'ve| have) (?:\\w+ly )?(?:explored|traced|analy[sz]ed|completed my)\\b(?!.* and (?:found|it)))`.replace(
+    /\n\s*/g,
+    "",
+  ),
+  "i",
+);
 
 /** Matches a sentence that takes back a part of the one before it. */
 export const OBJECTION =

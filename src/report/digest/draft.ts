@@ -12,7 +12,7 @@ interface Place {
   endsLine: boolean;
   /** The white space that joins it to the place before, or undefined if text lies between them. */
   join: string | undefined;
-  /** The top-level sections that start here or earlier. */
+  /** The sections that start here or earlier. */
   sections: number;
   isSection: boolean;
 }
@@ -43,11 +43,11 @@ export class Draft {
   }
 
   /** Lists a piece and all that it cannot stand without, less what is kept already. */
-  needs(piece: Piece): Piece[] {
-    const needed: Piece[] = [];
+  needs(piece: Piece, needed: Piece[] = []): Piece[] {
     for (let link: Piece | undefined = piece; link && !this.has(link.index); link = link.parent) {
+      if (needed.includes(link)) break;
       needed.push(link);
-      if (link.closer && link.closer !== piece) needed.push(link.closer);
+      for (const companion of [link.closer, link.rating, link.retraction]) if (companion) this.needs(companion, needed);
     }
     return needed;
   }

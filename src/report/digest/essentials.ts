@@ -1,11 +1,12 @@
 // The parts of a report that a digest keeps by rule, before it weighs the rest.
-import { CHATTER, LEFT_OPEN, SUMMARY, VERDICT, VERDICT_SENTENCE } from "./cues.ts";
+import { CHATTER, LEFT_OPEN, LEFT_OPEN_HEADING, SEVERE, SUMMARY, VERDICT, VERDICT_SENTENCE } from "./cues.ts";
 import { LEAD_IN, type Piece } from "./pieces.ts";
 
 /** Matches a short label at the start of a sentence or a list item, such as `**Verdict:**`. */
 const LABEL = /^[^:：`\n]{2,36}[:：]/;
 const QUESTION = /[?？]\W{0,3}$/;
-const QUESTIONS_HEADING = /question|вопрос|问题|質問|질문|fragen|pregunta/i;
+/** Matches a heading that is one of a series, such as "Finding 2" or "3. Cache". */
+const NUMBERED = /^\W*(?:\p{L}+ )?#?\d+\b/u;
 /** A question among this many last pieces is put to the parent. An earlier one is mostly the task's, repeated. */
 const CLOSING_PIECES = 4;
 const LONGEST_TITLE = 48;
@@ -19,9 +20,9 @@ export function verdictsOf(pieces: readonly Piece[]): Piece[] {
     if (kind !== "heading" && kind !== "prose") continue;
     const label = LABEL.exec(text)?.[0] ?? "";
     const isTitle = kind === "heading" || LEAD_IN.test(text);
-    const hasAnswer = !LEAD_IN.test(text) && VERDICT.test(label);
+    const hasAnswer = VERDICT.test(label) && /[^\s*]/.test(text.slice(label.length));
     if (hasAnswer) found.push({ piece, rank: rankOf(label, piece) });
-    else if (VERDICT_SENTENCE.test(text) && !isTitle) found.push({ piece, rank: 2 });
+    else if (VERDICT_SENTENCE.test(text) && kind === "prose") found.push({ piece, rank: 2 });
     if (
       isTitle &&
       text.length <= LONGEST_TITLE &&
@@ -47,7 +48,7 @@ export function verdictsOf(pieces: readonly Piece[]): Piece[] {
 /** Ranks a verdict's label: the word itself first, and last a label that judges only one finding of many. */
 function rankOf(label: string, piece: Piece): number {
   const isLocal = piece.kind !== "heading" && piece.heading !== undefined && /\d/.test(piece.heading.text);
-  if (/verdict|bottom line|вердикт/i.test(label)) return isLocal ? 2 : 0;
+  if (/verdict|bottom line|answer|вердикт/i.test(label)) return isLocal ? 2 : 0;
   return isLocal ? 4 : 1;
 }
 
@@ -57,23 +58,41 @@ function standsUnder(piece: Piece | undefined, title: Piece): boolean {
 
 /** Lists the questions that a report puts to the parent, and its admissions of work not done. */
 export function openMattersOf(pieces: readonly Piece[]): Piece[] {
-  return pieces.filter(({ kind, text, index, heading }) => {
+  return pieces.filter(({ kind, text, index, parent, heading }) => {
     if (kind !== "prose" || LEAD_IN.test(text)) return false;
-    const isAsking = index >= pieces.length - CLOSING_PIECES || QUESTIONS_HEADING.test(heading?.text ?? "");
-    return LEFT_OPEN.test(text) || (isAsking && QUESTION.test(text));
+    if (LEFT_OPEN.test(text) || (index >= pieces.length - CLOSING_PIECES && QUESTION.test(text))) return true;
+    const isListed = (title: Piece | undefined): boolean =>
+      title !== undefined && title.text.length <= LONGEST_TITLE && LEFT_OPEN_HEADING.test(title.text);
+    return isListed(parent) || (isListed(heading) && QUESTION.test(text));
   });
 }
 
-/** Lists the headings of the top-level sections: those of the highest level that has several, and any above them. */
-export function sectionsOf(pieces: readonly Piece[]): Piece[] {
+export interface Outline {
+  /** The headings of the highest level that has several, and any above them. */
+  sections: Piece[];
+  /** The numbered headings directly under those, which are mostly findings or steps. */
+  series: Piece[];
+}
+
+/** Finds the headings that a digest either shows or counts in a gap. */
+export function outlineOf(pieces: readonly Piece[]): Outline {
   const headings = pieces.filter(({ kind }) => kind === "heading");
   const levels = headings.map(({ level }) => level).sort((one, other) => one - other);
   const top = levels.find((level, at) => level === levels[at + 1]) ?? levels.at(-1) ?? 0;
-  return headings.filter(({ level }) => level <= top);
+  return {
+    sections: headings.filter(({ level }) => level <= top),
+    series: headings.filter(({ level, heading, text }) => level > top && (heading?.level ?? 0) <= top && NUMBERED.test(text)),
+  };
 }
 
-/** Lists the pieces of the fenced block that ends a report, or none if it ends otherwise. */
-export function closingBlockOf(pieces: readonly Piece[]): Piece[] {
-  const opener = pieces.at(-1)?.block;
-  return opener?.closer ? pieces.slice(opener.index) : [];
+/** Lists the findings of the highest severity: what carries such a label, and what stands directly under one. */
+export function severeFindingsOf(pieces: readonly Piece[]): Piece[] {
+  const isLabelled = ({ text }: Piece): boolean => SEVERE.test(text.slice(0, LONGEST_TITLE));
+  return pieces.filter((piece) => {
+    const { kind, text, parent } = piece;
+    if (kind === "row") return SEVERE.test(text);
+    if (kind !== "heading" && (kind !== "prose" || LEAD_IN.test(text))) return false;
+    if (isLabelled(piece) || (kind === "heading" && SEVERE.test(text))) return true;
+    return parent?.kind === "heading" && parent.text.length <= LONGEST_TITLE && isLabelled(parent);
+  });
 }

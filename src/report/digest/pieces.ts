@@ -1,13 +1,16 @@
 // Cuts a report into the pieces that a digest keeps or leaves out whole, and finds what each one stands under.
 import { weightOf } from "../../system/text.ts";
-import { BACK_REFERENCE } from "./cues.ts";
+import { BACK_REFERENCE, RATING, RETRACTION } from "./cues.ts";
 import { FENCE_LINE, type Fence } from "./fences.ts";
 import { type Line, linesOf } from "./lines.ts";
 import { sentencesOf } from "./sentences.ts";
 
-/** A sentence, or a line that cannot be cut. A `frame` is a fence's first or last line, or a table's head. */
+/**
+ * A sentence, or a line that cannot be cut. A `listing` is a whole fenced block. Any other fenced block comes as lines
+ * of `code` between two `frame` pieces, and the head of a table is a `frame` too.
+ */
 export interface Piece {
-  kind: "heading" | "prose" | "row" | "code" | "frame";
+  kind: "heading" | "prose" | "row" | "listing" | "code" | "frame";
   /** Its place among the report's pieces. */
   index: number;
   start: number;
@@ -24,16 +27,21 @@ export interface Piece {
   block: Piece | undefined;
   /** The last line of the fenced block that it opens. */
   closer: Piece | undefined;
+  /** The line that rates the finding which this heading opens. */
+  rating: Piece | undefined;
+  /** The sentence that withdraws the finding which this heading opens. */
+  retraction: Piece | undefined;
 }
 
 /** Matches what a reader would take for a digest's own words. No piece holds it, so every gap in a digest is true. */
-const IMITATION = /\[… ?\d[^\]\n]{0,40}\]|^[ \t]*\[subrief\].*/g;
+const IMITATION = /\[… ?\d[^\]\n]{0,40}\]|\[subrief\] This is a digest.*/g;
 
 const HEADING = /^ {0,3}(#{1,6})[ \t]+\S/;
 const BOLD_LINE = /^\*\*[^*]+\*\*(?: \([^()]*\))?:?$/;
 const LIST_ITEM = /^\s*(?:[-*+•]|\d{1,3}[.)])\s/;
 const RULE = /^ {0,3}([-*_=])(?: ?\1){2,200}$/;
-const TABLE_RULE = /^(?=.*\|)(?=.*-)[\s|:-]+$/;
+const UNDERLINE = /^(?:={3,200}|-{3,200})$/;
+const TABLE_RULE = /^(?=.*\|)(?=.*-)[ \t|:-]+$/;
 /** Matches text that announces what follows it. */
 export const LEAD_IN = /[:：]\**$/;
 const LONGEST_HEADING = 200;
@@ -47,9 +55,18 @@ const INDENTED = 10;
 /** Nesting past this is ignored, which keeps every chain of parents short. */
 const DEEPEST = 16;
 
-/** Lists the pieces of a report in order. A sentence that weighs more than `heaviest` is cut into parts. */
-export function piecesOf(report: string, heaviest: number): Piece[] {
-  return new Reader(report, heaviest).read();
+/** The weight past which a sentence is cut into parts, and the least that is worth showing of one. */
+const HEAVIEST_SENTENCE = 600;
+const LIGHTEST_PART = 8;
+/** A fenced block of up to this many characters is not cut, since its gaps would save too little. */
+const SHORT_LISTING = 200;
+/** Matches a fenced block that is meant for a person: source code or a diagram. */
+const FOR_READING =
+  /^\s*[`~]+(?:[jt]sx?|(?:java|type)script|py|python|go|rust|java|c|cpp|ruby|elixir|css|mermaid)\s|[│├└]/;
+
+/** Lists the pieces of a report in order. Where a text can be cut, no piece weighs more than `room`. */
+export function piecesOf(report: string, room: number): Piece[] {
+  return new Reader(report, room).read();
 }
 
 /** Whether the text between two pieces says nothing: it holds only white space and horizontal rules. */
@@ -61,6 +78,7 @@ export function isEmptySpace(text: string): boolean {
 
 class Reader {
   readonly #report: string;
+  readonly #room: number;
   readonly #heaviest: number;
   readonly #lines: Line[];
   readonly #pieces: Piece[] = [];
@@ -68,9 +86,10 @@ class Reader {
   #open: { depth: number; piece: Piece }[] = [];
   #next = 0;
 
-  constructor(report: string, heaviest: number) {
+  constructor(report: string, room: number) {
     this.#report = report;
-    this.#heaviest = heaviest;
+    this.#room = room;
+    this.#heaviest = Math.max(LIGHTEST_PART, Math.min(HEAVIEST_SENTENCE, room));
     this.#lines = linesOf(report);
   }
 
@@ -89,6 +108,11 @@ class Reader {
     while (this.#lines[this.#next]?.fence === fence) body.push(this.#take() as Line);
     const last = body.pop();
     if (last === undefined || isImitation(first.text)) return;
+    const whole = this.#report.slice(first.start, fence.end);
+    if (this.#staysWhole(whole)) {
+      this.#add("listing", first.start, whole, this.#announcerOf(first));
+      return;
+    }
     const opener = this.#addBlock(first, first.text);
     const outer = this.#open;
     this.#open = [{ depth: -1, piece: opener }];
@@ -104,6 +128,14 @@ class Reader {
     }
     this.#open = outer;
     opener.closer = this.#add("frame", last.start, last.text, opener);
+  }
+
+  /** Whether the fenced block that was just read is one piece. The one that ends a report is, as a caller may parse it. */
+  #staysWhole(block: string): boolean {
+    if (this.#next < this.#lines.length) return block.length <= SHORT_LISTING && !isImitation(block);
+    return (
+      block.length <= this.#room && weightOf(block) <= (FOR_READING.test(block) ? this.#room / 2 : this.#room)
+    );
   }
 
   #readTable(first: Line): boolean {
@@ -122,13 +154,21 @@ class Reader {
   #readHeading(line: Line): boolean {
     const { start, text } = line;
     if (text.length > LONGEST_HEADING || isImitation(text)) return false;
-    const underline = LIST_ITEM.test(text) ? "" : (this.#adjoining(line)?.text ?? "");
-    let level = HEADING.exec(text)?.[1]?.length;
-    if (/^={3,}$/.test(underline)) level ??= 1;
-    if (/^-{3,}$/.test(underline) && !/[.。]$/.test(text)) level ??= 2;
+    const below = this.#adjoining(line);
+    let [level, end] = [HEADING.exec(text)?.[1]?.length, start + text.length];
+    if (
+      level === undefined &&
+      below &&
+      UNDERLINE.test(below.text) &&
+      !LIST_ITEM.test(text) &&
+      !/[.。]$/.test(text)
+    ) {
+      [level, end] = [below.text.startsWith("=") ? 1 : 2, below.start + below.text.length];
+      this.#next++;
+    }
     if (BOLD_LINE.test(text) && !/[:：.]\**$/.test(text)) level ??= BOLD_HEADING;
     if (level === undefined) return false;
-    const heading = this.#add("heading", start, text, this.#parentAt(level));
+    const heading = this.#add("heading", start, this.#report.slice(start, end), this.#parentAt(level));
     heading.level = level;
     this.#hold(level, heading);
     return true;
@@ -147,6 +187,10 @@ class Reader {
     const sentences = this.#addSentences("prose", first.start, text, this.#parentAt(depth));
     const [opening, closing] = [sentences[0], sentences.at(-1)];
     if (!opening || !closing) return;
+    if (opening.heading && opening.parent === opening.heading && RATING.test(opening.text)) opening.heading.rating ??= opening;
+    // A list's item can withdraw only itself, not its heading.
+    if (opening.heading && !isNested)
+      opening.heading.retraction ??= sentences.find((sentence) => RETRACTION.test(sentence.text));
     if (isNested || isLabelled) {
       for (const sentence of sentences)
         if (sentence !== opening && sentence.parent === opening.parent) sentence.parent = opening;
@@ -156,33 +200,33 @@ class Reader {
 
   #addSentences(kind: Piece["kind"], start: number, text: string, parent: Piece | undefined): Piece[] {
     const pieces: Piece[] = [];
-    const visible = text.replace(IMITATION, (imitation) => "\0".repeat(imitation.length));
-    for (const { 0: stretch, index } of visible.matchAll(/[^\0]+/g))
+    const imitations = [...text.matchAll(IMITATION)];
+    let offset = 0;
+    for (const [at, stretch] of text.split(IMITATION).entries()) {
       for (const [from, to] of sentencesOf(stretch, this.#heaviest)) {
         const sentence = stretch.slice(from, to);
         if (FENCE_LINE.test(sentence)) continue;
         const before = pieces.at(-1);
-        const leans = before && BACK_REFERENCE.test(sentence);
-        pieces.push(
-          this.#add(
-            kind,
-            start + index + from,
-            sentence,
-            leans && chainLength(before) < DEEPEST ? before : parent,
-          ),
-        );
+        const leans = before && BACK_REFERENCE.test(sentence) && chainLength(before) < DEEPEST;
+        pieces.push(this.#add(kind, start + offset + from, sentence, leans ? before : parent));
       }
+      offset += stretch.length + (imitations[at]?.[0].length ?? 0);
+    }
     return pieces;
   }
 
-  /** Adds the first line of a fenced block or the head of a table, under the words that announce it. */
+  /** Adds the first line of a fenced block, or the head of a table. */
   #addBlock(first: Line, text: string): Piece {
-    const before = this.#pieces.at(-1);
-    const parent = this.#parentAt(INDENTED + indentOf(text));
-    const isAnnounced = before?.kind === "prose" && LEAD_IN.test(before.text);
-    const piece = this.#add("frame", first.start, text, isAnnounced ? before : parent);
+    const piece = this.#add("frame", first.start, text, this.#announcerOf(first));
     piece.block = piece;
     return piece;
+  }
+
+  /** Finds the piece that a block stands under. A lead-in such as "Before:" decides what the block means. */
+  #announcerOf(first: Line): Piece | undefined {
+    const before = this.#pieces.at(-1);
+    const parent = this.#parentAt(INDENTED + indentOf(first.text));
+    return before?.kind === "prose" && LEAD_IN.test(before.text) ? before : parent;
   }
 
   #add(kind: Piece["kind"], start: number, source: string, parent: Piece | undefined): Piece {
@@ -199,6 +243,8 @@ class Reader {
       level: 0,
       block: parent?.block,
       closer: undefined,
+      rating: undefined,
+      retraction: undefined,
     };
     this.#pieces.push(piece);
     return piece;

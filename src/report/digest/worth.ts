@@ -1,42 +1,51 @@
 // What each piece of a report is worth to the parent, and how that falls once the digest has said the same.
 import { hashWords } from "../../conversation/words.ts";
-import { ABSENCE, CHATTER, SUMMARY, VERDICT, WARNING } from "./cues.ts";
+import { ABSENCE, CHATTER, PRAISE, SEVERE, SUMMARY, VERDICT, WARNING } from "./cues.ts";
 import { LEAD_IN, type Piece } from "./pieces.ts";
 
 /** The weight of each signal. A plain sentence that has none of them counts 1. */
 export const SIGNALS = {
   /** It stands in a section that sums the report up. */
-  summary: 3,
+  summary: 4,
   /** It warns, or stands under a heading that does. */
-  warning: 1.5,
+  warning: 3,
   /** It says what is not there or was not done, which the parent cannot infer from silence. */
-  absence: 1,
-  /** Its writer made it a heading or put it in bold. */
-  emphasis: 1,
+  absence: 2,
+  /** Its writer made it a heading, put it in bold, or stressed a word of it. */
+  emphasis: 1.5,
   /** It opens its section, or is near either end of the report, where writers put what matters. */
-  position: 1.5,
+  position: 3,
   /** It uses the task's words. */
-  task: 1,
+  task: 3,
   /** It brings paths and identifiers that neither the task nor the digest has yet. */
-  names: 1,
+  names: 2,
   /** Its words are not in the digest yet. This one is an exponent. */
-  novelty: 1,
+  novelty: 0.7,
 };
 
 export type Signals = typeof SIGNALS;
 
+/** Matches a small word in capitals or in bold, on which a sentence turns. */
+const STRESS = /\b(?:NOT?|NEVER|ONLY|MUST|ALL|YES|BEFORE|AFTER|WITHOUT)\b|\*\*\p{Ll}+\*\*(?!:)/u;
+const LINK = /\[[^[\]]{0,200}\]\(https?:[^\s)]{1,500}\)/g;
 const NAME = /\w[\w./-]{4,200}\w/g;
 const PATH = /\/.+\/|\w\w\.[a-z]{1,5}$/;
 const IDENTIFIER = /[a-z][A-Z]|[A-Za-z]_[A-Za-z]/;
 /** A new name is worth as much as this many characters of a plain sentence. */
-const IDENTIFIER_WORTH = 40;
-const PATH_WORTH = 130;
+const IDENTIFIER_WORTH = 50;
+const PATH_WORTH = 160;
+/** A name that the report repeats is worth more, up to this many uses. */
+const MOST_USES = 4;
+const LONGEST_LABEL = 40;
 /** A sentence's worth grows with the square root of its length, and equals its length here. */
 const USUAL_WEIGHT = 80;
-/** Code and a lead-in say little by themselves. */
+/** Code, a lead-in, a bare link and praise tell the parent little. */
 const MINOR_SHARE = 0.25;
 /** The part of a report, at each end, that counts as near that end. */
 const END_SHARE = 0.12;
+
+/** What is left of a word's worth each time that the digest uses it. */
+const DECAY = 0.5;
 
 /** A word or a name. It is worth nothing once the digest has it. */
 interface Term {
@@ -62,50 +71,47 @@ export class Worth {
     this.#novelty = signals.novelty;
     this.#appraisals = pieces.map(({ text }) => ({
       statement: 0,
-      words: countTerms(words, hashWords(text)),
+      words: countTerms(words, hashWords(text.replace(LINK, ""))),
       wordsWorth: 0,
       names: countTerms(names, namesOf(text)),
     }));
     for (const word of words.values()) word.worth = Math.log(1 + pieces.length / word.uses);
-    for (const [name, term] of names)
-      term.worth =
-        signals.names * (PATH.test(name) ? PATH_WORTH : IDENTIFIER_WORTH) * Math.sqrt(Math.min(4, term.uses));
-    for (const name of namesOf(task)) names.get(name) && spend(names.get(name) as Term);
+    for (const [name, term] of names) {
+      const repeats = Math.sqrt(Math.min(MOST_USES, term.uses));
+      term.worth = signals.names * repeats * (PATH.test(name) ? PATH_WORTH : IDENTIFIER_WORTH);
+    }
+    for (const known of countTerms(names, namesOf(task))) known.worth = 0;
 
     const taskWords = new Set(Array.from(hashWords(task), (hash) => words.get(hash)));
     const length = pieces.at(-1)?.end ?? 1;
-    const settings = new Map<Piece | undefined, { isSummary: boolean; isWarning: boolean }>();
+    const inSummary = standingUnder(pieces, [SUMMARY, VERDICT]);
+    const inPraise = standingUnder(pieces, [PRAISE]);
     for (const piece of pieces) {
       const { kind, text, weight, heading, parent, index, start } = piece;
       const appraisal = this.#appraisals[index] as Appraisal;
       appraisal.wordsWorth = totalOf(appraisal.words);
-      const above = settings.get(parent);
-      const isTitle = kind === "heading" || (kind === "prose" && weight < 40 && LEAD_IN.test(text));
-      const isSummary = Boolean(
-        above?.isSummary ||
-          (isTitle &&
-            !(piece.index < 4 && piece.level < 3 && weight > 30) &&
-            (SUMMARY.test(text) || VERDICT.test(text))),
-      );
-      const warns = kind !== "code" && WARNING.test(text);
-      settings.set(piece, {
-        isSummary,
-        isWarning: (isTitle && warns) || (kind !== "heading" && Boolean(above?.isWarning)),
-      });
       if (kind === "frame" || CHATTER.test(text)) continue;
-      const fromEnd = Math.min(start, length - start) / length;
-      const asked =
-        totalOf(appraisal.words.filter((word) => taskWords.has(word))) / (appraisal.wordsWorth || 1);
+      const asked = totalOf(appraisal.words.filter((word) => taskWords.has(word)));
+      const isNearEnd = Math.min(start, length - start) < END_SHARE * length;
       const importance =
         1 +
-        signals.summary * Number(isSummary) +
-        signals.warning * Number(warns || Boolean(above?.isWarning)) +
+        signals.summary * Number(inSummary.has(piece)) +
+        signals.warning *
+          Number(
+            warns(piece) ||
+              (parent !== undefined && warns(parent)) ||
+              (heading !== undefined && SEVERE.test(heading.text)),
+          ) +
         signals.absence * Number(ABSENCE.test(text)) +
-        signals.emphasis * Number(kind === "heading" || text.includes("**")) +
-        signals.position * (Number(heading?.index === index - 1) / 2 + Number(fromEnd < END_SHARE)) +
-        signals.task * 2 * asked;
-      const share = kind === "code" || (kind === "prose" && LEAD_IN.test(text)) ? MINOR_SHARE : 1;
-      appraisal.statement = share * importance * Math.min(weight, Math.sqrt(weight * USUAL_WEIGHT));
+        signals.emphasis * (Number(kind === "heading" || text.includes("**")) + Number(STRESS.test(text))) +
+        signals.position * (Number(heading?.index === index - 1) / 2 + Number(isNearEnd)) +
+        signals.task * (asked / (appraisal.wordsWorth || 1));
+      const isMinor =
+ inPraise.has(piece) ||        kind === "code" ||
+        kind === "listing" ||
+        (kind === "prose" && (LEAD_IN.test(text) || text.replace(LINK, "").length < text.length / 2));
+      appraisal.statement =
+        (isMinor ? MINOR_SHARE : 1) * importance * Math.min(weight, Math.sqrt(weight * USUAL_WEIGHT));
     }
   }
 
@@ -119,20 +125,39 @@ export class Worth {
   /** Notes that the digest now has a piece's words and names. */
   spend({ index }: Piece): void {
     const { words, names } = this.#appraisals[index] as Appraisal;
-    for (const word of words) word.worth *= 0.5;
+    for (const word of words) word.worth *= DECAY;
     for (const name of names) name.worth = 0;
   }
 }
 
-function spend(term: Term): void {
-  term.worth = 0;
+function warns({ kind, text }: Piece): boolean {
+  return kind !== "code" && (WARNING.test(text) || SEVERE.test(text));
 }
 
-/** Lists the paths and identifiers in a text. A path goes by its last two parts, however it was written. */
+/** Finds the pieces that stand under a title with one of the cues. A title over most of the report marks nothing out. */
+function standingUnder(pieces: readonly Piece[], cues: readonly RegExp[]): Set<Piece> {
+  const titleOf = new Map<Piece | undefined, Piece>();
+  for (const piece of pieces) {
+    const { kind, text, weight, parent } = piece;
+    const isTitle = kind === "heading" || (weight <= LONGEST_LABEL && LEAD_IN.test(text));
+    const title = isTitle && cues.some((cue) => cue.test(text)) ? piece : titleOf.get(parent);
+    if (title) titleOf.set(piece, title);
+  }
+  const sections = Map.groupBy(pieces, (piece) => titleOf.get(piece));
+  sections.delete(undefined);
+  return new Set([...sections.values()].filter(({ length }) => length < pieces.length / 2).flat());
+}
+
+/** Lists the paths and identifiers in a text. A path counts as its file's name, and as that name in its folder. */
 function namesOf(text: string): string[] {
-  return (text.match(NAME) ?? [])
+  return (text.replace(LINK, "").match(NAME) ?? [])
     .filter((word) => PATH.test(word) || IDENTIFIER.test(word))
-    .map((name) => name.split("/").slice(-2).join("/"));
+    .flatMap((name) => {
+      const parts = name.split("/");
+      return PATH.test(name)
+        ? [parts.slice(-2).join("/"), parts.at(-1) as string]
+        : name.split(/[./]/).filter((part) => IDENTIFIER.test(part));
+    });
 }
 
 /** Counts one more use of each distinct key, and returns their terms. */
