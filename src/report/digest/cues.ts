@@ -95,7 +95,7 @@ export const BACK_REFERENCE =
   /^\W{0,2}(?:(?:this|that|these|those|it|they|both|so|then|otherwise|instead|therefore)\b|это|这|これ|それ)/i;
 
 /** What is looked for in the middle of a huge report: verdicts, alarms, and the upper headings. */
-export const LANDMARK: readonly RegExp[] = [
+export const LANDMARKS: readonly RegExp[] = [
   /verdict|conclusion|bottom line|root cause|вывод|结论|結論|결론/i,
   /CRITICAL|Critical|BLOCKER|FATAL|FAILED|⚠|严重/,
   /(?<![^\n])##? /,

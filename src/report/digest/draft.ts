@@ -47,7 +47,8 @@ export class Draft {
     for (let link: Piece | undefined = piece; link && !this.has(link.index); link = link.parent) {
       if (needed.includes(link)) break;
       needed.push(link);
-      for (const companion of [link.closer, link.rating, link.retraction]) if (companion) this.needs(companion, needed);
+      for (const companion of [link.closer, link.rating, link.retraction])
+        if (companion) this.needs(companion, needed);
     }
     return needed;
   }

@@ -81,7 +81,9 @@ export function outlineOf(pieces: readonly Piece[]): Outline {
   const top = levels.find((level, at) => level === levels[at + 1]) ?? levels.at(-1) ?? 0;
   return {
     sections: headings.filter(({ level }) => level <= top),
-    series: headings.filter(({ level, heading, text }) => level > top && (heading?.level ?? 0) <= top && NUMBERED.test(text)),
+    series: headings.filter(
+      ({ level, heading, text }) => level > top && (heading?.level ?? 0) <= top && NUMBERED.test(text),
+    ),
   };
 }
 

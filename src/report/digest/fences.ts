@@ -15,11 +15,11 @@ const FENCE_LINES = /(?<![^\n\ufeff])[ \t]{0,40}(`{3,40}|~{3,40})([^`\n]{0,200})
 const DEEPEST = 8;
 
 /**
- * Finds the outermost fenced blocks that are closed, in order.
+ * Finds the outermost fenced blocks that are closed and wanted, in order. `isWanted` is asked as each one closes.
  * Models nest fences of one length, which Markdown does not allow, so a line that names a language always opens a block.
  * A fence that is never closed is no block, or it would swallow the rest of the report.
  */
-export function findFences(report: string): Fence[] {
+export function findFences(report: string, isWanted: (start: number, end: number) => boolean): Fence[] {
   const fences: Fence[] = [];
   const open: { marker: string; start: number; end: number }[] = [];
   for (const { 0: line, 1: marker = "", 2: label = "", index: start } of report.matchAll(FENCE_LINES)) {
@@ -36,7 +36,8 @@ export function findFences(report: string): Fence[] {
     }
     open.length = depth;
     while ((fences.at(-1)?.start ?? -1) > opener.start) fences.pop();
-    fences.push({ start: opener.start, openerEnd: opener.end, closerStart: start, end });
+    if (isWanted(opener.start, end))
+      fences.push({ start: opener.start, openerEnd: opener.end, closerStart: start, end });
   }
   return fences;
 }

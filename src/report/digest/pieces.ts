@@ -187,7 +187,8 @@ class Reader {
     const sentences = this.#addSentences("prose", first.start, text, this.#parentAt(depth));
     const [opening, closing] = [sentences[0], sentences.at(-1)];
     if (!opening || !closing) return;
-    if (opening.heading && opening.parent === opening.heading && RATING.test(opening.text)) opening.heading.rating ??= opening;
+    if (opening.heading && opening.parent === opening.heading && RATING.test(opening.text))
+      opening.heading.rating ??= opening;
     // A list's item can withdraw only itself, not its heading.
     if (opening.heading && !isNested)
       opening.heading.retraction ??= sentences.find((sentence) => RETRACTION.test(sentence.text));

@@ -47,10 +47,12 @@ const END_SHARE = 0.12;
 /** What is left of a word's worth each time that the digest uses it. */
 const DECAY = 0.5;
 
-/** A word or a name. It is worth nothing once the digest has it. */
+/** A word or a name, which all pieces that use it share. */
 interface Term {
   worth: number;
+  /** How many pieces use it, and the index of the last of them. */
   uses: number;
+  lastUser: number;
 }
 
 interface Appraisal {
@@ -68,51 +70,28 @@ export class Worth {
   constructor(pieces: readonly Piece[], task: string, signals: Signals) {
     const words = new Map<number, Term>();
     const names = new Map<string, Term>();
-    this.#novelty = signals.novelty;
-    this.#appraisals = pieces.map(({ text }) => ({
-      statement: 0,
-      words: countTerms(words, hashWords(text.replace(LINK, ""))),
-      wordsWorth: 0,
-      names: countTerms(names, namesOf(text)),
-    }));
+    const terms = pieces.map(({ text, index }) => {
+      const bare = withoutLinks(text);
+      return {
+        words: countTerms(words, hashWords(bare), index),
+        names: countTerms(names, namesOf(bare), index),
+      };
+    });
     for (const word of words.values()) word.worth = Math.log(1 + pieces.length / word.uses);
     for (const [name, term] of names) {
       const repeats = Math.sqrt(Math.min(MOST_USES, term.uses));
       term.worth = signals.names * repeats * (PATH.test(name) ? PATH_WORTH : IDENTIFIER_WORTH);
     }
-    for (const known of countTerms(names, namesOf(task))) known.worth = 0;
+    for (const known of countTerms(names, namesOf(task), pieces.length)) known.worth = 0;
 
-    const taskWords = new Set(Array.from(hashWords(task), (hash) => words.get(hash)));
-    const length = pieces.at(-1)?.end ?? 1;
-    const inSummary = standingUnder(pieces, [SUMMARY, VERDICT]);
-    const inPraise = standingUnder(pieces, [PRAISE]);
-    for (const piece of pieces) {
-      const { kind, text, weight, heading, parent, index, start } = piece;
-      const appraisal = this.#appraisals[index] as Appraisal;
-      appraisal.wordsWorth = totalOf(appraisal.words);
-      if (kind === "frame" || CHATTER.test(text)) continue;
-      const asked = totalOf(appraisal.words.filter((word) => taskWords.has(word)));
-      const isNearEnd = Math.min(start, length - start) < END_SHARE * length;
-      const importance =
-        1 +
-        signals.summary * Number(inSummary.has(piece)) +
-        signals.warning *
-          Number(
-            warns(piece) ||
-              (parent !== undefined && warns(parent)) ||
-              (heading !== undefined && SEVERE.test(heading.text)),
-          ) +
-        signals.absence * Number(ABSENCE.test(text)) +
-        signals.emphasis * (Number(kind === "heading" || text.includes("**")) + Number(STRESS.test(text))) +
-        signals.position * (Number(heading?.index === index - 1) / 2 + Number(isNearEnd)) +
-        signals.task * (asked / (appraisal.wordsWorth || 1));
-      const isMinor =
- inPraise.has(piece) ||        kind === "code" ||
-        kind === "listing" ||
-        (kind === "prose" && (LEAD_IN.test(text) || text.replace(LINK, "").length < text.length / 2));
-      appraisal.statement =
-        (isMinor ? MINOR_SHARE : 1) * importance * Math.min(weight, Math.sqrt(weight * USUAL_WEIGHT));
-    }
+    const taskWords = new Set(countTerms(words, hashWords(task), pieces.length));
+    const statementOf = statementWeigher(pieces, signals);
+    this.#novelty = signals.novelty;
+    this.#appraisals = terms.map(({ words, names }, index) => {
+      const wordsWorth = totalOf(words);
+      const asked = totalOf(words.filter((word) => taskWords.has(word))) / (wordsWorth || 1);
+      return { statement: statementOf(pieces[index] as Piece, asked), words, wordsWorth, names };
+    });
   }
 
   /** Returns what a piece would add to the digest as it now stands. */
@@ -130,43 +109,79 @@ export class Worth {
   }
 }
 
-function warns({ kind, text }: Piece): boolean {
-  return kind !== "code" && (WARNING.test(text) || SEVERE.test(text));
+/** Returns a function that weighs what one of these pieces says. `asked` is the share of its words that the task has. */
+function statementWeigher(
+  pieces: readonly Piece[],
+  signals: Signals,
+): (piece: Piece, asked: number) => number {
+  const length = pieces.at(-1)?.end ?? 1;
+  const inSummary = standingUnder(pieces, [SUMMARY, VERDICT]);
+  const inPraise = standingUnder(pieces, [PRAISE]);
+  const matching = (cue: RegExp): Set<Piece | undefined> =>
+    new Set(pieces.filter(({ kind, text }) => kind !== "code" && cue.test(text)));
+  const [severe, warnings] = [matching(SEVERE), matching(WARNING)];
+  const warns = (piece: Piece | undefined): boolean => severe.has(piece) || warnings.has(piece);
+
+  return (piece, asked) => {
+    const { kind, text, weight, heading, parent, index, start } = piece;
+    if (kind === "frame" || CHATTER.test(text)) return 0;
+    const isNearEnd = Math.min(start, length - start) < END_SHARE * length;
+    const importance =
+      1 +
+      signals.summary * Number(inSummary.has(piece)) +
+      signals.warning * Number(warns(piece) || warns(parent) || severe.has(heading)) +
+      signals.absence * Number(ABSENCE.test(text)) +
+      signals.emphasis * (Number(kind === "heading" || text.includes("**")) + Number(STRESS.test(text))) +
+      signals.position * (Number(heading?.index === index - 1) / 2 + Number(isNearEnd)) +
+      signals.task * asked;
+    const isPointer = kind === "prose" && (LEAD_IN.test(text) || withoutLinks(text).length < text.length / 2);
+    const isMinor = kind === "code" || kind === "listing" || isPointer || inPraise.has(piece);
+    return (isMinor ? MINOR_SHARE : 1) * importance * Math.min(weight, Math.sqrt(weight * USUAL_WEIGHT));
+  };
 }
 
 /** Finds the pieces that stand under a title with one of the cues. A title over most of the report marks nothing out. */
 function standingUnder(pieces: readonly Piece[], cues: readonly RegExp[]): Set<Piece> {
-  const titleOf = new Map<Piece | undefined, Piece>();
+  const titleOf = new Map<Piece, Piece>();
   for (const piece of pieces) {
     const { kind, text, weight, parent } = piece;
     const isTitle = kind === "heading" || (weight <= LONGEST_LABEL && LEAD_IN.test(text));
-    const title = isTitle && cues.some((cue) => cue.test(text)) ? piece : titleOf.get(parent);
+    const title = isTitle && cues.some((cue) => cue.test(text)) ? piece : parent && titleOf.get(parent);
     if (title) titleOf.set(piece, title);
   }
-  const sections = Map.groupBy(pieces, (piece) => titleOf.get(piece));
-  sections.delete(undefined);
-  return new Set([...sections.values()].filter(({ length }) => length < pieces.length / 2).flat());
+  const sections = [...Map.groupBy(titleOf.keys(), (piece) => titleOf.get(piece)).values()];
+  return new Set(sections.filter(({ length }) => length < pieces.length / 2).flat());
+}
+
+function withoutLinks(text: string): string {
+  return text.includes("](") ? text.replace(LINK, "") : text;
 }
 
 /** Lists the paths and identifiers in a text. A path counts as its file's name, and as that name in its folder. */
 function namesOf(text: string): string[] {
-  return (text.replace(LINK, "").match(NAME) ?? [])
-    .filter((word) => PATH.test(word) || IDENTIFIER.test(word))
-    .flatMap((name) => {
-      const parts = name.split("/");
-      return PATH.test(name)
-        ? [parts.slice(-2).join("/"), parts.at(-1) as string]
-        : name.split(/[./]/).filter((part) => IDENTIFIER.test(part));
-    });
+  const names: string[] = [];
+  for (const word of text.match(NAME) ?? []) {
+    if (PATH.test(word)) {
+      const file = word.lastIndexOf("/");
+      names.push(word.slice(word.lastIndexOf("/", file - 1) + 1), word.slice(file + 1));
+    } else if (IDENTIFIER.test(word))
+      names.push(...word.split(/[./]/).filter((part) => IDENTIFIER.test(part)));
+  }
+  return names;
 }
 
 /** Counts one more use of each distinct key, and returns their terms. */
-function countTerms<Key>(terms: Map<Key, Term>, keys: Iterable<Key>): Term[] {
-  return Array.from(new Set(keys), (key) => {
-    const term = terms.get(key) ?? { worth: 0, uses: 0 };
+function countTerms<Key>(terms: Map<Key, Term>, keys: ArrayLike<Key>, user: number): Term[] {
+  const used: Term[] = [];
+  for (let at = 0; at < keys.length; at++) {
+    const key = keys[at] as Key;
+    const term = terms.get(key) ?? { worth: 0, uses: 0, lastUser: -1 };
+    if (term.lastUser === user) continue;
     if (term.uses++ === 0) terms.set(key, term);
-    return term;
-  });
+    term.lastUser = user;
+    used.push(term);
+  }
+  return used;
 }
 
 function totalOf(terms: readonly Term[]): number {
