@@ -5,8 +5,8 @@ import { LEAD_IN, type Piece } from "./pieces.ts";
 /** Matches a short label at the start of a sentence or a list item, such as `**Verdict:**`. */
 const LABEL = /^[^:：`\n]{2,36}[:：]/;
 const QUESTION = /[?？]\W{0,3}$/;
-/** Matches a heading that is one of a series, such as "Finding 2" or "3. Cache". */
-const NUMBERED = /^\W*(?:\p{L}+ )?#?\d+\b/u;
+/** Matches a heading that is one of a series, such as "Finding 2", "3. Cache" or "[LOW] Noise". */
+const IN_SERIES = /^\W*(?:(?:\p{L}+ )?#?\d+[a-z]?|HIGH|MEDIUM|LOW)\b/u;
 /** A question among this many last pieces is put to the parent. An earlier one is mostly the task's, repeated. */
 const CLOSING_PIECES = 4;
 const LONGEST_TITLE = 48;
@@ -70,7 +70,7 @@ export function openMattersOf(pieces: readonly Piece[]): Piece[] {
 export interface Outline {
   /** The headings of the highest level that has several, and any above them. */
   sections: Piece[];
-  /** The numbered headings directly under those, which are mostly findings or steps. */
+  /** The numbered or rated headings directly under those, which are mostly findings or steps. */
   series: Piece[];
 }
 
@@ -82,7 +82,7 @@ export function outlineOf(pieces: readonly Piece[]): Outline {
   return {
     sections: headings.filter(({ level }) => level <= top),
     series: headings.filter(
-      ({ level, heading, text }) => level > top && (heading?.level ?? 0) <= top && NUMBERED.test(text),
+      ({ level, heading, text }) => level > top && (heading?.level ?? 0) <= top && IN_SERIES.test(text),
     ),
   };
 }

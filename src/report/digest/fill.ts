@@ -1,4 +1,5 @@
 // Spends the room that the essentials have left on the pieces that tell the parent most.
+import { BACK_REFERENCE } from "./cues.ts";
 import type { Draft } from "./draft.ts";
 import { LEAD_IN, type Piece } from "./pieces.ts";
 import type { Worth } from "./worth.ts";
@@ -27,7 +28,13 @@ export function fill(draft: Draft, pieces: readonly Piece[], worth: Worth): void
       gain += worth.of(needed);
       cost += costOf(needed, draft);
     }
-    return gain / Math.max(cost, LEAST_COST);
+    // A paragraph that starts with "This" says less when what it points to is left out.
+    const dangles =
+      piece.kind === "prose" &&
+      !draft.has(piece.index - 1) &&
+      piece.parent?.index !== piece.index - 1 &&
+      BACK_REFERENCE.test(piece.text);
+    return (dangles ? gain / 2 : gain) / Math.max(cost, LEAST_COST);
   };
   const rank = (candidates: readonly Piece[]): Piece[] =>
     candidates

@@ -38,6 +38,10 @@ const IMITATION = /\[… ?\d[^\]\n]{0,40}\]|\[subrief\] This is a digest.*/g;
 
 const HEADING = /^ {0,3}(#{1,6})[ \t]+\S/;
 const BOLD_LINE = /^\*\*[^*]+\*\*(?: \([^()]*\))?:?$/;
+/** Matches a line in bold that is no heading: a label, or a sentence without a number. */
+const BOLD_STATEMENT = /[:：]\**$|^\*\*\D.*\.\*\*$/;
+/** Matches a label such as "Option B", which governs the paragraphs after it too. */
+const ALTERNATIVE = /^\*\*\p{L}+ [A-Z\d]\b/u;
 const LIST_ITEM = /^\s*(?:[-*+•]|\d{1,3}[.)])\s/;
 const RULE = /^ {0,3}([-*_=])(?: ?\1){2,200}$/;
 const UNDERLINE = /^(?:={3,200}|-{3,200})$/;
@@ -166,7 +170,7 @@ class Reader {
       [level, end] = [below.text.startsWith("=") ? 1 : 2, below.start + below.text.length];
       this.#next++;
     }
-    if (BOLD_LINE.test(text) && !/[:：.]\**$/.test(text)) level ??= BOLD_HEADING;
+    if (BOLD_LINE.test(text) && !BOLD_STATEMENT.test(text) && !RATING.test(text)) level ??= BOLD_HEADING;
     if (level === undefined) return false;
     const heading = this.#add("heading", start, this.#report.slice(start, end), this.#parentAt(level));
     heading.level = level;
@@ -195,7 +199,7 @@ class Reader {
     if (isNested || isLabelled) {
       for (const sentence of sentences)
         if (sentence !== opening && sentence.parent === opening.parent) sentence.parent = opening;
-      this.#hold(isNested || BOLD_LINE.test(text) ? depth : PARAGRAPH, opening);
+      this.#hold(isNested || BOLD_LINE.test(text) || ALTERNATIVE.test(text) ? depth : PARAGRAPH, opening);
     } else if (LEAD_IN.test(closing.text.slice(-4))) this.#hold(depth, closing);
   }
 

@@ -74,10 +74,19 @@ describe("a kept line comes with", () => {
   test("the rating of its finding, and the words that withdraw it", () => {
     const text = digest(
       around(
-        `### Race in src/queue/drain.ts\n\nSeverity: low\n\n${padding(30)}\n\nOn a second look it is a false positive.`,
+        `### Race in src/queue/drain.ts\n\n**Severity: low**\n\n${padding(30)}\n\nOn a second look it is a false positive.`,
       ),
     );
-    expect(text).toMatch(/### Race in .*\n\nSeverity: low\n[\s\S]*it is a false positive\./);
+    expect(text).toMatch(/### Race in .*\n\n\*\*Severity: low\*\*\n[\s\S]*it is a false positive\./);
+  });
+
+  test.each([
+    ["the numbered line in bold that it follows", "**4b. Partial failure.**"],
+    ["the option that it describes", "**Option B:** leave it."],
+  ])("%s", (_, title) => {
+    const text = digest(around(`${title}\n\n${padding(20)}\n\nThe drain stops in src/queue/drain.ts.`));
+    expect(text).toContain("src/queue/drain.ts");
+    expect(text).toContain(title);
   });
 
   test("its table's head, and the table's gaps are rows", () => {
