@@ -6,6 +6,7 @@ import { parseCommandLine, printCommandHelp, printOverview } from "./arguments.t
 import { AUDIT } from "./audit.ts";
 import { type Command, commandName, findMachine } from "./command.ts";
 import { completionsFor } from "./completions.ts";
+import { CONFIG } from "./config.ts";
 import { DEMO } from "./demo.ts";
 import { DOCTOR } from "./doctor.ts";
 import { INSTALL, MODE_COMMANDS, statusWithOffer } from "./install.ts";
@@ -82,6 +83,7 @@ const VERBS: readonly Command[] = [
   DOCTOR,
   ...MODE_COMMANDS,
   SETUP,
+  CONFIG,
   AUDIT,
   STATS,
   REPORTS,

@@ -20,7 +20,7 @@ import { refusal, type SetupRequest } from "./plan.ts";
 import type { FileChange, Machine, Scope, ScopeName } from "./registrar.ts";
 
 /** A value for the config, and the words for where it came from. */
-interface ConfigValue {
+export interface ConfigValue {
   key: keyof Settings;
   value: unknown;
   from: string;
@@ -47,7 +47,7 @@ export function configValues(
   const replacing = request.mode === "install" ? legacy : [];
   const carried = [
     ...(isNew || replacing.length > 0 ? carriedFromConfig(scope, machine.workspace) : []),
-    ...carriedFromHooks(replacing),
+    ...carriedFromHooks(replacing, request),
   ];
   const setsSwitch = isSwitch || (isNew && (scope.name !== "local" || switchesOnLocally(request, machine)));
   const values = [
@@ -74,8 +74,8 @@ function switchesOnLocally({ mode }: SetupRequest, { workspace }: Machine): bool
   return mode === "install" && (isOn || enabledIn("project") === enabledIn("global"));
 }
 
-/** Reads the valid values of this scope's `agent-return.json`, or else of the one that applies here now. */
-function carriedFromConfig(scope: Scope, workspace: Workspace): ConfigValue[] {
+/** Reads what this scope's `agent-return.json` stands for, or else the one that applies here now. */
+export function carriedFromConfig(scope: Scope, workspace: Workspace): ConfigValue[] {
   const { basis, sources } = loadConfig({}, workspace, { upTo: scope.name });
   // In a local config, old values would hide those that the project has chosen since.
   if (scope.name === "local" && basis !== "legacy") return [];
@@ -83,18 +83,27 @@ function carriedFromConfig(scope: Scope, workspace: Workspace): ConfigValue[] {
   const file = readConfigFile(path);
   if (file.state !== "read") return [];
   const { settings } = fileLayer(file.content, { path, isGlobal: scope.name === "global", workspace });
-  return carry(settings, path).filter(({ key }) => AGENT_RETURN_KEYS.includes(key));
+  const kept = carry(settings, path).filter(({ key }) => AGENT_RETURN_KEYS.includes(key));
+  return [...kept, ...carry({ overflow: "send-back" }, path)];
 }
 
-function carriedFromHooks(hooks: readonly PredecessorHook[]): ConfigValue[] {
-  return hooks.flatMap((hook) =>
-    variableLayers(variablesSetBy(hook)).flatMap(({ settings, source }) =>
+/** The values under which subrief does as each predecessor's hook did, where its defaults differ. */
+const HABITS: Readonly<Partial<Record<PredecessorHook["tool"], Partial<Settings>>>> = {
+  "agent-return": { overflow: "send-back" },
+  "delegating-with-context": { briefStyle: "full" },
+};
+
+function carriedFromHooks(hooks: readonly PredecessorHook[], { keepLegacy }: SetupRequest): ConfigValue[] {
+  return hooks.flatMap((hook) => [
+    ...variableLayers(variablesSetBy(hook)).flatMap(({ settings, source }) =>
       carry(settings, `${source} in the ${hook.tool} hook`),
     ),
-  );
+    // A hook that stays goes on doing this itself.
+    ...(keepLegacy || hook.isShared ? [] : carry(HABITS[hook.tool] ?? {}, `the ${hook.tool} hook`)),
+  ]);
 }
 
-function carry(values: Partial<Settings>, from = ""): ConfigValue[] {
+export function carry(values: Partial<Settings>, from = ""): ConfigValue[] {
   return Object.entries(values).flatMap(([key, value]) =>
     isSettingKey(key) && value !== undefined ? [{ key, value, from }] : [],
   );
@@ -112,17 +121,25 @@ export function thresholdsAfter(
   return { passTokens: after("passTokens"), fileTokens: after("fileTokens") };
 }
 
-/** Sets `values` and the stamp, keeping comments and other keys. No change if the file says all that already. */
-export function writeConfig(file: JsonFile, values: readonly ConfigValue[]): FileChange[] {
+/**
+ * Sets `values` and the stamp, keeping comments and other keys. No change if the file says all that already.
+ * `editFurther` may change more, and returns a line for each change that it made.
+ */
+export function writeConfig(
+  file: JsonFile,
+  values: readonly ConfigValue[],
+  editFurther: (editor: JsonEditor) => string[] = () => [],
+): FileChange[] {
   if (file.fault) throw refusal(file.path, file.fault, "Fix or delete it, then run this again.");
   if ((asNumber(file.content.formatVersion) ?? 0) > CONFIG_FORMAT_VERSION) {
     throw refusal(file.path, "a newer subrief wrote it", "Upgrade subrief, then run this again.");
   }
   const changed = values.filter(({ key, value }) => file.content[key] !== value);
-  if (changed.length === 0 && !isOlderStamp(file.content.version)) return [];
-
   const editor = new JsonEditor(file);
   for (const { key, value } of changed) editor.set([], key, value);
+  const further = editFurther(editor);
+  if (changed.length + further.length === 0 && !isOlderStamp(file.content.version)) return [];
+
   const stamp = {
     formatVersion: CONFIG_FORMAT_VERSION,
     version: VERSION,
@@ -133,7 +150,7 @@ export function writeConfig(file: JsonFile, values: readonly ConfigValue[]): Fil
   const details = changed.map(
     ({ key, value, from }) => `set ${key} to ${JSON.stringify(value)}${from && `, from ${from}`}`,
   );
-  details.push(`stamp version ${VERSION}`);
+  details.push(...further, `stamp version ${VERSION}`);
   return [{ path: file.path, kind: "config", before: file.bytes, after: file.encode(editor.text), details }];
 }
 

@@ -2,6 +2,7 @@ import { basename } from "node:path";
 import { isExecutable } from "../system/files.ts";
 import { readJsonFile } from "../system/json-file.ts";
 import { binaryLink, findWithoutPath, placesOnPath } from "./binary.ts";
+import { isEditRequest, planConfigEdit } from "./config-edit.ts";
 import { configValues, thresholdsAfter, writeConfig } from "./config-step.ts";
 import { excludeStep } from "./git-exclude.ts";
 import { isRemoval, isSameContent, type ScopePlan, type SetupRequest } from "./plan.ts";
@@ -31,6 +32,7 @@ export function makePlans(request: SetupRequest, machine: Machine): ScopePlan[] 
 }
 
 function planScope(request: SetupRequest, scope: Scope, machine: Machine): ScopePlan {
+  if (isEditRequest(request)) return planConfigEdit(request.edit, scope, machine);
   if (isRemoval(request.mode)) return planRemoval(request, scope, machine);
   if (request.mode === "install" || request.mode === "upgrade") return planInstall(request, scope, machine);
   // Turning off must work whatever state the settings are in.

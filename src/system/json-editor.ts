@@ -1,6 +1,8 @@
 import { type JSONPath, type Node, stripComments } from "jsonc-parser";
 import { endOf, nodeAt, parse } from "./jsonc.ts";
 
+const STRING_OR_COMMENT = /"(?:[^"\\]|\\.)*"|\/\/[^\r\n]*|\/\*[\s\S]*?\*\//g;
+
 /**
  * Edits JSON, with or without comments, by splicing its text. `remove` undoes `append` to the byte, which
  * jsonc-parser's own `modify` does not: it reformats the lines around an edit.
@@ -63,6 +65,28 @@ export class JsonEditor {
     else this.fill(path.slice(0, -1), "");
   }
 
+  /** Takes the key at `path` out of its object. Every comment stays, and a line that is left blank goes. */
+  removeKeepingComments(path: JSONPath): void {
+    const value = this.#existing(path);
+    const member = value.parent ?? value;
+    const object = this.#existing(path.slice(0, -1));
+    const siblings = object.children ?? [];
+    const [previous, next] = [-1, 1].map((step) => siblings[siblings.indexOf(member) + step]);
+    const ownComma = this.#commaBetween(endOf(member), next?.offset ?? endOf(object));
+    const earlierComma = previous && this.#commaBetween(endOf(previous), member.offset);
+    const comments = (this.text.slice(member.offset, endOf(member)).match(STRING_OR_COMMENT) ?? [])
+      .filter((token) => token.startsWith("/"))
+      .map((comment) => (comment.startsWith("//") ? comment + this.#lineEnd : comment));
+
+    // The text is cut from its end backwards, so that the earlier offsets stay true.
+    if (ownComma !== undefined) this.#splice(ownComma, ownComma + 1, "");
+    if (comments.length > 0) this.#splice(member.offset, endOf(member), comments.join(""));
+    else this.#cut(member.offset, endOf(member));
+    if (ownComma === undefined && earlierComma !== undefined)
+      this.#splice(earlierComma, earlierComma + 1, "");
+    if (this.blankInside(path.slice(0, -1))?.trim() === "") this.fill(path.slice(0, -1), "");
+  }
+
   /** The space inside the container at `path`, if it has no members. */
   blankInside(path: JSONPath): string | undefined {
     const node = this.node(path);
@@ -73,6 +97,23 @@ export class JsonEditor {
   fill(path: JSONPath, inside: string): void {
     const node = this.#existing(path);
     this.#splice(node.offset + 1, endOf(node) - 1, inside);
+  }
+
+  #commaBetween(from: number, to: number): number | undefined {
+    const gap = this.text.slice(from, to).replace(STRING_OR_COMMENT, (comment) => " ".repeat(comment.length));
+    return gap.includes(",") ? from + gap.indexOf(",") : undefined;
+  }
+
+  /** Deletes a span with the spaces on one side of it, or its whole line if nothing else is on that. */
+  #cut(from: number, to: number): void {
+    let start = from;
+    while (this.text[start - 1] === " " || this.text[start - 1] === "\t") start--;
+    const [rest = "", lineEnd] = /^[ \t]*(\r\n|\n|\r)?/.exec(this.text.slice(to)) ?? [];
+    const startsLine = /[\r\n]/.test(this.text[start - 1] ?? "");
+    if (startsLine) this.#splice(lineEnd ? start : from, to + rest.length, "");
+    else if (start === from && this.text[from - 1] === "{" && !lineEnd)
+      this.#splice(from, to + rest.length, "");
+    else this.#splice(start, to, "");
   }
 
   #isInline(container: Node): boolean {

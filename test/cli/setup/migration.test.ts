@@ -43,7 +43,11 @@ test("agent-return's entries are shown, confirmed and removed alone, and its val
 
   expect(await box.ok("install --project --yes")).toContain("passTokens 700, fileTokens 2500");
   expect(foreignCommands(box, box.settings.project)).toEqual(["before", "after"]);
-  expect(box.json(box.configs.project)).toMatchObject({ passTokens: 700, reportDir: "notes" });
+  expect(box.json(box.configs.project)).toMatchObject({
+    passTokens: 700,
+    reportDir: "notes",
+    overflow: "send-back",
+  });
   expect(box.read(box.configs.project)).not.toMatch(/fileTokens|briefs/);
 });
 
@@ -85,7 +89,11 @@ test("Jev and create_session are offered, and not assumed even with --yes and a 
   expect(plan).toContain("subrief install --global --ranker jev");
   expect(plan).toContain("subrief install --global --create-session");
   expect(box.hooks(box.settings.global)).toHaveLength(HOOK_TABLE.length);
-  expect(box.json(box.configs.global)).toMatchObject({ contextBudget: 9000, jevMode: "flat" });
+  expect(box.json(box.configs.global)).toMatchObject({
+    contextBudget: 9000,
+    jevMode: "flat",
+    briefStyle: "full",
+  });
   expect(box.read(box.configs.global)).not.toMatch(/ranker|createSession/);
 });
 
@@ -120,4 +128,17 @@ test("hooks that only resemble a predecessor's, or that do other work too, stay"
   box.write(box.settings.global, { hooks });
   expect(await box.ok("install --global --yes")).toContain("runs something else too");
   expect(foreignCommands(box, box.settings.global)).toHaveLength(5);
+});
+
+test.each([
+  ["", {}, { overflow: "send-back", briefStyle: "full" }],
+  ["", { overflow: "digest", briefStyle: "lean" }, { overflow: "digest", briefStyle: "lean" }],
+  ["--keep-legacy", {}, {}],
+])("install %j over the predecessors' hooks and the config %j leaves %j", async (flag, config, expected) => {
+  using box = new SetupBox();
+  box.write(box.configs.global, config);
+  box.write(box.settings.global, { hooks: { ...AGENT_RETURN, PreToolUse: [commandHook(CONTEXT, "Agent")] } });
+  await box.ok(`install --global --yes ${flag}`);
+  const { overflow, briefStyle } = box.json(box.configs.global);
+  expect<object>({ overflow, briefStyle }).toEqual(expected);
 });
