@@ -1,3 +1,4 @@
+import { dirname } from "node:path";
 import { keysFor } from "../config/agent-types.ts";
 import { configPlaces } from "../config/config-files.ts";
 import { fileLayer, findFault } from "../config/layer.ts";
@@ -249,9 +250,13 @@ function chooseScope(edit: ConfigEdit, machine: Machine): ScopeName {
     if (holder) return holder;
   }
   if (isSettingKey(edit.key) && RULES[edit.key].reach === "global") return "global";
-  const hasOwnConfig = configPlaces(machine.workspace).some(
-    ({ scope, path }) => scope !== "global" && readConfigFile(path).state !== "missing",
-  );
+  const { basis, sources } = valuesInForce(machine);
+  const hasOwnLegacy = basis === "legacy" && dirname(sources.enabled ?? "") !== machine.workspace.globalDir;
+  const hasOwnConfig =
+    hasOwnLegacy ||
+    configPlaces(machine.workspace).some(
+      ({ scope, path }) => scope !== "global" && readConfigFile(path).state !== "missing",
+    );
   const isInstalledHere = readStatus(machine).scopes.some(
     ({ scope, state }) => scope !== "global" && state !== "absent",
   );

@@ -1,11 +1,11 @@
 // The only file outside a host's own folder that may import from it.
 import { type HostFolders, withOtherHosts } from "../config/workspace.ts";
 import { CLAUDE_CODE } from "./claude/host.ts";
-import { CLAUDE_FOLDERS } from "./claude/workspace.ts";
+import { FOLDERS as claudeFolders } from "./claude/workspace.ts";
 import type { Host } from "./host.ts";
 
 /** The folders of every host. Where the configs of two other hosts disagree, the later one here wins. */
-const ALL_FOLDERS: readonly HostFolders[] = [CLAUDE_FOLDERS];
+const ALL_FOLDERS: readonly HostFolders[] = [claudeFolders];
 
 /** Returns `host` with a workspace that shares configs and the ledger with every other host. */
 function amongOthers(host: Host, own: HostFolders): Host {
@@ -14,4 +14,4 @@ function amongOthers(host: Host, own: HostFolders): Host {
 }
 
 /** The host that a command or a registered hook means when it names none. */
-export const DEFAULT_HOST: Host = amongOthers(CLAUDE_CODE, CLAUDE_FOLDERS);
+export const DEFAULT_HOST: Host = amongOthers(CLAUDE_CODE, claudeFolders);

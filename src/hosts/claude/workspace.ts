@@ -20,17 +20,17 @@ const HOST_DEFAULTS: HostDefaults = {
   agents: new Map([["Plan", { reports: false }]]),
 };
 
-export const CLAUDE_FOLDERS: HostFolders = {
+export const FOLDERS: HostFolders = {
   globalDir: (env, home) => resolve(envValue(env, "CLAUDE_CONFIG_DIR") ?? join(home, ".claude")),
   projectFolder: ".claude",
 };
 
 /** Finds Claude Code's config folder, and the project that `cwd` belongs to. */
 export function findWorkspace(env: Env, cwd: string): Workspace {
-  const places = findPlaces(env, CLAUDE_FOLDERS, { cwd, startedIn: envValue(env, "CLAUDE_PROJECT_DIR") });
+  const places = findPlaces(env, FOLDERS, { cwd, startedIn: envValue(env, "CLAUDE_PROJECT_DIR") });
   const { globalDir, projectRoot, projectDir } = places;
   // Started in a subfolder, the client also loads settings from the root of the repository.
-  const repositoryDir = join(repositoryRoot(places) ?? projectRoot, CLAUDE_FOLDERS.projectFolder);
+  const repositoryDir = join(repositoryRoot(places) ?? projectRoot, FOLDERS.projectFolder);
   const settingsDirs = [...new Set([repositoryDir, projectDir])].filter((folder) => folder !== globalDir);
   return {
     ...places,
