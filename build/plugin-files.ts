@@ -1,6 +1,7 @@
 import { description, license, name, version } from "../package.json";
 import { HOOK_TABLE } from "../src/hosts/claude/setup/hook-table.ts";
-import { REGISTRAR } from "../src/hosts/claude/setup/registrar.ts";
+import { MOD_MODULE, modModule } from "../src/hosts/claude/setup/mod-files.ts";
+import { SKILLS } from "../src/hosts/claude/setup/registrar.ts";
 import { hookGroups } from "../src/setup/hook-file.ts";
 
 export const PLUGIN_FOLDER = "plugin";
@@ -16,10 +17,14 @@ export function pluginFiles(): Map<string, string> {
       { name, owner: author, metadata: { description }, plugins: [listing] },
     ],
     [`${PLUGIN_FOLDER}/.claude-plugin/plugin.json`, { name, version, description: summary, author, license }],
-    [`${PLUGIN_FOLDER}/hooks/hooks.json`, { hooks: hookGroups(HOOK_TABLE, "plugin") }],
+    [
+      `${PLUGIN_FOLDER}/hooks/hooks.json`,
+      { modules: [`./${MOD_MODULE}`], hooks: hookGroups(HOOK_TABLE, "plugin") },
+    ],
   ];
   return new Map([
     ...manifests.map(([path, value]) => [path, `${JSON.stringify(value, null, 2)}\n`] as const),
-    ...REGISTRAR.skills.map(({ path, content }) => [`${PLUGIN_FOLDER}/${path}`, content] as const),
+    ...SKILLS.map(({ path, content }) => [`${PLUGIN_FOLDER}/${path}`, content] as const),
+    [`${PLUGIN_FOLDER}/hooks/${MOD_MODULE}`, modModule("plugin")],
   ]);
 }

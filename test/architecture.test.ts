@@ -29,7 +29,7 @@ test("no folder of the source imports in a circle", () => {
 
 test("no code outside the hosts' folders names Claude Code's events, fields, tools or variables", () => {
   const names =
-    /(?:Pre|Post)ToolUse|Subagent(?:Start|Stop|Handback)|UserPromptSubmit|SendMessage|hookSpecificOutput|\b(?:tool_(?:name|input|use_id|response)|agent_(?:id|type)|transcript_path|permission_mode|subagent_type)\b|CLAUDE_(?!CODE\b)|"(?:Read|Write|Edit|Bash|Agent|Task)"/;
+    /(?:Pre|Post)ToolUse|Subagent(?:Start|Stop|Handback)|UserPromptSubmit|SendMessage|hookSpecificOutput|\b(?:tool_(?:name|input|use_id|response)|agent_(?:id|type)|transcript_path|permission_mode|subagent_type)\b|CLAUDE_(?!CODE\b|FOLDERS)|"(?:Read|Write|Edit|Bash|Agent|Task)"/;
   const isHelp = (line) => /^\s*(?:examples|help):/.test(line);
   const naming = FILES.filter(({ text }) =>
     text.split("\n").some((line) => names.test(line) && !isHelp(line)),

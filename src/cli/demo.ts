@@ -44,17 +44,13 @@ const CONVERSATION: DemoSample["conversation"] = [
   },
 ];
 
-const SHORT_REPORT = "Cause: a declined card never releases its socket, src/pay/charge.ts:88.";
-
 const LONG_REPORT: string = [
-  SHORT_REPORT,
+  "## Callers of the gateway",
+  lines(120, (service) => `The ${service} service takes a socket, and always gives it back.`),
   "",
-  "Every caller of the gateway, checked in turn:",
-  lines(
-    140,
-    (service, index) =>
-      `- src/${service}/flow${index}.ts:${12 + index} releases its socket on success and on failure.`,
-  ),
+  "## Conclusion",
+  "A declined card never releases its socket, at src/pay/charge.ts:88.",
+  "I could not run the load test, so the fix is not verified.",
 ].join("\n");
 
 const MAX_BRIEF_LINES = 12;
@@ -66,11 +62,10 @@ export const DEMO: Command = {
   options: [],
   examples: ["subrief demo"],
   async run(_args, _flags, host) {
-    const { folder, transcript, prompt, sendBack, note, saved } = await play(host);
+    const { folder, transcript, prompt, digest, saved } = await play(host);
     const { start, end } = findFrame(prompt) ?? {};
     const brief = prompt.slice(start, end);
     const excerpts = brief.split("\n\n").slice(1).join("\n").split("\n").slice(0, -1);
-    const arrived = `${SHORT_REPORT}\n${note}`;
     const quote = (text: string): string => wrap(text.replaceAll(folder, "."), MARGIN);
     print(
       "A sample delegation, run through the real hooks in a temporary folder.",
@@ -80,10 +75,9 @@ export const DEMO: Command = {
       `The subagent also gets a brief of ${tokens(brief)}, word for word but for secrets:`,
       ...excerpts.slice(0, MAX_BRIEF_LINES).map((line) => clip(MARGIN + line, COLUMNS)),
       "",
-      `${paint("bold", "Up.")} Its report is ${tokens(LONG_REPORT)}, so it is saved and sent back once:`,
-      quote(sendBack.split("\n")[1] ?? ""),
-      `The parent gets ${tokens(arrived)}, and all ${tokens(saved)} are on disk:`,
-      quote(arrived),
+      `${paint("bold", "Up.")} Its report of ${tokens(saved)} is saved whole.`,
+      `The parent gets a digest of ${tokens(digest)} in its place, with no further turn:`,
+      quote(digest),
       "",
       `Next: ${paint("cyan", "subrief audit")} sizes your own reports; ${paint("cyan", "subrief install")} turns this on.`,
     );
@@ -91,22 +85,19 @@ export const DEMO: Command = {
   },
 };
 
-/** Plays the sample in a folder that is then removed. `saved` is the text of the file that the note names. */
+/** Plays the sample in a folder that is then removed. `saved` is the text of the file that the digest names. */
 async function play(host: Host): Promise<DemoOutcome & { folder: string; saved: string }> {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), "demo-")));
   try {
     const sample = {
       conversation: CONVERSATION,
       task: TASK,
+      reportBudget: 130,
       longReport: LONG_REPORT,
-      shortReport: SHORT_REPORT,
     };
     const outcome = await host.playDemo(sample, folder);
-    return {
-      ...outcome,
-      folder,
-      saved: readFileSync(outcome.note.slice(outcome.note.indexOf(folder)), "utf8"),
-    };
+    const [heading = ""] = outcome.digest.split("\n");
+    return { ...outcome, folder, saved: readFileSync(heading.slice(heading.indexOf(folder)), "utf8") };
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }

@@ -39,9 +39,9 @@ function statsScreen(stats: LedgerStats, where: string): string {
     summary(stats),
     breakdown(
       stats,
-      ["Reports by day", "Passed", "Sent back", "Still over", "First size", "Delivered"],
-      ({ reports: { passed, sentBack, stillOver, firstTokens, deliveredTokens } }) =>
-        [passed, sentBack, stillOver, firstTokens, deliveredTokens].map(figure),
+      ["Reports by day", "Passed", "Digests", "Sent back", "First size", "Delivered"],
+      ({ reports: { passed, digested, sentBack, firstTokens, deliveredTokens } }) =>
+        [passed, digested, sentBack, firstTokens, deliveredTokens].map(figure),
     ),
     breakdown(
       stats,
@@ -94,16 +94,17 @@ function summary({ reports, briefs }: LedgerStats): string[] {
     );
     return said.length > 0 ? `${subject}: ${said.join(", ")}. ` : "";
   };
-  const { passed, sentBack, letThrough, stillOver, unanswered, undelivered, replaced } = reports;
+  const { passed, digested, sentBack, letThrough, stillOver, unanswered, undelivered, replaced } = reports;
   const ofReports = [
     sentence(countWithNoun(reports.count, "report"), {
       passed,
+      "delivered as a digest": digested,
       "sent back": sentBack,
       "let through over the budget": letThrough,
     }),
-    sentence("Of those saved", {
+    sentence("Of those over the budget", {
       "still over the budget": stillOver,
-      "replaced by an extract": replaced,
+      "then replaced by a digest": replaced,
       "never delivered": undelivered,
       "with no known outcome, counted as delivered whole": unanswered,
     }),

@@ -8,6 +8,7 @@ import {
   type Verdict,
 } from "../setup/status.ts";
 import { type Command, findMachine, JSON_OPTION } from "./command.ts";
+import { localMinute } from "./layout.ts";
 import { paint, print, printable, printJson } from "./terminal.ts";
 
 export const STATUS: Command = {
@@ -39,6 +40,8 @@ export function spellVerdict({ effective, reason }: Verdict): string {
 
 function printStatus(status: Status, title: string): void {
   print(`subrief ${status.version}`, spellVerdict(status));
+  if (status.lastRoute)
+    print(`Last acted: ${localMinute(status.lastRoute.time)}, through ${status.lastRoute.title}`);
   for (const scope of status.scopes) {
     const state = scope.state === "absent" ? "not installed" : scope.state;
     printBlock(`${scope.scope}: ${state}${scope.stale ? ", stale" : ""}`, scopeRows(scope, title));

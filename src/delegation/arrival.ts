@@ -1,48 +1,54 @@
-// What happens on the parent's side: it learns where a saved report is, or gets an extract in its place.
+// What happens on the parent's side: it learns where a saved report is, or gets a digest in its place.
 
 import { basename, dirname } from "node:path";
 import { notDeliveredNote } from "../brief/wording.ts";
 import { spellAgentType } from "../config/load-config.ts";
 import { isOneJsonValue, tierOf } from "../report/budget.ts";
-import { extractOf } from "../report/extract.ts";
 import { parseReportFolderName } from "../report/folder.ts";
-import { advanceNote, extractHeading, lostRecordNote, noSecondReport, savedNote } from "../report/wording.ts";
+import { advanceNote, lostRecordNote, NO_SECOND_REPORT, savedNote } from "../report/wording.ts";
 import { readSmallFile } from "../system/files.ts";
-import { CHARS_PER_TOKEN, countTokens, safeName } from "../system/text.ts";
+import { countTokens, safeName } from "../system/text.ts";
 import { checkBriefArrived, placeBrief, withdrawBrief } from "./brief-files.ts";
 import type { EventContext } from "./context.ts";
 import type { Arrived, Effect, Failed, FileRead, Launched, Returned, Subagent } from "./events.ts";
 import type { KeptReport, Run } from "./runs.ts";
 import { promiseReportPath, saveReport } from "./save-report.ts";
+import { sizeOf, storedTerms, termsForReport } from "./terms.ts";
+import { notesOnUntold } from "./untold.ts";
 
-/** A host may turn longer context into a file, and several reports can arrive in one prompt. */
-const MAX_QUOTED_CHARS = 2400;
 /** Of a longer report the parent may get only a preview. */
 const MAX_SHOWN_CHARS = 40_000;
 const MAX_SAVED_BYTES = 256 * 1024 * 1024;
-/** An extract keeps room for a verdict, even where the heading alone uses up a very small budget. */
-const MIN_EXTRACT_CHARS = 240;
 
 /** Answers each event between a subagent's launch and the reading of its saved report. */
-export function followReport(
+export async function followReport(
   context: EventContext,
   event: Launched | Returned | Failed | Arrived | FileRead,
-): Effect {
+): Promise<Effect> {
   switch (event.kind) {
     case "launched":
     case "returned":
-      return afterCall(context, event);
+      return withUntold(context, await afterCall(context, event), event.callerId);
     case "failed":
       return { notes: notesOnFailure(context, event) };
     case "arrived":
-      return { notes: event.arrivals.flatMap(({ agentId, text }) => notesOnArrival(context, agentId, text)) };
+      return withUntold(context, {
+        notes: event.arrivals.flatMap(({ agentId, text }) => notesOnArrival(context, agentId, text)),
+      });
     case "file-read":
       countReadBack(context, event);
       return {};
   }
 }
 
-function afterCall(context: EventContext, event: Launched | Returned): Effect {
+/** Adds the paths of reports that arrived unseen, if the effect goes to the root conversation. */
+function withUntold(context: EventContext, effect: Effect, callerId?: string): Effect {
+  return callerId === undefined
+    ? { ...effect, notes: [...(effect.notes ?? []), ...notesOnUntold(context, "other")] }
+    : effect;
+}
+
+async function afterCall(context: EventContext, event: Launched | Returned): Promise<Effect> {
   const { callId } = event;
   const { runs, session, config } = context;
   const type = event.agent.type || runs.current(event.agent.id).keptReport()?.agentType;
@@ -56,7 +62,7 @@ function afterCall(context: EventContext, event: Launched | Returned): Effect {
 
   checkBriefArrived(context, agent, callId);
   const report =
-    event.isReplaceable && event.report ? extractToReplace(context, agent, event.report) : undefined;
+    event.isReplaceable && event.report ? await digestToReplace(context, agent, event.report) : undefined;
   return report === undefined
     ? { notes: notesOnArrival(context, agent.id, event.report) }
     : { notes: notesOnMissedBrief(context, agent.id), report };
@@ -133,7 +139,7 @@ function noteOnSentBack(
   { kept, arrived = "" }: { kept: KeptReport; arrived: string | undefined },
 ): string | undefined {
   const { agentType, tokens: firstTokens, path } = kept;
-  const { passTokens } = context.termsOf(run, agentType);
+  const { passTokens } = storedTerms(context, run, agentType);
   const first = run.hasAnswered && arrived !== "" ? undefined : readSmallFile(path, MAX_SAVED_BYTES);
   // With no second answer, what came is either the first one after all or a notice of the host's own.
   const isReport = first === undefined || arrived.includes(path) || sharesOpening(first, arrived);
@@ -142,9 +148,7 @@ function noteOnSentBack(
   if (arrived.length <= MAX_SHOWN_CHARS && arrived.includes(path)) return undefined;
 
   const note = savedNote(safeName(run.agentId), firstTokens, path);
-  if (isReport) return note;
-  const extract = extractOf(first, Math.min(passTokens * CHARS_PER_TOKEN, MAX_QUOTED_CHARS));
-  return `${note}\n${noSecondReport(extract)}`;
+  return isReport ? note : `${note}\n${NO_SECOND_REPORT}`;
 }
 
 /** Compares by letters and digits alone, since a host may change line ends and escape tags on the way. */
@@ -153,13 +157,17 @@ function sharesOpening(report: string, arrived: string): boolean {
   return arrived !== "" && letters(arrived, 4000).includes(letters(report, 200));
 }
 
-/** Saves a report that is still above `fileTokens`, and returns the extract that takes its place. */
-function extractToReplace(context: EventContext, agent: Subagent, report: string): string | undefined {
+/** Saves a report that is still above `fileTokens`, and returns the digest that takes its place. */
+async function digestToReplace(
+  context: EventContext,
+  agent: Subagent,
+  report: string,
+): Promise<string | undefined> {
   const { id: agentId, type: agentType } = agent;
   const run = context.runs.current(agentId);
-  const terms = context.termsOf(run, agentType);
+  const { terms, task } = await termsForReport(context, { agent, run, report });
   const { passTokens } = terms;
-  const tokens = countTokens(report);
+  const tokens = sizeOf(report, terms);
   if (!terms.reports || tierOf(tokens, terms) !== "point" || isOneJsonValue(report)) return undefined;
 
   const first = run.keptReport();
@@ -167,16 +175,16 @@ function extractToReplace(context: EventContext, agent: Subagent, report: string
   const path = isFirstAgain ? first.path : saveReport(context, agent, report);
   if (path === undefined) return undefined;
 
-  const heading = [extractHeading(tokens, path)];
-  if (first && !isFirstAgain) heading.push(savedNote(safeName(agentId), first.tokens, first.path));
-  const room = passTokens * CHARS_PER_TOKEN - heading.join("\n").length - 1;
-  const extract = [...heading, extractOf(report, Math.max(room, MIN_EXTRACT_CHARS))].join("\n");
-  if (extract.length >= report.length) return undefined;
+  const note = first && !isFirstAgain ? `\n${savedNote(safeName(agentId), first.tokens, first.path)}` : "";
+  const { digestOf } = await import("../report/digest/digest.ts");
+  const budget = Math.max(1, passTokens - countTokens(note));
+  const digest = digestOf({ report, task, path, budget }).replace(/$/m, () => note);
+  if (digest.length >= report.length) return undefined;
 
   run.announce();
-  const sizes = { firstTokens: first?.tokens ?? tokens, deliveredTokens: countTokens(extract), passTokens };
+  const sizes = { firstTokens: first?.tokens ?? tokens, deliveredTokens: countTokens(digest), passTokens };
   context.record({ kind: "arrival", agentId, agentType, ...sizes, replaced: true, path });
-  return extract;
+  return digest;
 }
 
 /** Records that a model has read a saved report after all, so that `stats` no longer counts it as kept out. */

@@ -6,7 +6,7 @@ import { errorMessage } from "../system/errors.ts";
 import type { Env } from "../system/process.ts";
 import { countTokens } from "../system/text.ts";
 import type { Session } from "./events.ts";
-import { type Run, Runs, type Terms } from "./runs.ts";
+import { Runs } from "./runs.ts";
 
 const MAX_MESSAGE_CHARS = 500;
 
@@ -41,17 +41,6 @@ export class EventContext {
 
   settingsFor(agentType: string): AgentSettings {
     return settingsFor(this.config, agentType);
-  }
-
-  /** Returns the terms that a run of this agent type would get if it started now. */
-  offeredTerms(agentType: string): Terms {
-    const { reports, passTokens, fileTokens } = this.settingsFor(agentType);
-    return { reports, passTokens, fileTokens };
-  }
-
-  /** Returns the terms that a run was told. The config decides only for a run that subrief did not see start. */
-  termsOf(run: Run, agentType: string): Terms {
-    return run.terms() ?? this.offeredTerms(agentType);
   }
 
   record(entry: Entry): void {

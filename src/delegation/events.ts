@@ -2,7 +2,6 @@
 
 import type { Workspace } from "../config/workspace.ts";
 import type { ConversationSource } from "../conversation/chunk.ts";
-import type { ReportEntry } from "../ledger/entry.ts";
 
 /** The conversation in which an event happens. */
 export interface Session {
@@ -22,6 +21,8 @@ export interface Subagent {
   callId?: string | undefined;
   /** The subagent that delegated to it, if the root conversation did not. */
   parentId?: string | undefined;
+  /** Reads what its parent has asked of it, oldest first, with any brief still attached. */
+  readTasks?(): Promise<string[]>;
   /** Whether all of `texts` have entered its context. Undefined if the host has no evidence either way. */
   hasReceived?(texts: readonly string[]): boolean | undefined;
 }
@@ -33,12 +34,18 @@ export interface Delegating {
   /** The host's name for the tool that was called. */
   tool: string;
   task: string;
+  /** The parent's few words on the task, if the host asks for any. */
+  description?: string | undefined;
   /** The type as the parent spelled it. */
   agentType: string;
   /** How a brief can reach the subagent: in a rewritten task, or in a file that it is told to read. */
   channel: "prompt" | "file";
   /** Set if the work goes to another machine, either as a subagent or as a session of its own. */
   remote?: "agent" | "session" | undefined;
+  /** The subagent is a fork or is being resumed, so it needs no brief. */
+  hasContext?: boolean;
+  /** The host will offer its report for replacement, if `takesReport` in the effect asks for that. */
+  canReplaceReport?: boolean;
   /** Finds the parent's conversation, once the host has written all of it. */
   findConversation(): Promise<ConversationSource | undefined>;
   canReadFiles(workspace: Workspace): Promise<boolean>;
@@ -52,6 +59,8 @@ export interface Starting {
   inheritsContext: boolean;
   /** How to name the tool that opens a file, in a sentence for the subagent. */
   readTool: string;
+  /** The host will offer its report for replacement. */
+  canReplaceReport?: boolean;
 }
 
 /** A subagent is about to open a file that may be its brief. */
@@ -67,7 +76,7 @@ export interface Reporting {
   kind: "reporting";
   agent: Subagent;
   /** Whether the report is the agent's last message or the argument of a tool that hands it back. */
-  via: ReportEntry["route"];
+  via: "stop" | "handback";
   /** Undefined if it has no text, as with structured output. */
   report: string | undefined;
   /** Tells this attempt from the next, but not from the same attempt seen by a second hook. */
@@ -80,8 +89,31 @@ export interface Reporting {
   mayBeHelper: boolean;
   /** It only pauses for a child of its own: nobody sees this message, and it will start again. */
   isWaiting: boolean;
+  /** The host delivers only about this many characters, and raises no event when they arrive. */
+  cutAt?: number | undefined;
+  /** Whether the agent has used up its turns, so that it could not answer again. */
+  isLastTurn?(workspace: Workspace): Promise<boolean>;
   /** Whether the parent will get this text. The host may look harder for a long one. */
   willBeDelivered(isLong: boolean): boolean;
+}
+
+/** A parent's free context before it is compacted, in the model's own tokens, and how many reports will share it. */
+export interface Room {
+  tokens: number;
+  reports: number;
+}
+
+/** A text is on its way up from a subagent, and can be replaced with no further turn. */
+export interface Delivering {
+  kind: "delivering";
+  agent: Subagent;
+  report: string;
+  /** It is a message in the middle of a run, and not the report that ends one. */
+  isMessage?: boolean;
+  /** The host delivers only about this many characters of it, or of its replacement. */
+  cutAt?: number | undefined;
+  /** Each measure of the room that the host has. The tightest one decides. */
+  rooms: readonly Room[];
 }
 
 /** A call has started or resumed its subagent, and has returned without a report. */
@@ -100,6 +132,7 @@ export interface Returned {
   kind: "returned";
   agent: Subagent;
   callId: string | undefined;
+  callerId?: string | undefined;
   report: string | undefined;
   isReplaceable: boolean;
 }
@@ -128,6 +161,7 @@ export type HookEvent =
   | Starting
   | OpeningFile
   | Reporting
+  | Delivering
   | Launched
   | Returned
   | Failed
@@ -145,4 +179,8 @@ export interface Effect {
   sendBack?: string | undefined;
   /** The text to deliver in place of the report. */
   report?: string | undefined;
+  /** Asks the host to raise `delivering` for this subagent's report. */
+  takesReport?: boolean;
+  /** One line for the person, which no model may see. */
+  notice?: string | undefined;
 }

@@ -1,13 +1,15 @@
 import type { ReportEntry } from "../ledger/entry.ts";
 import { isOneJsonValue, tierOf } from "../report/budget.ts";
 import { sendBack } from "../report/wording.ts";
-import { countTokens, fingerprint } from "../system/text.ts";
+import { fingerprint } from "../system/text.ts";
 import { checkBriefArrived } from "./brief-files.ts";
 import type { EventContext } from "./context.ts";
 import type { Reporting } from "./events.ts";
 import type { Run, Terms } from "./runs.ts";
+import { sizeOf, termsForReport } from "./terms.ts";
 
 type Verdict = Pick<ReportEntry, "fate" | "path" | "reason">;
+type Measured = Reporting & { report: string; terms: Terms };
 
 /** Measures a report that is about to be delivered. Returns the words that send it back, or undefined to let it go. */
 export async function guardReport(context: EventContext, event: Reporting): Promise<string | undefined> {
@@ -18,14 +20,18 @@ export async function guardReport(context: EventContext, event: Reporting): Prom
   checkBriefArrived(context, agent);
   if (event.isWaiting || report === undefined) return undefined;
 
-  const terms = context.termsOf(run, agent.type);
-  const tokens = countTokens(report);
   // The plain text of an agent that hands back is never delivered, so sending it back would waste the one chance.
   if (route === "stop" && run.hasHandedBack) return undefined;
+  const { terms } = await termsForReport(context, { agent, run, report });
+  const tokens = sizeOf(report, terms);
   if (!terms.reports || !event.willBeDelivered(tierOf(tokens, terms) !== "pass")) return undefined;
   if (!run.isFirst(route, event.attempt, terms, fingerprint(report))) return undefined;
 
-  const verdict = await judge(context, run, { ...event, report, terms });
+  const measured = { ...event, report, terms };
+  const verdict = await judge(context, run, measured);
+  if (verdict.path === undefined && report.length > (event.cutAt ?? Infinity)) {
+    verdict.path = await keepWhatIsCut(context, run, measured);
+  }
   const { id: agentId, type: agentType } = agent;
   context.record({
     kind: "report",
@@ -44,14 +50,14 @@ export async function guardReport(context: EventContext, event: Reporting): Prom
   return order;
 }
 
-async function judge(
-  context: EventContext,
-  run: Run,
-  { agent, report, terms, mayBeRetry }: Reporting & { report: string; terms: Terms },
-): Promise<Verdict> {
-  const tokens = countTokens(report);
+async function judge(context: EventContext, run: Run, event: Measured): Promise<Verdict> {
+  const { agent, report, terms, mayBeRetry, cutAt } = event;
+  const tokens = sizeOf(report, terms);
   if (run.wasSentBack) {
     run.answer();
+    // No later event will show this answer, so this is the moment to see that it names the path.
+    const path = cutAt === undefined ? undefined : run.keptReport()?.path;
+    if (path !== undefined && report.slice(0, cutAt).includes(path)) run.announce();
     return { fate: "second" };
   }
   if (tierOf(tokens, terms) === "pass") return { fate: "passed" };
@@ -61,12 +67,37 @@ async function judge(
     return { fate: "let-through", reason: "it may have been sent back already" };
   }
 
+  // The host would deliver the same report all the same, under a note that calls it partial.
+  if (await event.isLastTurn?.(context.workspace))
+    return { fate: "let-through", reason: "its agent has no turn left" };
+
   const path = (await import("./save-report.ts")).saveReport(context, agent, report);
   if (path === undefined) return { fate: "let-through", reason: "it could not be saved" };
   const { type: agentType, callId, parentId } = agent;
-  const claim = run.sendBack({ path, tokens, agentType, callId, parentId });
+  const claim = run.sendBack({
+    path,
+    tokens,
+    agentType,
+    callId,
+    parentId,
+    arrivesUnseen: cutAt !== undefined,
+  });
   if (claim === "lost") return { fate: "second", path };
   return claim === "won"
     ? { fate: "sent-back", path }
     : { fate: "let-through", path, reason: "sending it back could not be recorded" };
+}
+
+/** Saves a report that is not sent back but that the host will cut short, and returns its path. */
+async function keepWhatIsCut(
+  context: EventContext,
+  run: Run,
+  { agent, report, terms }: Measured,
+): Promise<string | undefined> {
+  const path = (await import("./save-report.ts")).saveReport(context, agent, report);
+  // A second answer lies beside the first, whose path the parent is told.
+  if (path === undefined || run.wasSentBack) return path;
+  const { type: agentType, callId, parentId } = agent;
+  run.keep({ path, tokens: sizeOf(report, terms), agentType, callId, parentId, arrivesUnseen: true });
+  return path;
 }

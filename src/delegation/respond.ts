@@ -1,14 +1,20 @@
 import { readBriefFirst } from "../brief/wording.ts";
-import { contract, savedNote } from "../report/wording.ts";
+import { contract } from "../report/wording.ts";
 import { briefFileFor, isBriefWaiting, openBrief } from "./brief-files.ts";
 import type { EventContext } from "./context.ts";
 import type { Effect, HookEvent, Starting } from "./events.ts";
+import { offeredTerms, settleRoute } from "./terms.ts";
+import { notesOnUntold } from "./untold.ts";
 
 /** Decides what to do about an event. Each step is imported on demand, so that a hook loads only its own code. */
 export async function respond(context: EventContext, event: HookEvent): Promise<Effect> {
   switch (event.kind) {
-    case "delegating":
-      return (await import("./send-brief.ts")).sendBrief(context, event);
+    case "delegating": {
+      const route = settleRoute(context, event);
+      return event.hasContext
+        ? route
+        : { ...route, ...(await (await import("./send-brief.ts")).sendBrief(context, event)) };
+    }
     case "starting":
       return startRun(context, event);
     case "opening-file":
@@ -16,8 +22,10 @@ export async function respond(context: EventContext, event: HookEvent): Promise<
       return {};
     case "reporting":
       return { sendBack: await (await import("./guard.ts")).guardReport(context, event) };
+    case "delivering":
+      return (await import("./deliver.ts")).deliverReport(context, event);
     case "prompted":
-      return { notes: notesOnInterrupted(context) };
+      return { notes: notesOnUntold(context, "prompt") };
     default:
       return (await import("./arrival.ts")).followReport(context, event);
   }
@@ -29,7 +37,10 @@ export async function respond(context: EventContext, event: HookEvent): Promise<
  */
 async function startRun(context: EventContext, event: Starting): Promise<Effect> {
   const { id, type: agentType } = event.agent;
-  const { run, terms, isResumed } = context.runs.start(id, context.offeredTerms(agentType));
+  const { run, terms, isResumed } = context.runs.start(
+    id,
+    offeredTerms(context, agentType, event.canReplaceReport),
+  );
   // A subagent that was waiting for its own child is started again when that child's report comes.
   const notes = isResumed ? (await import("./arrival.ts")).notesOnChildren(context, id) : [];
   const { briefs } = context.settingsFor(agentType);
@@ -41,21 +52,9 @@ async function startRun(context: EventContext, event: Starting): Promise<Effect>
     const order = readBriefFirst(briefFileFor(folder, id), event.readTool);
     notes.push(context.recordNote(order, { agentType, about: "brief", to }));
   }
-  if (terms.reports) notes.push(context.recordNote(contract(terms), { agentType, about: "contract", to }));
+  if (terms.reports)
+    notes.push(
+      context.recordNote(contract(terms, context.runs.hasOwnBudgets()), { agentType, about: "contract", to }),
+    );
   return { notes };
-}
-
-/**
- * Names each report that was sent back in the foreground and never followed by a result. No event comes when the
- * user interrupts such an agent, so their next prompt stands in for one.
- */
-function notesOnInterrupted(context: EventContext): string[] {
-  return context.runs.savedInSession().flatMap((run) => {
-    const kept = run.mention();
-    const wasAwaited = kept?.callId !== undefined && kept.parentId === undefined;
-    if (!wasAwaited || context.runs.isInBackground(run.agentId)) return [];
-    const { tokens, path, agentType } = kept;
-    const note = savedNote(run.agentId, tokens, path);
-    return context.recordNote(note, { agentType, about: "report", to: "parent" });
-  });
 }

@@ -1,7 +1,7 @@
 // The only code that knows the names of the marker files. docs/architecture.md draws a run's states.
 
 import { join } from "node:path";
-import type { Thresholds } from "../config/settings.ts";
+import type { AgentSettings, Thresholds } from "../config/settings.ts";
 import { asNumber, asString } from "../system/json.ts";
 import { safeName } from "../system/text.ts";
 import type { Session, Subagent } from "./events.ts";
@@ -11,6 +11,10 @@ import { type Claim, MarkerFiles } from "./marker-files.ts";
 export interface Terms extends Thresholds {
   /** False if its report is not held to a budget. */
   reports: boolean;
+  /** What happens to a long report. It is `digest` only where the host can replace one. */
+  overflow: AgentSettings["overflow"];
+  /** Sizes are a quarter of the length in every script, as under `agent-return.json`. */
+  countsPlainly: boolean;
 }
 
 /** A run's record of the report that was saved in it. */
@@ -22,6 +26,8 @@ export interface KeptReport {
   callId: string | undefined;
   /** The subagent that delegated, if the root conversation did not. */
   parentId: string | undefined;
+  /** The host raises no event when this report arrives. */
+  arrivesUnseen?: boolean;
 }
 
 /** What can happen to a run, each at most once. */
@@ -113,6 +119,15 @@ export class Runs {
 
   promisedReportTime(agentId: string): number | undefined {
     return asNumber(this.#agent(agentId).read("report-time")?.time);
+  }
+
+  /** Records that a task in this conversation names its own report budget, so that each agent's task is worth a look. */
+  noteOwnBudget(): void {
+    this.#session.claim("own-budget");
+  }
+
+  hasOwnBudgets(): boolean {
+    return this.#session.has("own-budget");
   }
 
   /** Records where this conversation's briefs are, so that they are swept with its state. */
@@ -241,7 +256,9 @@ export class Run {
     const record = this.wasSeenStarting ? this.#files.read(this.#name("started")) : undefined;
     const [passTokens, fileTokens] = [asNumber(record?.passTokens), asNumber(record?.fileTokens)];
     if (passTokens === undefined || fileTokens === undefined) return undefined;
-    return { reports: record?.reports === true, passTokens, fileTokens };
+    const overflow = record?.overflow === "digest" ? "digest" : "send-back";
+    const [reports, countsPlainly] = [record?.reports === true, record?.countsPlainly === true];
+    return { reports, passTokens, fileTokens, overflow, countsPlainly };
   }
 
   /** Records that the agent has stopped or handed back, so that its next start opens a new run. */
@@ -253,12 +270,13 @@ export class Run {
   /** Takes the run's one chance to send a saved report back. Only `won` permits it. */
   sendBack(kept: KeptReport): Claim {
     const claim = this.#claim("sent-back");
-    if (claim !== "won") return claim;
-    const { callId: toolUseId, parentId: parentAgentId, ...rest } = kept;
+    return claim !== "won" || this.keep(kept) ? claim : "unwritable";
+  }
+
+  /** Records a saved report of which the parent has yet to be told, and returns whether that could be done. */
+  keep({ callId: toolUseId, parentId: parentAgentId, ...rest }: KeptReport): boolean {
     this.#list(parentAgentId);
-    return this.#files.write(this.#name("saved"), { ...rest, toolUseId, parentAgentId })
-      ? "won"
-      : "unwritable";
+    return this.#files.write(this.#name("saved"), { ...rest, toolUseId, parentAgentId });
   }
 
   /** Records that the agent has answered again after it was sent back. */
@@ -271,9 +289,14 @@ export class Run {
     return this.#claim("announced") !== "lost";
   }
 
-  /** Returns the saved report once, if the parent has not been told of it. It can still be announced later. */
-  mention(): KeptReport | undefined {
-    return !this.#has("announced") && this.#claim("mentioned") === "won" ? this.keptReport() : undefined;
+  /** Returns the saved report, if the parent has not heard of it in any way. */
+  untoldReport(): KeptReport | undefined {
+    return this.#has("announced") || this.#has("mentioned") ? undefined : this.keptReport();
+  }
+
+  /** Takes the task of naming the saved report before it is known to have arrived. It can still be announced later. */
+  mention(): boolean {
+    return this.#claim("mentioned") === "won";
   }
 
   keptReport(): KeptReport | undefined {
@@ -281,7 +304,14 @@ export class Run {
     const [path, tokens] = [asString(record?.path), asNumber(record?.tokens)];
     if (path === undefined || tokens === undefined) return undefined;
     const [callId, parentId] = [asString(record?.toolUseId), asString(record?.parentAgentId)];
-    return { path, tokens, agentType: asString(record?.agentType) ?? "", callId, parentId };
+    return {
+      path,
+      tokens,
+      agentType: asString(record?.agentType) ?? "",
+      callId,
+      parentId,
+      arrivesUnseen: record?.arrivesUnseen === true,
+    };
   }
 
   #has(milestone: Milestone): boolean {

@@ -2,9 +2,9 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import { isSwitchedOff } from "../config/load-config.ts";
 import { EventContext } from "../delegation/context.ts";
-import type { Session } from "../delegation/events.ts";
+import type { Effect, Session } from "../delegation/events.ts";
 import { respond } from "../delegation/respond.ts";
-import type { Host } from "../hosts/host.ts";
+import type { Exchange, Host } from "../hosts/host.ts";
 import { DEFAULT_HOST } from "../hosts/list.ts";
 import { appendEntries, markFired } from "../ledger/files.ts";
 import { type JsonObject, parseObject } from "../system/json.ts";
@@ -38,22 +38,33 @@ async function handle(host: Host, eventName: string, plugin: boolean): Promise<v
     return new EventContext({ eventName, env, session, workspace, plugin });
   };
   let context: EventContext | undefined;
+  let exchange: Exchange | undefined;
+  let effect: Effect = {};
   try {
-    const exchange = host.decode(eventName, await readPayload());
+    exchange = host.decode(eventName, await readPayload(), env);
     if (exchange === undefined) return;
     context = contextFor(exchange.session);
     const event = context.config.settings.enabled ? await exchange.readEvent() : undefined;
-    const answer = event && exchange.encode(await respond(context, event));
-    if (answer) await Bun.write(Bun.stdout, `${JSON.stringify(answer)}\n`);
+    if (event) effect = await respond(context, event);
   } catch (error) {
     context ??= contextFor(UNKNOWN_SESSION);
     if (context.config.settings.enabled) context.recordError("hook", error);
   }
-  await leaveRecord(context);
+  try {
+    const failure = context.entries.find((entry) => entry.kind === "error");
+    const answer = exchange?.encode({
+      ...effect,
+      notice: effect.notice ?? (failure && `failed: ${failure.message}`),
+    });
+    if (answer) await Bun.write(Bun.stdout, `${JSON.stringify(answer)}\n`);
+  } catch (error) {
+    context.recordError("hook", error);
+  }
+  await leaveRecord(context, exchange?.route);
 }
 
 /** Writes the event's entries to the ledger, and notes that the hook fired. */
-async function leaveRecord(context: EventContext): Promise<void> {
+async function leaveRecord(context: EventContext, route: string | undefined): Promise<void> {
   const { config, entries, session, workspace } = context;
   for (const { source, message } of config.problems.slice(0, MAX_RECORDED_PROBLEMS)) {
     if (context.runs.isFirst(source, message)) context.recordError("config", `${source}: ${message}`);
@@ -63,6 +74,8 @@ async function leaveRecord(context: EventContext): Promise<void> {
     appendEntries(workspace.dataDir, { session: session.id, project: workspace.projectRoot }, entries);
   }
   if (config.settings.enabled) markFired(workspace.dataDir, context.eventName);
+  if (route && entries.some(({ kind }) => kind === "brief" || kind === "report"))
+    markFired(workspace.dataDir, route);
 }
 
 /** Once a day, clears out old state and folds the ledger's old lines into totals. Otherwise it costs one `stat`. */

@@ -15,8 +15,8 @@ export interface Host {
   /** The values that `subrief hook --event` takes. */
   events: readonly string[];
   findWorkspace(env: Env, cwd: string): Workspace;
-  /** Checks a hook's payload. Returns undefined if this host did not send it. */
-  decode(eventName: string, payload: JsonObject): Exchange | undefined;
+  /** Checks a hook's payload. Returns undefined if this host did not send it, or if another route has claimed it. */
+  decode(eventName: string, payload: JsonObject, env: Env): Exchange | undefined;
   loadRegistrar(): Promise<Registrar>;
   loadTranscripts(): Promise<Transcripts>;
   /** Plays the host's part in one delegation against this executable's own hook, in an empty `folder`. */
@@ -26,6 +26,8 @@ export interface Host {
 /** One payload from a host, and the way to answer it. */
 export interface Exchange {
   session: Session;
+  /** The way by which it came, as one of the names in the registrar's `routes`. */
+  route: string;
   /** Says what has happened, or undefined if it is nothing that subrief acts on. It may read the host's files. */
   readEvent(): Promise<HookEvent | undefined>;
   /** Returns the JSON that asks the host for `effect`, or undefined if there is nothing to ask. */
@@ -58,13 +60,12 @@ export interface DemoSample {
   conversation: readonly ({ user: string } | { command: string; output: string })[];
   task: string;
   longReport: string;
-  shortReport: string;
+  reportBudget: number;
 }
 
 /** What the hooks answered at each step of the sample delegation. */
 export interface DemoOutcome {
   transcript: string;
   prompt: string;
-  sendBack: string;
-  note: string;
+  digest: string;
 }

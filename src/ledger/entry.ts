@@ -38,6 +38,7 @@ interface DeliveryEntry {
 /**
  * A report that the guard measured.
  * - `passed`: within the budget.
+ * - `digested`: over it, saved at `path` and replaced by a digest of `deliveredTokens`.
  * - `sent-back`: over it, saved at `path` and sent back.
  * - `second`: the answer that followed, delivered whatever its size.
  * - `let-through`: over the budget but not sent back, for `reason`.
@@ -46,12 +47,14 @@ export interface ReportEntry {
   kind: "report";
   agentId: string;
   agentType: string;
-  route: "stop" | "handback";
-  fate: "passed" | "sent-back" | "second" | "let-through";
+  /** `delivery` is a report that the host offered for replacement, and `message` such a text in the middle of a run. */
+  route: "stop" | "handback" | "delivery" | "message";
+  fate: "passed" | "digested" | "sent-back" | "second" | "let-through";
   tokens: number;
   passTokens: number;
   path?: string;
   reason?: string;
+  deliveredTokens?: number;
 }
 
 /** What reached the parent of a report that was saved. */
@@ -63,7 +66,7 @@ export interface ArrivalEntry {
   /** The report's text as the parent got it; 0 if none came. */
   deliveredTokens: number;
   passTokens: number;
-  /** subrief put an extract in the report's place. */
+  /** subrief put a digest in the report's place. */
   replaced: boolean;
   /** Where the replaced text is saved. */
   path?: string;

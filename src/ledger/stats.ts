@@ -73,6 +73,7 @@ function recentFailures(dataDir: string, filter: StatsFilter): Failure[] {
 type ReportCounts = Pick<
   Counts,
   | "passed"
+  | "digested"
   | "sentBack"
   | "letThrough"
   | "stillOver"
@@ -110,7 +111,7 @@ function figuresOf(counts: Counts): Figures {
   const keptOut = reports.firstTokens - reports.deliveredTokens;
   const total = briefTokens + noteTokens + secondTokens + readBackTokens;
   return {
-    reports: { count: reports.passed + reports.sentBack + reports.letThrough, ...reports },
+    reports: { count: reports.passed + reports.digested + reports.sentBack + reports.letThrough, ...reports },
     briefs: {
       count: briefs,
       tokens: briefTokens,

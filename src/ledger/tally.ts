@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { errorMessage, isMissing } from "../system/errors.ts";
+import { asNumber } from "../system/json.ts";
 import { localDay } from "../system/text.ts";
 import type { ArrivalEntry, LedgerLine, ReportEntry } from "./entry.ts";
 import { type History, ledgerPath, listHistory, readLedgerFile } from "./files.ts";
@@ -92,7 +93,10 @@ class Tally {
     const { path, ts, project, agentType } = line;
     if (typeof path === "string") this.#saved.push({ path, ts, project, agentType });
     if (line.kind === "arrival") this.#addArrival(line);
-    else if (line.fate === "second") this.#addSecond(line);
+    else if (line.fate === "digested") {
+      const deliveredTokens = asNumber(line.deliveredTokens) ?? line.tokens;
+      this.#count(placeOf(line), { digested: 1, firstTokens: line.tokens, deliveredTokens });
+    } else if (line.fate === "second") this.#addSecond(line);
     else if (Object.hasOwn(FATE_COUNTS, line.fate)) this.#begin(line, line.fate, line.tokens);
   }
 
@@ -114,7 +118,7 @@ class Tally {
 
   #addArrival(line: Line<ArrivalEntry>): void {
     const { firstTokens, deliveredTokens, passTokens, replaced } = line;
-    // An extract may replace a report that the guard never saw.
+    // A digest may replace a report that the guard never saw.
     const report =
       this.#open.get(reportKey(line)) ?? (replaced && this.#begin(line, "let-through", firstTokens));
     if (!report) return;

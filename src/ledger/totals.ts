@@ -5,6 +5,8 @@ import { type History, totalsPath } from "./files.ts";
 /** Everything that is summed from the ledger. These names are stored, so they only ever gain new ones. */
 const COUNT_NAMES = [
   "passed",
+  /** Replaced by a digest with no further turn. */
+  "digested",
   "sentBack",
   "letThrough",
   /** Sent back, and what followed was over the budget too. */
@@ -13,7 +15,7 @@ const COUNT_NAMES = [
   "unanswered",
   /** Saved, and the parent got no report. */
   "undelivered",
-  /** Over the budget, and replaced by an extract. */
+  /** Over the budget, and replaced by a digest after the guard had let it go. */
   "replaced",
   "firstTokens",
   "deliveredTokens",

@@ -1,5 +1,8 @@
 import type { Thresholds } from "../config/settings.ts";
 
+/** A report of up to this many budgets is not made a digest, because cutting it would save too little. */
+export const WHOLE_UP_TO_BUDGETS = 1.5;
+
 /** `shorten` asks for the same answer in fewer words; `point` for the verdict and the saved path. */
 type Tier = "pass" | "shorten" | "point";
 

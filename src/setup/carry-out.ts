@@ -13,7 +13,7 @@ import {
 } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { errorCode, errorMessage } from "../system/errors.ts";
-import { followLinks, isAllowed, readBytes } from "../system/files.ts";
+import { foldersUpFrom, followLinks, isAllowed, isInside, readBytes } from "../system/files.ts";
 import { writeAtomic } from "../system/write-atomic.ts";
 import { makePlans } from "./make-plans.ts";
 import { changesNothing, isSameContent, type ScopePlan, type SetupRequest } from "./plan.ts";
@@ -76,7 +76,7 @@ function undo(done: readonly FileChange[]): string {
 }
 
 /** Makes one change: through a link, atomically, with the file's mode and owner kept, and read back. */
-function putFile({ path, kind, before, after }: FileChange): void {
+function putFile({ path, kind, before, after, within }: FileChange): void {
   // The host takes no notice of subrief's lock, so the file is looked at again at the last moment.
   const assertUnchanged = (): void => {
     if (!isSameContent(readBytes(path), before)) throw new Error("another program changed it meanwhile");
@@ -84,7 +84,7 @@ function putFile({ path, kind, before, after }: FileChange): void {
   if (after === undefined) {
     assertUnchanged();
     rmSync(path, { force: true });
-    if (kind === "skill") removeIfEmpty(dirname(path), dirname(dirname(path)));
+    if (within) removeIfEmpty(...foldersUpFrom(dirname(path)).filter((folder) => !isInside(folder, within)));
     return;
   }
   const target = followLinks(path);

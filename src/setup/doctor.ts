@@ -49,6 +49,7 @@ export async function examine(machine: Machine, { online }: { online: boolean })
     ...checkPredecessors(view),
     ...(await registrar.examine(machine)),
     ...(isRegistered(status) ? checkLastFired(workspace.dataDir, registrar) : []),
+    ...checkLastRoute(status),
     ...checkRecentErrors(workspace.dataDir),
     ...(await checkJev(machine, view, online)),
   ];
@@ -198,6 +199,13 @@ function checkLastFired(dataDir: string, { events, title }: Registrar): Finding[
   }
   const remedy = `Start a new ${title} session and send a prompt. If this stays, see /hooks there.`;
   return [warning("activity", "No hook has fired yet.", remedy)];
+}
+
+function checkLastRoute({ lastRoute }: Status): Finding[] {
+  if (lastRoute === null) return [];
+  return [
+    ok("activity", `subrief last acted ${spellTime(new Date(lastRoute.time))}, through ${lastRoute.title}.`),
+  ];
 }
 
 function checkRecentErrors(dataDir: string): Finding[] {

@@ -1,13 +1,13 @@
 import { basename } from "node:path";
-import { isExecutable } from "../system/files.ts";
+import { isExecutable, isWritableFolder } from "../system/files.ts";
 import { readJsonFile } from "../system/json-file.ts";
 import { binaryLink, findWithoutPath, placesOnPath } from "./binary.ts";
 import { isEditRequest, planConfigEdit } from "./config-edit.ts";
 import { configValues, thresholdsAfter, writeConfig } from "./config-step.ts";
 import { excludeStep } from "./git-exclude.ts";
+import { managedFilesStep } from "./managed-files.ts";
 import { isRemoval, isSameContent, type ScopePlan, type SetupRequest } from "./plan.ts";
 import type { Machine, Scope, ScopeView } from "./registrar.ts";
-import { skillsStep } from "./skills.ts";
 
 /** Reads the present state and says what would change. Writes nothing; throws if any scope cannot be done. */
 export function makePlans(request: SetupRequest, machine: Machine): ScopePlan[] {
@@ -67,10 +67,12 @@ function planInstall(request: SetupRequest, scope: Scope, machine: Machine): Sco
   }
 
   const launcher = scope.name === "project" ? "portable" : { binary: machine.binary };
-  const skills = skillsStep(registrar.skills, scope.folder, "present");
+  const skills = managedFilesStep(registrar.managedFiles(scope, launcher), scope.folder, "present");
   const hooks = registrar.register(scope, { launcher, replacesPredecessors }, workspace);
   const needsLink =
-    launcher === "portable" && !findWithoutPath(machine.workspace) && process.platform !== "win32";
+    (scope.name === "project" || (scope.name === "local" && isWritableFolder(workspace.dataDir))) &&
+    !findWithoutPath(machine.workspace) &&
+    process.platform !== "win32";
   const notes = [...skills.notes, ...legacy.filter((hook) => !replaced.includes(hook)).map(keptNote)];
   if (scope.name === "local" && !view?.exists)
     notes.push(`Keep ${basename(scope.settingsPath)} out of git: it holds a path of yours.`);
@@ -112,8 +114,8 @@ function planRemoval(request: SetupRequest, scope: Scope, machine: Machine): Sco
         folder === scope.folder && !request.scopes.includes(name) && launchers.length > 0,
     )?.scope;
   const skills = sharer
-    ? { changes: [], notes: [`The skills stay, because the ${sharer.name} scope uses them too.`] }
-    : skillsStep(registrar.skills, scope.folder, "gone");
+    ? { changes: [], notes: [`The skills and the mod stay, because the ${sharer.name} scope uses them too.`] }
+    : managedFilesStep(registrar.managedFiles(scope, "portable"), scope.folder, "gone");
   changes.push(...skills.changes);
   const { path, bytes } = readJsonFile(scope.configPath, "jsonc");
   if (request.mode === "purge")

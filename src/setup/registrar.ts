@@ -33,8 +33,10 @@ export interface Registrar {
   title: string;
   /** The events whose last firing `doctor` shows. */
   events: readonly string[];
-  /** The files that subrief writes whole into a scope's folder. */
-  skills: readonly SkillFile[];
+  /** Each way by which this host's events can come, by its name in `Exchange`, with the words for a person. */
+  routes: Readonly<Record<string, string>>;
+  /** Lists the skills and shims that subrief writes whole into a scope's folder. `launcher` is that of the scope's hooks. */
+  managedFiles(scope: Scope, launcher: Launcher): ManagedFile[];
   /** Lists the scopes that exist here. */
   scopes(workspace: Workspace): Scope[];
   inspect(machine: Machine): HostView;
@@ -79,7 +81,7 @@ export interface ScopeView {
   predecessors: (PredecessorHook & { event: string })[];
 }
 
-export interface SkillFile {
+export interface ManagedFile {
   /** Relative to a scope's folder or a plugin's root. */
   path: string;
   content: string;
@@ -91,7 +93,9 @@ export interface FileChange {
   before: Buffer | undefined;
   after: Buffer | undefined;
   /** `kept` files are subrief's own backup and record. */
-  kind: "settings" | "config" | "skill" | "kept";
+  kind: "settings" | "config" | "managed" | "kept";
+  /** When the file is deleted, so is each folder between it and this one that is left empty. */
+  within?: string;
   /** A line for each entry or key that changes. */
   details: string[];
 }

@@ -1,12 +1,13 @@
 import { type Config, loadConfig, readConfigFile } from "../config/load-config.ts";
 import type { Settings } from "../config/settings.ts";
+import { lastFired } from "../ledger/files.ts";
 import { asString } from "../system/json.ts";
 import { VERSION } from "../system/process.ts";
 import { findBinary } from "./binary.ts";
 import { isOlderStamp } from "./config-step.ts";
 import type { Launcher } from "./hook-command.ts";
+import { managedStates } from "./managed-files.ts";
 import { type HostView, type Machine, type ScopeName, type ScopeView, workspaceSeenBy } from "./registrar.ts";
-import { skillStates } from "./skills.ts";
 
 export const SHOWN_KEYS = [
   "enabled",
@@ -38,6 +39,8 @@ export interface Status extends Verdict {
   agents: Record<string, object>;
   configProblems: Config["problems"];
   plugin: { id: string; binary: string | null } | null;
+  /** The route that last sent a brief or measured a report, in any project. */
+  lastRoute: { route: string; title: string; time: string } | null;
   scopes: (ScopeStatus & Verdict & { values: Sourced })[];
 }
 
@@ -75,7 +78,24 @@ export function readStatus(machine: Machine, view: HostView = machine.registrar.
     agents: Object.fromEntries(config.agents),
     configProblems: config.problems,
   };
-  return { formatVersion: 1, version: VERSION, effective, reason, ...resolved, plugin, scopes };
+  return {
+    formatVersion: 1,
+    version: VERSION,
+    effective,
+    reason,
+    ...resolved,
+    plugin,
+    lastRoute: lastRouteOf(machine),
+    scopes,
+  };
+}
+
+function lastRouteOf({ registrar, workspace }: Machine): Status["lastRoute"] {
+  const acted = Object.entries(registrar.routes).flatMap(([route, title]) => {
+    const time = lastFired(workspace.dataDir, route)?.toISOString();
+    return time === undefined ? [] : { route, title, time };
+  });
+  return acted.sort((a, b) => b.time.localeCompare(a.time))[0] ?? null;
 }
 
 /** The config as a hook would resolve it. */
@@ -128,7 +148,7 @@ export interface ScopeStatus {
 
 function scopeStatus(view: ScopeView, machine: Machine): ScopeStatus {
   const { scope, ignored, launchers, hooks } = view;
-  const { title, skills } = machine.registrar;
+  const { title } = machine.registrar;
   const config = readConfigFile(scope.configPath);
   const version = config.state === "read" ? asString(config.content.version) : undefined;
   const facts = {
@@ -144,8 +164,9 @@ function scopeStatus(view: ScopeView, machine: Machine): ScopeStatus {
     hookFault(facts, title) ?? (config.state === "read" ? null : `${scope.configPath} is ${config.state}`);
   const staleReasons = [
     view.isOutdated && "some hook entries are outdated or doubled",
-    skillStates(skills, scope.folder).some(({ state }) => state === "missing" || state === "outdated") &&
-      "a skill is missing or outdated",
+    managedStates(machine.registrar.managedFiles(scope, launchers[0] ?? "portable"), scope.folder).some(
+      ({ state }) => state === "missing" || state === "outdated",
+    ) && "a skill or the mod is missing or outdated",
     config.state === "read" && isOlderStamp(version) && "the config is not stamped by this release",
   ].filter((reason) => reason !== false);
   const state = lacks ? "incomplete" : "installed";

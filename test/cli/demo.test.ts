@@ -6,7 +6,14 @@ test("the demo shows both directions on one screen, with no config, and leaves n
   using sandbox = new Sandbox();
   const { code, stdout } = await sandbox.run(["demo"], { env: { SUBRIEF: "0" } });
   expect(code).toBe(0);
-  for (const words of ["Do not raise the timeout", "4 of 4 sockets", "[REDACTED", "full-report.md"])
+  for (const words of [
+    "Do not raise the timeout",
+    "4 of 4 sockets",
+    "[REDACTED",
+    "This is a digest",
+    "not verified",
+    "full-report.md",
+  ])
     expect(stdout).toContain(words);
   expect(stdout).not.toContain("style warnings");
   const lines = stdout.trimEnd().split("\n");

@@ -2,7 +2,7 @@ import { describe, expect, test } from "bun:test";
 import { runClient } from "../support/client/client.ts";
 import { runInteractiveClient } from "../support/client/interactive.ts";
 import { delegate } from "../support/client/replies.ts";
-import { installedSandbox } from "../support/installed.ts";
+import { sandboxWithoutMod } from "../support/installed.ts";
 import {
   expectKeptOut,
   expectSmoothRun,
@@ -33,7 +33,7 @@ describe.each(["current", "previous"] as const)("under the %s client", (client) 
     ])(
       `in ${mode} mode a %s agent gets the fact, and its long report is kept out`,
       async (_, run_in_background) => {
-        using sandbox = await installedSandbox();
+        using sandbox = await sandboxWithoutMod();
         const main = [readFact(sandbox), delegate("worker", TASK, { run_in_background })];
         const { api } = await runClient(sandbox, {
           client,
@@ -49,7 +49,7 @@ describe.each(["current", "previous"] as const)("under the %s client", (client) 
 test.each(["dontAsk", "bypassPermissions"] as const)(
   "%s mode accepts a brief in the prompt",
   async (mode) => {
-    using sandbox = await installedSandbox();
+    using sandbox = await sandboxWithoutMod();
     const script = { main: [readFact(sandbox), delegate("worker", TASK)], worker: wordySubagent("W") };
     // The client refuses to bypass permissions for root without this variable.
     const { api } = await runClient(sandbox, { mode, script, env: { IS_SANDBOX: "1" } });
@@ -60,7 +60,7 @@ test.each(["dontAsk", "bypassPermissions"] as const)(
 
 describe.skipIf(process.platform === "win32")("in the interactive client", () => {
   test.each(["auto", "default"] as const)("both directions work in %s mode", async (mode) => {
-    using sandbox = await installedSandbox();
+    using sandbox = await sandboxWithoutMod();
     const script = { main: [readFact(sandbox), delegate("worker", TASK)], worker: wordySubagent("W") };
     const { api, screen } = await runInteractiveClient(sandbox, { mode, script }, (api) =>
       api.seen("main").includes("Done"),

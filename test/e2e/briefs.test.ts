@@ -2,7 +2,7 @@ import { describe, expect, test } from "bun:test";
 import { join } from "node:path";
 import { runClient } from "../support/client/client.ts";
 import { call, delegate, openBrief, report } from "../support/client/replies.ts";
-import { installedSandbox } from "../support/installed.ts";
+import { sandboxWithoutMod } from "../support/installed.ts";
 import {
   expectKeptOut,
   expectSmoothRun,
@@ -20,7 +20,7 @@ function addHooks(sandbox, hooks) {
 }
 
 test("a call that auto mode flags stays refused, and no later agent gets its brief", async () => {
-  using sandbox = await installedSandbox();
+  using sandbox = await sandboxWithoutMod();
   const script = {
     main: [readFact(sandbox), delegate("flagged", TASK), delegate("later", "Say hello. [no-context]")],
     later: [openBrief, report("Hello")],
@@ -33,7 +33,7 @@ test("a call that auto mode flags stays refused, and no later agent gets its bri
 });
 
 test("transcript text reaches a subagent as a tool result, never as a system message", async () => {
-  using sandbox = await installedSandbox();
+  using sandbox = await sandboxWithoutMod();
   const script = { main: [readFact(sandbox), delegate("worker", TASK)], worker: [openBrief, report("Fine")] };
   const { api } = await runClient(sandbox, { mode: "auto", script });
   const { messages } = api.turns.findLast((turn) => turn.role === "worker").body;
@@ -44,7 +44,7 @@ test("transcript text reaches a subagent as a tool result, never as a system mes
 test.each(["auto", "default"] as const)(
   "in %s mode a subagent greps the archive without a prompt",
   async (mode) => {
-    using sandbox = await installedSandbox();
+    using sandbox = await sandboxWithoutMod();
     const grep = ({ text }) =>
       call("Bash", { command: `grep -n 'teapot' '${/: (\S+archive\.txt)/.exec(text)?.[1]}'` });
     const aside = readFact(
@@ -77,7 +77,7 @@ describe("a brief too large for one Read", () => {
   }
 
   test("comes in parts that each arrive whole", async () => {
-    using sandbox = await installedSandbox();
+    using sandbox = await sandboxWithoutMod();
     const openParts = ({ latest }) =>
       latest.match(/[^\s]+-\d\.md/g).map((file_path) => call("Read", { file_path }));
     const api = await delegateWith(sandbox, [openBrief, openParts, report("Fine")]);
@@ -88,7 +88,7 @@ describe("a brief too large for one Read", () => {
   });
 
   test("has not arrived if only its first part is read, and the parent is told", async () => {
-    using sandbox = await installedSandbox();
+    using sandbox = await sandboxWithoutMod();
     const api = await delegateWith(sandbox, [openBrief, report("Fine")]);
     expect(api.seen("worker")).toContain("[subrief] Part 1");
     expect(api.seen("main")).toContain(NOT_DELIVERED);
@@ -96,7 +96,7 @@ describe("a brief too large for one Read", () => {
 });
 
 test("the parent is told when its subagent leaves the brief unread", async () => {
-  using sandbox = await installedSandbox();
+  using sandbox = await sandboxWithoutMod();
   const script = { main: [readFact(sandbox), delegate("worker", TASK)], worker: [report("Fine")] };
   const { api } = await runClient(sandbox, { mode: "auto", script });
   expect(api.seen("main")).toContain(NOT_DELIVERED);
@@ -104,7 +104,7 @@ test("the parent is told when its subagent leaves the brief unread", async () =>
 });
 
 test("the parent is told when another hook's rewrite cancels the brief", async () => {
-  using sandbox = await installedSandbox();
+  using sandbox = await sandboxWithoutMod();
   const updatedInput = { description: "w", prompt: "Other words. (role:worker)", run_in_background: false };
   const answer = sandbox.write("answer.json", {
     hookSpecificOutput: { hookEventName: "PreToolUse", updatedInput },
@@ -120,7 +120,7 @@ test("the parent is told when another hook's rewrite cancels the brief", async (
 });
 
 test("the parent of an agent that cannot read files is told that it got no brief", async () => {
-  using sandbox = await installedSandbox();
+  using sandbox = await sandboxWithoutMod();
   sandbox.write(
     ".claude/agents/web.md",
     "---\nname: web\ndescription: Use when: searching\ntools: WebSearch, WebFetch\n---\nSearch.\n",
@@ -136,7 +136,7 @@ test("the parent of an agent that cannot read files is told that it got no brief
 });
 
 test("with no transcript on disk the call goes on, and the parent is told why it had no brief", async () => {
-  using sandbox = await installedSandbox();
+  using sandbox = await sandboxWithoutMod();
   const script = { main: [readFact(sandbox), delegate("worker", TASK)], worker: wordySubagent("W") };
   const { api } = await runClient(sandbox, { script, args: ["--no-session-persistence"] });
   expect(api.seen("main")).toContain("context-filter FAILED (this conversation has no transcript");
@@ -146,7 +146,7 @@ test("with no transcript on disk the call goes on, and the parent is told why it
 test.each(["auto", "default"] as const)(
   "in %s mode hooks registered twice have the effect of once",
   async (mode) => {
-    using sandbox = await installedSandbox();
+    using sandbox = await sandboxWithoutMod();
     const { hooks } = JSON.parse(sandbox.read(join(sandbox.config, "settings.json")));
     // The client itself runs identical commands only once.
     addHooks(sandbox, JSON.parse(JSON.stringify(hooks).replaceAll('"command":"', '"command":": again; ')));

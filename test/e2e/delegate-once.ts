@@ -21,7 +21,8 @@ export async function delegateOnce(box: Sandbox, options: ClientOptions = {}) {
 
 export function expectBothDirections(box: Sandbox, api: MockApi) {
   expect(api.seen("worker")).toContain(FACT);
-  expect(timesSentBack(api, "worker")).toBe(1);
+  expect(timesSentBack(api, "worker")).toBe(0);
+  expect(box.ledger("report")).toMatchObject([{ fate: "digested" }]);
   expectKeptOut(box, api.seen("main"), "POOL");
   expectSmoothRun(box, api);
 }

@@ -1,13 +1,13 @@
 import { test } from "bun:test";
 import { runInteractiveClient } from "../support/client/interactive.ts";
 import { delegate, longReport } from "../support/client/replies.ts";
-import { installedSandbox } from "../support/installed.ts";
+import { sandboxWithoutMod } from "../support/installed.ts";
 import { expectKeptOut, TASK, timesSentBack } from "./story.ts";
 
 test.skipIf(process.platform === "win32")(
   "when the user interrupts an agent that was sent back, the path comes with their next prompt",
   async () => {
-    using sandbox = await installedSandbox();
+    using sandbox = await sandboxWithoutMod();
     const neverAnswers = () => new Promise<undefined>(() => {});
     const script = { main: [delegate("worker", TASK)], worker: [longReport("W"), neverAnswers] };
     const options = { script, env: { CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1" } };

@@ -2,7 +2,7 @@ import { describe, expect, test } from "bun:test";
 import { runClient } from "../support/client/client.ts";
 import { runInteractiveClient } from "../support/client/interactive.ts";
 import { delegate, longReport, openBrief, report, resume } from "../support/client/replies.ts";
-import { installedSandbox } from "../support/installed.ts";
+import { sandboxWithoutMod } from "../support/installed.ts";
 import {
   expectKeptOut,
   expectSmoothRun,
@@ -22,7 +22,7 @@ describe.each(["auto", "default"] as const)("in %s mode", (mode) => {
   ])(
     "seven parallel %s agents each get their own brief and are sent back once",
     async (_, run_in_background) => {
-      using sandbox = await installedSandbox();
+      using sandbox = await sandboxWithoutMod();
       // Each file would fill the budget alone, so a brief is mostly about its own agent's topic.
       const factOf = (topic) =>
         Array.from({ length: 40 }, (_, colony) => `${topic} colony ${colony}-${topic} counted`).join("; ");
@@ -47,7 +47,7 @@ describe.each(["auto", "default"] as const)("in %s mode", (mode) => {
   );
 
   test("a nested agent is briefed from its caller's transcript, and each report stops one level up", async () => {
-    using sandbox = await installedSandbox();
+    using sandbox = await sandboxWithoutMod();
     const [long, done] = wordySubagent("OUTER").slice(1);
     const script = {
       main: [readFact(sandbox), delegate("outer", TASK)],
@@ -80,7 +80,7 @@ describe.each(["auto", "default"] as const)("in %s mode", (mode) => {
       );
 
     test("a subagent that waits for its child learns the saved path, and its words meanwhile are left alone", async () => {
-      using sandbox = await installedSandbox();
+      using sandbox = await sandboxWithoutMod();
       const afterOuterStops = async () => void (await until(() => hasMarker(sandbox, "reported")));
       const outer = [delegate("inner", "Check it."), longReport("INTERIM"), report("All checked")];
       const { api } = await nested(sandbox, outer, [afterOuterStops, ...wordySubagent("INNER")]);
@@ -89,7 +89,7 @@ describe.each(["auto", "default"] as const)("in %s mode", (mode) => {
     });
 
     test("a subagent that is busy when its child reports knows the saved path too", async () => {
-      using sandbox = await installedSandbox();
+      using sandbox = await sandboxWithoutMod();
       const afterChildReports = async () => void (await until(() => sandbox.ledger("report").length === 2));
       const outer = [
         delegate("inner", "Check it."),
@@ -102,7 +102,7 @@ describe.each(["auto", "default"] as const)("in %s mode", (mode) => {
     });
 
     test("a subagent that resumes its child and stays busy knows the path of each report", async () => {
-      using sandbox = await installedSandbox();
+      using sandbox = await sandboxWithoutMod();
       const afterReports = (count) => async () => {
         await until(() => sandbox.ledger("report").length === count);
         await Bun.sleep(500);
@@ -123,7 +123,7 @@ describe.each(["auto", "default"] as const)("in %s mode", (mode) => {
     });
 
     test("a subagent that is sent back and then waits for a child has its next answer delivered", async () => {
-      using sandbox = await installedSandbox();
+      using sandbox = await sandboxWithoutMod();
       const afterOuterWaits = async () => void (await until(() => hasMarker(sandbox, "waited")));
       const second = report(`All checked. ${longReport("SECOND")}`);
       const outer = [report(longReport("OUTER")), delegate("inner", "Check it."), "Waiting.", second];

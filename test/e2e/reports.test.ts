@@ -2,8 +2,9 @@ import { describe, expect, test } from "bun:test";
 import { existsSync } from "node:fs";
 import { runClient } from "../support/client/client.ts";
 import { API_ERROR, call, delegate, longReport, report, resume } from "../support/client/replies.ts";
-import { installedSandbox, savedReports } from "../support/installed.ts";
+import { sandboxWithoutMod, savedReports } from "../support/installed.ts";
 import {
+  defineAgent,
   expectKeptOut,
   expectSmoothRun,
   readFact,
@@ -18,14 +19,6 @@ const GROUNDS = [
   ["background", true],
 ] as const;
 
-function defineAgent(sandbox, name: string, fields: string) {
-  sandbox.write(
-    `.claude/agents/${name}.md`,
-    `---\nname: ${name}\ndescription: Looks.\n${fields}\n---\nLook.\n`,
-  );
-  return { subagent_type: name };
-}
-
 async function commitProject(sandbox) {
   const commit = "git -c user.name=t -c user.email=t@example.invalid commit -q --allow-empty -m start";
   expect((await sandbox.spawn(["sh", "-c", `git init -q && ${commit}`])).code).toBe(0);
@@ -35,36 +28,36 @@ const NO_BACKGROUND = { CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1" };
 
 describe.each(["auto", "default"] as const)("in %s mode", (mode) => {
   test.each(GROUNDS)(
-    "a %s agent that is sent back on its last turn loses nothing",
+    "a %s agent on its last turn is not sent back, so its report is not called partial",
     async (_, run_in_background) => {
-      using sandbox = await installedSandbox();
+      using sandbox = await sandboxWithoutMod();
       const input = { ...defineAgent(sandbox, "hasty", "maxTurns: 1"), run_in_background };
       const script = {
         main: [delegate("worker", `${TASK} [no-context]`, input)],
         worker: [report(longReport("W"))],
       };
       const { api } = await runClient(sandbox, { mode, script });
-      expect(api.seen("main")).toContain(savedCopy(sandbox, "W"));
+      expect(sandbox.ledger("report")).toMatchObject([{ reason: "its agent has no turn left" }]);
       expect(api.seen("main")).toContain("W-VERDICT");
+      expect(api.seen("main")).not.toMatch(/PARTIAL|stopped at its/);
     },
   );
 
   test.each(GROUNDS)(
     "a %s agent that dies on an API error after being sent back loses nothing",
     async (_, run_in_background) => {
-      using sandbox = await installedSandbox();
+      using sandbox = await sandboxWithoutMod();
       const script = {
         main: [delegate("worker", TASK, { run_in_background })],
         worker: [report(longReport("W")), API_ERROR],
       };
       const { api } = await runClient(sandbox, { mode, script });
       expect(api.seen("main")).toContain(savedCopy(sandbox, "W"));
-      expect(api.seen("main")).toContain("W-VERDICT");
     },
   );
 
   test("Explore and a custom agent are guarded, and Plan is not", async () => {
-    using sandbox = await installedSandbox();
+    using sandbox = await sandboxWithoutMod();
     const calls = [
       delegate("scout", TASK, { subagent_type: "Explore" }),
       delegate("custom", TASK, defineAgent(sandbox, "reviewer", "tools: Read")),
@@ -84,7 +77,7 @@ describe.each(["auto", "default"] as const)("in %s mode", (mode) => {
   });
 
   test("a fork gets no brief, and its report is guarded", async () => {
-    using sandbox = await installedSandbox();
+    using sandbox = await sandboxWithoutMod();
     const script = {
       main: [readFact(sandbox), delegate("twin", TASK, { subagent_type: "fork" })],
       twin: wordySubagent("F"),
@@ -98,7 +91,7 @@ describe.each(["auto", "default"] as const)("in %s mode", (mode) => {
     ["background", {}],
     ["foreground", NO_BACKGROUND],
   ])("an agent resumed in the %s is a new run, and is sent back once more", async (_, env) => {
-    using sandbox = await installedSandbox();
+    using sandbox = await sandboxWithoutMod();
     const script = {
       main: [delegate("worker", TASK, { run_in_background: false }), resume],
       worker: [...wordySubagent("ONE"), ...wordySubagent("TWO").slice(1)],
@@ -110,7 +103,7 @@ describe.each(["auto", "default"] as const)("in %s mode", (mode) => {
   });
 
   test("a forked skill is left alone", async () => {
-    using sandbox = await installedSandbox();
+    using sandbox = await sandboxWithoutMod();
     sandbox.write(
       ".claude/skills/dig/SKILL.md",
       "---\nname: dig\ndescription: Digs.\ncontext: fork\n---\nDig. (role:digger)",
@@ -122,23 +115,23 @@ describe.each(["auto", "default"] as const)("in %s mode", (mode) => {
   });
 });
 
-test("a foreground agent that repeats its long report is replaced by an extract and the path", async () => {
-  using sandbox = await installedSandbox();
+test("a foreground agent that repeats its long report is replaced by a digest and the path", async () => {
+  using sandbox = await sandboxWithoutMod();
   const script = {
     main: [delegate("worker", TASK, { run_in_background: false })],
     worker: [longReport("W"), longReport("W")],
   };
   const { api } = await runClient(sandbox, { script });
   expectKeptOut(sandbox, api.seen("main"), "W");
-  expect(api.seen("main")).toMatch(/This is an extract[^\n]*\n *W-VERDICT: the cause is at src\/pool\.ts:41/);
+  expect(api.seen("main")).toMatch(/This is a digest[^\n]*\n *W-VERDICT: the cause is at src\/pool\.ts:41/);
   expectSmoothRun(sandbox, api);
 });
 
 test.each([
-  ["repeats its long report", longReport("W"), "This is an extract"],
-  ["dies", API_ERROR, "> W-VERDICT"],
-])("an agent resumed in the foreground that %s leaves an extract and the path", async (_, last, words) => {
-  using sandbox = await installedSandbox();
+  ["repeats its long report", longReport("W"), "This is a digest"],
+  ["dies", API_ERROR, "No shorter report came"],
+])("an agent resumed in the foreground that %s leaves the path", async (_, last, words) => {
+  using sandbox = await sandboxWithoutMod();
   const script = { main: [delegate("worker", TASK), resume], worker: ["Fine.", longReport("W"), last] };
   const { api } = await runClient(sandbox, { script, env: NO_BACKGROUND });
   expectKeptOut(sandbox, api.seen("main"), "W");
@@ -147,7 +140,7 @@ test.each([
 });
 
 test("long plain text before a hand-back does not use up the one chance", async () => {
-  using sandbox = await installedSandbox();
+  using sandbox = await sandboxWithoutMod();
   const worker = [longReport("PLAIN"), report(longReport("W")), report("Done")];
   const { api } = await runClient(sandbox, {
     mode: "auto",
@@ -157,16 +150,16 @@ test("long plain text before a hand-back does not use up the one chance", async 
   expect(savedReports(sandbox)).toHaveLength(1);
 });
 
-test("an agent that never hands back again leaves its parent an extract and the path", async () => {
-  using sandbox = await installedSandbox();
+test("an agent that never hands back again leaves its parent the path", async () => {
+  using sandbox = await sandboxWithoutMod();
   const script = { main: [delegate("worker", TASK)], worker: [report(longReport("W"))] };
   const { api } = await runClient(sandbox, { mode: "auto", script });
   expectKeptOut(sandbox, api.seen("main"), "W");
-  expect(api.seen("main")).toContain("> W-VERDICT");
+  expect(api.seen("main")).toContain("No shorter report came");
 });
 
 test("a path at the end of a second report that the client cuts short still reaches the parent", async () => {
-  using sandbox = await installedSandbox();
+  using sandbox = await sandboxWithoutMod();
   const longer = () =>
     call("SubagentHandback", { message: `${longReport("X", 60_000)}\n${savedCopy(sandbox, "W")}` });
   const main = [delegate("worker", TASK, { run_in_background: false })];
@@ -177,7 +170,7 @@ test("a path at the end of a second report that the client cuts short still reac
 });
 
 test("an agent in a worktree of its own saves in the project, where git ignores it", async () => {
-  using sandbox = await installedSandbox();
+  using sandbox = await sandboxWithoutMod();
   await commitProject(sandbox);
   const script = { main: [delegate("worker", TASK, { isolation: "worktree" })], worker: wordySubagent("W") };
   const { api } = await runClient(sandbox, { script });
@@ -189,7 +182,7 @@ test("an agent in a worktree of its own saves in the project, where git ignores 
 });
 
 test("a conversation in a worktree saves beside its transcript, so the report outlives the worktree", async () => {
-  using sandbox = await installedSandbox();
+  using sandbox = await sandboxWithoutMod();
   await commitProject(sandbox);
   const script = { main: [delegate("worker", TASK)], worker: wordySubagent("W") };
   const { api } = await runClient(sandbox, { script, args: ["--worktree", "side"] });
@@ -199,7 +192,7 @@ test("a conversation in a worktree saves beside its transcript, so the report ou
 });
 
 test("a saved report that the parent reads after all is counted", async () => {
-  using sandbox = await installedSandbox();
+  using sandbox = await sandboxWithoutMod();
   const readSaved = () => call("Read", { file_path: savedReports(sandbox)[0] });
   const main = [delegate("scout", TASK, { subagent_type: "Explore", run_in_background: false }), readSaved];
   const { api } = await runClient(sandbox, { script: { main, scout: wordySubagent("S") } });

@@ -43,3 +43,24 @@ export function expectSmoothRun(sandbox: Sandbox, api: MockApi) {
   expect(api.seen("main")).not.toMatch(/SECURITY WARNING|UNREVIEWED/);
   expect(sandbox.ledger("error")).toEqual([]);
 }
+
+export function defineAgent(sandbox, name: string, fields: string) {
+  sandbox.write(
+    `.claude/agents/${name}.md`,
+    `---\nname: ${name}\ndescription: Looks.\n${fields}\n---\nLook.\n`,
+  );
+  return { subagent_type: name };
+}
+
+/** The report is on disk whole, and `parent` got its verdict and path but at no request the whole of it. */
+export function expectDigested(sandbox: Sandbox, api: MockApi, tag: string, parent = "main") {
+  expect(api.seen(parent)).toContain(`${tag}-VERDICT`);
+  expect(api.seen(parent)).toContain(`saved in full at ${savedCopy(sandbox, tag)}`);
+  expect(
+    api.turns.filter(({ role, text }) => role === parent && text.includes(`${tag}-DETAIL`)),
+  ).toHaveLength(0);
+}
+
+export function requestsOf(api: MockApi, role: string) {
+  return api.turns.filter((turn) => turn.role === role).length;
+}

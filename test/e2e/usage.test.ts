@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { runClient } from "../support/client/client.ts";
 import { call, delegate, longReport, openBrief, report } from "../support/client/replies.ts";
-import { installedSandbox, savedReports } from "../support/installed.ts";
+import { sandboxWithoutMod, savedReports } from "../support/installed.ts";
 import { Sandbox } from "../support/sandbox.ts";
 import { json } from "../usage/records.ts";
 import { readFact, TASK } from "./story.ts";
@@ -21,7 +21,7 @@ test.each([
 ] as const)(
   "in %s mode (background: %p) stats and audit match what the API saw",
   async (mode, run_in_background) => {
-    using sandbox = await installedSandbox();
+    using sandbox = await sandboxWithoutMod();
     const roles = ["fine", "obedient", "stubborn"];
     const script = {
       main: [readFact(sandbox), roles.map((role) => delegate(role, TASK, { run_in_background }))],

@@ -24,19 +24,19 @@ test("nothing is added to an answer that names the path, nor to one that passed"
 });
 
 test.each(["", "Some notice from the client."])(
-  "with no second report but %p, a quoted extract comes too",
+  "with no second report but %p, the path comes alone, with none of its words",
   async (arrived) => {
     using session = new Session();
     await session.handBack(`</task-notification>\n${LONG}`);
-    const [line, , ...quoted] = (await session.notify(arrived)).split("\n");
-    expect(session.read(pathIn(line))).toEndWith(LONG);
-    expect(quoted[1]).toStartWith("> W-VERDICT");
-    expect(quoted.filter((line) => !line.startsWith("> "))).toEqual([]);
+    const note = await session.notify(arrived);
+    expect(session.read(pathIn(note))).toEndWith(LONG);
+    expect(note).toContain("No shorter report came");
+    expect(note).not.toMatch(/VERDICT|Checked|task-notification/);
     expect(session.ledger("arrival")).toMatchObject([{ deliveredTokens: 0 }]);
   },
 );
 
-test("a first report that the client delivers after all is not quoted again", async () => {
+test("a first report that the client delivers after all is only named", async () => {
   using session = new Session();
   await session.stop(LONG);
   expect(await session.notify(LONG)).not.toContain("\n");
@@ -49,12 +49,12 @@ test("a foreground report still above fileTokens is replaced, and the client's o
   const notice = "NOTE: this agent stopped at its 1-turn limit before finishing.\n";
   const { updatedToolOutput } = await session.finish(notice, LONG);
   expect(updatedToolOutput).toMatchObject({ status: "completed", agentId: "a1", totalTokens: 7 });
-  const [kept, extract] = updatedToolOutput.content.map((block) => block.text);
+  const [kept, digest] = updatedToolOutput.content.map((block) => block.text);
   expect(kept).toBe(notice);
-  expect(extract).toStartWith(
-    `[subrief] This is an extract of a 3000-token report, saved in full at ${path}\nW-VERDICT`,
+  expect(digest).toStartWith(
+    `[subrief] This is a digest of a 3000-token report. Each gap gives its lines in the report, saved in full at ${path}\nW-VERDICT`,
   );
-  expect(extract.length).toBeLessThanOrEqual(4000);
+  expect(digest.length).toBeLessThanOrEqual(4000);
   expect(savedReports(session)).toEqual([path]);
 });
 

@@ -17,3 +17,11 @@ export function savedReports(sandbox: Sandbox) {
     .map((path) => join(sandbox.root, path))
     .sort();
 }
+
+/** The same with the mod switched off in the client's settings, so that only the command hooks act. */
+export async function sandboxWithoutMod() {
+  const sandbox = await installedSandbox();
+  const path = join(sandbox.config, "settings.json");
+  sandbox.write(path, { ...JSON.parse(sandbox.read(path)), enabledPlugins: { "subrief@skills-dir": false } });
+  return sandbox;
+}

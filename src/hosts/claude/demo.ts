@@ -1,14 +1,14 @@
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { CONFIG_FILE } from "../../config/workspace.ts";
-import { asObject, asString, type JsonObject, parseObject } from "../../system/json.ts";
+import { asString, type JsonObject, parseObject } from "../../system/json.ts";
 import { writeAtomic } from "../../system/write-atomic.ts";
 import type { DemoOutcome, DemoSample } from "../host.ts";
 import { agentTranscriptPath } from "./session-files.ts";
 
 /** Plays the client's part in one delegation, against this executable's own hook. */
 export function playDemo(
-  { conversation, task, longReport, shortReport }: DemoSample,
+  { conversation, task, longReport, reportBudget }: DemoSample,
   folder: string,
 ): DemoOutcome {
   const steps = conversation.map(
@@ -22,41 +22,26 @@ export function playDemo(
   };
   const agent = { agent_id: "a1b2c3d4", agent_type: "Explore" };
   const pending = { tool: "Agent", input: call.tool_input, id: call.tool_use_id };
-  writeAtomic(join(folder, ".claude", CONFIG_FILE), "{}");
+  writeAtomic(join(folder, ".claude", CONFIG_FILE), JSON.stringify({ passTokens: reportBudget }));
   writeAtomic(join(folder, "chat.jsonl"), toJsonl([...steps, pending]));
 
-  const prompt = answerText(asObject(runHook(folder, "PreToolUse", call).updatedInput)?.prompt);
+  const prompt = answerText(runHook(folder, "ModSpawn", call).task);
   writeAtomic(agentTranscriptPath(join(folder, "chat.jsonl"), agent.agent_id), toJsonl([{ user: prompt }]));
-  runHook(folder, "SubagentStart", agent);
-  const stopped = runHook(folder, "SubagentStop", { ...agent, last_assistant_message: longReport });
-  runHook(folder, "SubagentStop", { ...agent, last_assistant_message: shortReport, stop_hook_active: true });
-  const tool_response = {
-    status: "completed",
-    agentId: agent.agent_id,
-    content: [{ type: "text", text: shortReport }],
-  };
-  const note = answerText(runHook(folder, "PostToolUse", { ...call, tool_response }).additionalContext);
-  return {
-    transcript: toJsonl(steps),
-    prompt,
-    sendBack: answerText(stopped.reason),
-    note,
-  };
+  const digest = answerText(runHook(folder, "ModReport", { ...agent, text: longReport }).report);
+  return { transcript: toJsonl(steps), prompt, digest };
 }
 
 function runHook(folder: string, event: string, fields: JsonObject): JsonObject {
   const common = {
     session_id: "demo",
     transcript_path: join(folder, "chat.jsonl"),
-    permission_mode: "default",
   };
   const { stdout } = Bun.spawnSync([process.execPath, "hook", "--event", event], {
     cwd: folder,
     env: { HOME: folder, USERPROFILE: folder, CLAUDE_PROJECT_DIR: folder, TZ: process.env.TZ },
     stdin: Buffer.from(JSON.stringify({ hook_event_name: event, ...common, ...fields })),
   });
-  const answer = parseObject(stdout.toString()) ?? {};
-  return asObject(answer.hookSpecificOutput) ?? answer;
+  return parseObject(stdout.toString()) ?? {};
 }
 
 function answerText(value: unknown): string {

@@ -2,18 +2,16 @@
 
 import { existsSync } from "node:fs";
 import { sameAgentType } from "../../config/load-config.ts";
-import type { Delegating, HookEvent, Reporting, Starting, Subagent } from "../../delegation/events.ts";
+import type {
+  Delegating,
+  HookEvent,
+  Reporting,
+  Returned,
+  Starting,
+  Subagent,
+} from "../../delegation/events.ts";
 import { asObject, asString, type JsonObject, listOf } from "../../system/json.ts";
-import type { Exchange } from "../host.ts";
-import {
-  asName,
-  asPath,
-  asTranscriptPath,
-  checkPayload,
-  type EventName,
-  encodeAnswer,
-  type Payload,
-} from "./payload.ts";
+import { asName, asPath, type EventName, type Payload } from "./payload.ts";
 import {
   foregroundReport,
   isAgentTool,
@@ -22,23 +20,22 @@ import {
   parseNotifications,
 } from "./report-framing.ts";
 import {
-  type AgentMeta,
   agentTranscriptPath,
   readAgentMeta,
   waitForAgentMeta,
   waitForCall,
-  waitForTexts,
   wasToldToHandBack,
 } from "./session-files.ts";
+import { type ClaudeSubagent, findSubagent, isDelegated, isOnLastTurn } from "./subagent.ts";
 import { BUILT_IN_TYPES } from "./workspace.ts";
 
 /** Any other mode refuses a rewritten call, or is not known to accept one. */
 const REWRITING_MODES = ["default", "acceptEdits", "dontAsk", "bypassPermissions"];
 
 /** An event, and for one that carries a report, the way to put other text in the tool's result. */
-type Decoded = HookEvent & { withReport?(text: string): JsonObject };
+export type Decoded = HookEvent & { withReport?(text: string): JsonObject };
 
-const READERS: Readonly<Record<EventName, (payload: Payload) => Decoded | undefined>> = {
+export const HOOK_READERS: Readonly<Record<EventName, (payload: Payload) => Decoded | undefined>> = {
   PreToolUse: beforeTool,
   SubagentStart: subagentStart,
   SubagentStop: subagentStop,
@@ -47,24 +44,8 @@ const READERS: Readonly<Record<EventName, (payload: Payload) => Decoded | undefi
   UserPromptSubmit: promptSubmitted,
 };
 
-export function decode(eventName: string, fields: JsonObject): Exchange | undefined {
-  const payload = checkPayload(eventName, fields);
-  if (payload === undefined) return undefined;
-  let event: Decoded | undefined;
-  return {
-    session: payload.session,
-    async readEvent() {
-      event = READERS[payload.eventName](payload);
-      return event;
-    },
-    encode: (effect) =>
-      encodeAnswer(
-        payload,
-        effect,
-        effect.report === undefined ? undefined : event?.withReport?.(effect.report),
-      ),
-  };
-}
+/** A teammate's last text reaches its lead cut to about this length. */
+export const TEAMMATE_RESULT_CHARS = 3900;
 
 function beforeTool(payload: Payload): HookEvent | undefined {
   const { toolName, agentId, transcriptPath } = payload;
@@ -78,7 +59,7 @@ function beforeTool(payload: Payload): HookEvent | undefined {
   return { kind: "opening-file", agentId, path, findCallId };
 }
 
-function delegating(payload: Payload, input: JsonObject): Delegating | undefined {
+export function delegating(payload: Payload, input: JsonObject): Delegating {
   const {
     toolName: tool,
     toolUseId: callId = "",
@@ -88,14 +69,14 @@ function delegating(payload: Payload, input: JsonObject): Delegating | undefined
   } = payload;
   const isSession = !isAgentTool(tool);
   const agentType = isSession ? "create_session" : requestedType(payload);
-  // A fork and a resumed agent have their context already.
-  if (sameAgentType(agentType, "fork") || input.resume) return undefined;
   return {
     kind: "delegating",
     callId,
     tool,
     task: asString(input.prompt) ?? "",
+    description: asString(input.description),
     agentType,
+    hasContext: sameAgentType(agentType, "fork") || Boolean(input.resume),
     channel: REWRITING_MODES.includes(permissionMode) ? "prompt" : "file",
     remote: isSession ? "session" : input.isolation === "remote" ? "agent" : undefined,
     async findConversation() {
@@ -109,13 +90,21 @@ function delegating(payload: Payload, input: JsonObject): Delegating | undefined
   };
 }
 
-function subagentStart({ agentId: id, agentType: type }: Payload): Starting | undefined {
+function subagentStart({ agentId: id, agentType: type, modClaims }: Payload): Starting | undefined {
   if (id === undefined || !isDelegated({ type, meta: undefined })) return undefined;
+  // Until the mod learns an agent's id, it names the agent's type and what it knows of it.
+  const typeName = encodeURIComponent(type);
+  const canReplaceReport = modClaims.includes(id) || modClaims.includes(`starting:${typeName}`);
+  const isOfWorkflow =
+    modClaims.includes(`workflow:${id}`) || (!canReplaceReport && modClaims.includes(`workflow:${typeName}`));
+  if (isOfWorkflow) return undefined;
+  const inheritsContext = type === "fork";
   return {
     kind: "starting",
     agent: { id, type },
-    inheritsContext: type === "fork",
+    inheritsContext,
     readTool: "the Read tool",
+    canReplaceReport,
   };
 }
 
@@ -133,6 +122,7 @@ function handback(payload: Payload, report: string | undefined): Reporting | und
     mayBeRetry: false,
     mayBeHelper: false,
     isWaiting: false,
+    isLastTurn: (workspace) => isOnLastTurn(agent, workspace, payload.toolUseId),
     willBeDelivered: () => true,
   };
 }
@@ -156,6 +146,8 @@ function subagentStop(payload: Payload): Reporting | undefined {
     mayBeHelper:
       !BUILT_IN_TYPES.includes(type) && transcriptPath !== undefined && !existsSync(transcriptPath),
     isWaiting: isWaitingForChild(payload),
+    cutAt: agent.meta?.isTeammate ? TEAMMATE_RESULT_CHARS : undefined,
+    isLastTurn: (workspace) => isOnLastTurn(agent, workspace),
     willBeDelivered: (isLong) => !handsBack(payload, agent, isLong),
   };
 }
@@ -195,7 +187,7 @@ function afterTool(payload: Payload): Decoded | undefined {
   const agentId = asName(response.agentId);
   if (!isAgentTool(toolName) || agentId === undefined) return undefined;
   const agent = findSubagent(payload, agentId, asName(response.agentType) ?? requestedType(payload));
-  if (response.status === "completed") return returned(agent, callId, response);
+  if (response.status === "completed") return { ...returned(agent, callId, response), callerId };
   return { kind: "launched", agent, callId, callerId, inBackground: response.status === "async_launched" };
 }
 
@@ -215,10 +207,14 @@ function afterMessage(payload: Payload, response: JsonObject): Decoded | undefin
       : undefined;
   }
   const event = returned(agent, callId, result);
-  return { ...event, withReport: (text) => ({ ...response, inlineHandback: event.withReport?.(text) }) };
+  return {
+    ...event,
+    callerId,
+    withReport: (text) => ({ ...response, inlineHandback: event.withReport?.(text) }),
+  };
 }
 
-function returned(agent: Subagent, callId: string | undefined, result: JsonObject): Decoded {
+function returned(agent: Subagent, callId: string | undefined, result: JsonObject): Decoded & Returned {
   const event = { kind: "returned", agent, callId } as const;
   // A hand-back is never rewritten, because the client would flag it as unreviewed.
   if (result.handback !== undefined) {
@@ -249,33 +245,4 @@ function promptSubmitted({ fields }: Payload): HookEvent {
 
 function requestedType({ fields }: Payload): string {
   return asName(asObject(fields.tool_input)?.subagent_type) ?? "general-purpose";
-}
-
-/** A subagent with the files that the client keeps for it. */
-interface ClaudeSubagent extends Subagent {
-  transcriptPath: string | undefined;
-  meta: AgentMeta | undefined;
-}
-
-function findSubagent(payload: Payload, id: string, type: string): ClaudeSubagent {
-  const { transcriptPath: root, fields } = payload;
-  const named = id === payload.agentId ? asTranscriptPath(fields.agent_transcript_path) : undefined;
-  const transcriptPath = named ?? (root && agentTranscriptPath(root, id));
-  const meta = transcriptPath === undefined ? undefined : readAgentMeta(transcriptPath);
-  const hasReceived = (texts: readonly string[]): boolean | undefined =>
-    transcriptPath === undefined ? undefined : waitForTexts(transcriptPath, texts);
-  return {
-    id,
-    type,
-    callId: meta?.toolUseId,
-    parentId: meta?.parentAgentId,
-    transcriptPath,
-    meta,
-    hasReceived,
-  };
-}
-
-/** Whether an Agent call waits for this agent's report. The output of a forked skill or a workflow goes elsewhere. */
-function isDelegated({ type, meta }: Pick<ClaudeSubagent, "type" | "meta">): boolean {
-  return type !== "workflow-subagent" && !meta?.isUndelegated;
 }

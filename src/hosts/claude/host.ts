@@ -1,12 +1,12 @@
 import type { Host } from "../host.ts";
-import { decode } from "./hook-events.ts";
-import { HOOK_EVENTS } from "./payload.ts";
+import { decode } from "./decode.ts";
+import { HOOK_EVENTS, MOD_EVENTS } from "./payload.ts";
 import { findWorkspace } from "./workspace.ts";
 
 export const CLAUDE_CODE: Host = {
   title: "Claude Code",
   folderVariable: "CLAUDE_CONFIG_DIR",
-  events: HOOK_EVENTS,
+  events: [...HOOK_EVENTS, ...MOD_EVENTS],
   findWorkspace,
   decode,
   loadRegistrar: async () => (await import("./setup/registrar.ts")).REGISTRAR,

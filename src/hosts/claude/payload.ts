@@ -3,6 +3,7 @@
 import { isAbsolute } from "node:path";
 import type { Effect, Session } from "../../delegation/events.ts";
 import { asObject, asString, type JsonObject } from "../../system/json.ts";
+import { type Env, envValue } from "../../system/process.ts";
 import { ownFolderOf } from "./session-files.ts";
 
 export const HOOK_EVENTS = [
@@ -14,14 +15,21 @@ export const HOOK_EVENTS = [
   "UserPromptSubmit",
 ] as const;
 
+/** What subrief's own mod sends, in payloads of the same shape. */
+export const MOD_EVENTS = ["ModSpawn", "ModReport"] as const;
+
 export type EventName = (typeof HOOK_EVENTS)[number];
+export type ModEventName = (typeof MOD_EVENTS)[number];
+
+/** Where the installed mod and the plugin's mod each list what they serve. */
+export const CLAIM_VARIABLES = ["SUBRIEF_MOD_CLAIMS", "SUBRIEF_PLUGIN_CLAIMS"] as const;
 
 const MAX_NAME_CHARS = 200;
 const MAX_PATH_CHARS = 4096;
 
 /** The fields that all events share, checked. An event reads its own from `fields`. */
 export interface Payload {
-  eventName: EventName;
+  eventName: EventName | ModEventName;
   session: Session;
   /** The root conversation's transcript, also inside a subagent. */
   transcriptPath: string | undefined;
@@ -32,11 +40,13 @@ export interface Payload {
   toolName: string;
   toolUseId: string | undefined;
   fields: JsonObject;
+  /** The ids of the calls and agents that the mod serves. */
+  modClaims: readonly string[];
 }
 
 /** Checks the shared fields. Returns undefined for what Claude Code did not send, since other editors load its hooks too. */
-export function checkPayload(name: string, fields: JsonObject): Payload | undefined {
-  const eventName = HOOK_EVENTS.find((known) => known === name);
+export function checkPayload(name: string, fields: JsonObject, env: Env): Payload | undefined {
+  const eventName = [...HOOK_EVENTS, ...MOD_EVENTS].find((known) => known === name);
   const isForeign = "cursor_version" in fields || "hookEventName" in fields || "sessionId" in fields;
   if (eventName === undefined || fields.hook_event_name !== eventName || isForeign) return undefined;
   const transcriptPath = asTranscriptPath(fields.transcript_path);
@@ -51,6 +61,7 @@ export function checkPayload(name: string, fields: JsonObject): Payload | undefi
     toolName: asString(fields.tool_name) ?? "",
     toolUseId: asName(fields.tool_use_id),
     fields,
+    modClaims: CLAIM_VARIABLES.flatMap((variable) => envValue(env, variable)?.split(" ") ?? []),
   };
 }
 

@@ -1,10 +1,10 @@
 // The files that Claude Code keeps for a conversation and its subagents, and what a hook can learn from them.
 
 import { existsSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { isMissing } from "../../system/errors.ts";
 import { readSmallFile } from "../../system/files.ts";
-import { asObject, asString, type JsonObject, parseObject } from "../../system/json.ts";
+import { asObject, asString, type JsonObject, listOf, parseObject } from "../../system/json.ts";
 import { waitFor } from "../../system/process.ts";
 import { safeName } from "../../system/text.ts";
 import { textsOf } from "./report-framing.ts";
@@ -36,6 +36,7 @@ export interface AgentMeta {
   parentAgentId: string | undefined;
   /** A forked skill or a workflow started it, and no Agent call. */
   isUndelegated: boolean;
+  isTeammate: boolean;
 }
 
 export function agentTranscriptPath(rootTranscript: string, agentId: string): string {
@@ -46,11 +47,13 @@ export function readAgentMeta(agentTranscript: string): AgentMeta | undefined {
   const meta = parseObject(readSmallFile(agentTranscript.replace(/\.jsonl$/, ".meta.json")) ?? "");
   if (meta === undefined) return undefined;
   const toolUseId = asString(meta.toolUseId);
+  const isTeammate = meta.taskKind === "in_process_teammate";
   return {
     agentType: asString(meta.agentType),
     toolUseId,
     parentAgentId: asString(meta.parentAgentId),
-    isUndelegated: toolUseId === undefined && meta.spawnDepth !== undefined,
+    isUndelegated: toolUseId === undefined && meta.spawnDepth !== undefined && !isTeammate,
+    isTeammate,
   };
 }
 
@@ -58,9 +61,32 @@ export function waitForAgentMeta(rootTranscript: string, agentId: string): Agent
   return waitFor(() => readAgentMeta(agentTranscriptPath(rootTranscript, agentId)), MAX_WAIT_MILLISECONDS);
 }
 
+/** Whether a file is there. It waits only if the file's folder shows that the client is writing such files. */
+export function waitForFile(path: string): boolean {
+  const patience = existsSync(dirname(path)) ? MAX_WAIT_MILLISECONDS : 0;
+  return waitFor(() => existsSync(path) || undefined, patience) ?? false;
+}
+
+/** Counts the turns in which an agent called tools since it was last given a task, but for the turn of `callId`. */
+export function countEarlierTurns(agentTranscript: string, callId: string | undefined): number {
+  if (!waitForFile(agentTranscript)) return 0;
+  const turns = new Set<unknown>();
+  let ownTurn: unknown;
+  readLines(agentTranscript, (line) => {
+    const { type, message, isMeta, origin } = parseLine(line) ?? {};
+    const { id, content } = asObject(message) ?? {};
+    const blocks = listOf(content).map(asObject);
+    const isTask = isMeta !== true || asObject(origin)?.kind === "coordinator";
+    if (type === "user" && isTask && !blocks.some((block) => block?.type === "tool_result")) turns.clear();
+    if (type === "assistant" && blocks.some((block) => block?.type === "tool_use")) turns.add(id);
+    if (callId !== undefined && blocks.some((block) => block?.id === callId)) ownTurn = id;
+  });
+  return turns.size - Number(turns.has(ownTurn));
+}
+
 /** Whether all of `texts` reached the agent. Undefined if its transcript was never written, which is evidence of nothing. */
 export function waitForTexts(agentTranscript: string, texts: readonly string[]): boolean | undefined {
-  if (!waitFor(() => existsSync(agentTranscript) || undefined, MAX_WAIT_MILLISECONDS)) return undefined;
+  if (!waitForFile(agentTranscript)) return undefined;
   const hasAll = (): true | undefined =>
     texts.every((text) => hasReceived(agentTranscript, text)) || undefined;
   return waitFor(hasAll, MAX_WAIT_MILLISECONDS) ?? false;

@@ -69,7 +69,7 @@ test.concurrent.skipIf(IS_WINDOWS)(
   async () => {
     using box = new SetupBox();
     // The backup fits under the limit, in blocks of 512 bytes or of 1,024; the settings with the hooks do not.
-    const blocks = 16;
+    const blocks = 64;
     const probe = `trap '' XFSZ; ulimit -f ${blocks}; head -c 99999 /dev/zero >"$TMPDIR/probe"; wc -c <"$TMPDIR/probe"`;
     const limit = Number((await box.spawn(["/bin/sh", "-c", probe])).stdout);
     box.write(box.settings.global, { note: "x".repeat(limit - 100) });

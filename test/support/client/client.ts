@@ -26,6 +26,8 @@ export interface ClientOptions {
   flags?: (block: Block) => boolean;
   /** A command to run the client under, such as one that drops privileges. */
   wrapper?: string[];
+  /** The size that the API reports for each request, by role. */
+  inputTokens?: Record<string, number>;
 }
 
 /** Runs the real client headless in the sandbox's project, until it and its background agents are done. */
@@ -46,6 +48,7 @@ export function prepareClient(sandbox: Sandbox, options: ClientOptions) {
     customApiKeyResponses: { approved: [MADE_UP_KEY.slice(-20)], rejected: [] },
   });
   const api = new MockApi(script, options.flags);
+  Object.assign(api.inputTokens, options.inputTokens);
   const unix = join(sandbox.root, `api-${crypto.randomUUID().slice(0, 8)}.sock`);
   const server = Bun.serve({
     fetch: api.fetch,

@@ -6,7 +6,7 @@ import type { MockApi } from "./mock-api.ts";
 export async function runInteractiveClient(
   sandbox: Sandbox,
   options: ClientOptions,
-  isDone: (api: MockApi, type: (keys: string) => void) => boolean,
+  isDone: (api: MockApi, type: (keys: string) => void, screen: () => string) => boolean,
 ) {
   using launch = prepareClient(sandbox, options);
   const output: Buffer[] = [];
@@ -18,7 +18,7 @@ export async function runInteractiveClient(
   });
   try {
     const deadline = Date.now() + 50_000;
-    while (!isDone(launch.api, (keys) => client.terminal?.write(keys))) {
+    while (!isDone(launch.api, (keys) => client.terminal?.write(keys), screen)) {
       if (client.exitCode !== null || Date.now() > deadline)
         throw new Error(`The client did not get there. It showed:\n${screen().slice(-3000)}`);
       await Bun.sleep(50);

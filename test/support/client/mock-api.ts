@@ -3,6 +3,8 @@ import { API_ERROR, type Block, type Reply, type Script, type Turn } from "./rep
 /** A Messages API that plays a script, and keeps what it was sent. */
 export class MockApi {
   readonly turns: Turn[] = [];
+  /** The size that the API reports for each request of a role. */
+  readonly inputTokens: Record<string, number> = {};
   readonly #roles = new Map<string, string>();
   readonly #script: Script;
   readonly #flags: (block: Block) => boolean;
@@ -34,7 +36,7 @@ export class MockApi {
       .flat()
       .map((block) => (typeof block === "string" ? { type: "text", text: block } : block))
       .map((block, at) => (block.type === "text" ? block : { ...block, id: `toolu_${serial}_${at}` }));
-    return this.#respond(body, `msg_${serial}`, content);
+    return this.#respond(turn, `msg_${serial}`, content);
   };
 
   #roleOf(request: Request, body: any, latest: string) {
@@ -59,10 +61,10 @@ export class MockApi {
     return turn.role === "client" ? "<summary>Nothing of note.</summary>" : "Nothing more.";
   }
 
-  #respond(body: any, id: string, content: any[]) {
+  #respond({ body, role }: Turn, id: string, content: any[]) {
     const calls = content.filter((block) => block.type === "tool_use");
     const stop_reason = calls.length > 0 ? "tool_use" : "end_turn";
-    const usage = { input_tokens: 1, output_tokens: 1 };
+    const usage = { input_tokens: this.inputTokens[role] ?? 1, output_tokens: 1 };
     const message = { id, type: "message", role: "assistant", model: body.model, usage };
     if (!body.stream) return Response.json({ ...message, content, stop_reason });
 

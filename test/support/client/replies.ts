@@ -50,9 +50,11 @@ export const openBrief: Step = ({ text }) => {
 export const resume: Step = ({ text }) =>
   call("SendMessage", { to: /agentId: (\w+)/.exec(text)?.[1], summary: "more", message: "More." });
 
-/** A report of exactly `length` characters, with `<tag>-VERDICT` first and `<tag>-DETAIL` far down. */
+/** A report of exactly `length` characters, with `<tag>-VERDICT` first, and `<tag>-DETAIL` far down in a line that no digest wants. */
 export function longReport(tag: string, length = 12_000) {
   const head = `${tag}-VERDICT: the cause is at src/pool.ts:41 (café, →).\n`;
-  const tail = `\n${tag}-DETAIL ends here.`;
-  return head + "".padEnd(length - head.length - tail.length, "one more line of findings\n") + tail;
+  const steps = (from, count) =>
+    Array.from({ length: count }, (_, n) => `- Checked src/step${from + n}.ts:${n + 1} as well.\n`).join("");
+  const tail = `\n${"and so on ".repeat(20)}${tag}-DETAIL${" and so on".repeat(20)}\n${steps(9000, 6)}That is all.`;
+  return head + steps(1, length / 25).slice(0, length - head.length - tail.length) + tail;
 }

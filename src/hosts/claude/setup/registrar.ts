@@ -1,20 +1,22 @@
 import { isPredecessorPlugin } from "../../../predecessors/hooks.ts";
 import { register, unregister } from "../../../setup/edit-hook-file.ts";
 import { describeOwnHooks } from "../../../setup/hook-file.ts";
+import { SKILL_MARK } from "../../../setup/managed-files.ts";
 import { refusal } from "../../../setup/plan.ts";
 import {
   type Finding,
   fault,
   type HostView,
   type Machine,
+  type ManagedFile,
   type Registrar,
   type Scope,
 } from "../../../setup/registrar.ts";
-import { SKILL_MARK } from "../../../setup/skills.ts";
 import { errorMessage } from "../../../system/errors.ts";
 import { type JsonFile, readJsonFile } from "../../../system/json-file.ts";
 import { HOOK_EVENTS } from "../payload.ts";
 import { HOOK_TABLE } from "./hook-table.ts";
+import { modFiles } from "./mod-files.ts";
 import { checkOtherHooks, predecessorHooks } from "./other-hooks.ts";
 import { checkCommands } from "./probe.ts";
 import { findScopes, findShapeFault, type MergedSettings, readMergedSettings } from "./settings.ts";
@@ -22,12 +24,22 @@ import { findScopes, findShapeFault, type MergedSettings, readMergedSettings } f
 import delegateSkill from "./skills/delegate.md" with { type: "text" };
 import setupSkill from "./skills/setup.md" with { type: "text" };
 
+export const SKILLS: readonly ManagedFile[] = [
+  { path: "skills/subrief-delegate/SKILL.md", content: `${delegateSkill}\n${SKILL_MARK}\n` },
+  { path: "skills/subrief-setup/SKILL.md", content: `${setupSkill}\n${SKILL_MARK}\n` },
+];
+
 export const REGISTRAR: Registrar = {
   title: "Claude Code",
   events: HOOK_EVENTS,
-  skills: [
-    { path: "skills/subrief-delegate/SKILL.md", content: `${delegateSkill}\n${SKILL_MARK}\n` },
-    { path: "skills/subrief-setup/SKILL.md", content: `${setupSkill}\n${SKILL_MARK}\n` },
+  routes: {
+    mod: "the mod, which delivers digests",
+    hooks: "the command hooks, which send long reports back",
+  },
+  // The project and local scopes share a folder that may be committed, so neither writes a path there.
+  managedFiles: (scope, launcher) => [
+    ...SKILLS,
+    ...modFiles(scope.name === "global" ? launcher : "portable"),
   ],
   scopes: findScopes,
   inspect,

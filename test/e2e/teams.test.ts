@@ -1,0 +1,72 @@
+// Agents that no Agent call waits for: teammates, and the agents of a workflow.
+import { expect, test } from "bun:test";
+import { runClient } from "../support/client/client.ts";
+import { runInteractiveClient } from "../support/client/interactive.ts";
+import { call, delegate, longReport } from "../support/client/replies.ts";
+import { installedSandbox, sandboxWithoutMod, savedReports } from "../support/installed.ts";
+import { expectDigested, expectKeptOut, requestsOf, savedCopy, TASK } from "./story.ts";
+
+const env = { CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS: "1" };
+const main = [delegate("ann", TASK, { name: "ann" })];
+const isIdle = (api) => api.seen("main").includes("idle_notification");
+
+test("a teammate's long last text is saved whole, and its lead gets a digest", async () => {
+  using box = await installedSandbox();
+  const { api } = await runInteractiveClient(box, { env, script: { main, ann: [longReport("T")] } }, isIdle);
+  expect(requestsOf(api, "ann")).toBe(1);
+  expect(api.seen("ann")).toContain("gets a digest");
+  expectDigested(box, api, "T");
+});
+
+test("a teammate's text that would pass whole, but for the client's cut, becomes a digest too", async () => {
+  using box = await installedSandbox();
+  const { api } = await runInteractiveClient(
+    box,
+    { env, script: { main, ann: [longReport("T", 5500)] } },
+    isIdle,
+  );
+  expect(savedReports(box).map((path) => box.read(path))).toEqual([longReport("T", 5500)]);
+  expect(api.seen("main")).toContain(savedReports(box)[0]);
+  expect(api.seen("main")).not.toContain("result truncated");
+});
+
+test("a teammate's long message to its lead becomes a digest, and one to a peer stays whole", async () => {
+  using box = await installedSandbox();
+  const send = (to, tag) => call("SendMessage", { to, summary: "s", message: longReport(tag) });
+  const script = {
+    main: [delegate("bob", TASK, { name: "bob" }), ...main],
+    ann: [send("bob", "SIDE"), send("team-lead", "UP"), "Done"],
+  };
+  const isDone = (api) => api.seen("main").includes("UP-VERDICT") && api.seen("bob").includes("SIDE-VERDICT");
+  const { api } = await runInteractiveClient(box, { env, script }, isDone);
+  expectDigested(box, api, "UP");
+  expect(api.seen("bob")).toContain("SIDE-DETAIL");
+});
+
+test("without the mod a teammate is sent back once, and its lead learns the path even if the answer lacks it", async () => {
+  using box = await sandboxWithoutMod();
+  let hasAsked = false;
+  const script = { main, ann: [longReport("T"), "Done"] };
+  const { api } = await runInteractiveClient(box, { env, script }, (api, type) => {
+    if (isIdle(api) && !hasAsked) {
+      hasAsked = true;
+      type("And now?");
+      setTimeout(() => type("\r"), 500);
+    }
+    return api.seen("main").includes("And now?");
+  });
+  expect(api.seen("ann")).toContain(savedCopy(box, "T"));
+  expectKeptOut(box, api.seen("main"), "T");
+});
+
+test("a workflow's agent is promised nothing, and its result is left alone", async () => {
+  using box = await installedSandbox();
+  const script = `export const meta = { name: "dig", description: "Digs" };\nreturn await agent("Dig. (role:digger)", { agentType: "Explore" });`;
+  const { api } = await runClient(box, {
+    script: { main: [call("Workflow", { script })], digger: [longReport("D")] },
+    args: ["--allowedTools", "Workflow"],
+  });
+  expect(requestsOf(api, "digger")).toBe(1);
+  expect(api.seen("digger")).not.toContain("[subrief]");
+  expect(savedReports(box)).toEqual([]);
+});
