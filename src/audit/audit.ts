@@ -1,11 +1,26 @@
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { type Config, overridesFor, settingsFor } from "../config/load-config.ts";
-import { PRESET_NAMES, PRESETS, type PresetName, type Thresholds } from "../config/settings.ts";
-import { CONFIG_FILE, type Workspace } from "../config/workspace.ts";
+import {
+  PRESET_NAMES,
+  PRESETS,
+  type PresetName,
+  type Settings,
+  type Thresholds,
+} from "../config/settings.ts";
+import { CONFIG_FILE, LOCAL_CONFIG_FILE, type Workspace } from "../config/workspace.ts";
+import type { Env } from "../system/process.ts";
 import { localDay } from "../system/text.ts";
+import { type Advice, adviceFor } from "./advice.ts";
+import { DIGEST_ABOVE, fateOf, type Projection, projectionOf } from "./projection.ts";
+import { Replay } from "./replay.ts";
 import { type Bin, histogram, type Sized, type SizeSummary, share, summarizeSizes } from "./sizes.ts";
-import type { FoundCall, FoundReport, Survey } from "./survey.ts";
-import { ARRIVAL_WAYS, type ArrivalWay, type AuditedTranscripts } from "./transcripts.ts";
+import { type FoundCall, type FoundReport, type Survey, surveyTranscripts } from "./survey.ts";
+import {
+  ARRIVAL_WAYS,
+  type ArrivalWay,
+  type AuditedTranscripts,
+  type TranscriptFile,
+} from "./transcripts.ts";
 
 interface ContractSummary {
   count: number;
@@ -15,7 +30,10 @@ interface ContractSummary {
 
 interface PresetEffect extends Thresholds {
   name: PresetName;
+  /** The reports over the budget, which is all that `overflow: "send-back"` would send back. */
   sentBack: number;
+  /** The reports that would become a digest or be sent back, by the `overflow` that goes with this preset. */
+  shortened: number;
   tokensBeyondBudget: number;
   command: string;
 }
@@ -28,7 +46,10 @@ export type Item = Pick<
 };
 
 export interface Audit {
-  budget: Thresholds;
+  projection: Projection;
+  advice: Advice[];
+  /** `digestAbove` is the size above which a digest takes a report's place, or null where reports are sent back. */
+  budget: Thresholds & { digestAbove: number | null };
   reports: SizeSummary & { conversations: number; routes: Record<ArrivalWay, number> };
   delegations: ContractSummary;
   histogram: Bin[];
@@ -42,28 +63,61 @@ export interface Audit {
   items: Item[];
 }
 
-interface AuditOptions {
+export interface AuditOptions {
   config: Config;
   workspace: Workspace;
   transcripts: AuditedTranscripts;
   /** Leaves out what is older, or undated. */
   since: number | undefined;
+  env: Env;
+  /** How many calls and reports to replay, in place of the usual sample. */
+  sampleSize: number | undefined;
+  /** Is told how many bytes of the files have been read. */
+  onRead(bytes: number): void;
 }
 
-export function auditOf(survey: Survey, { config, workspace, transcripts, since }: AuditOptions): Audit {
+/** Measures the delegations in `files`, and projects what subrief would have done to them. */
+export async function auditOf(
+  files: readonly TranscriptFile[],
+  options: AuditOptions,
+): Promise<{ audit: Audit } & Pick<Survey, "unreadable" | "skippedLines">> {
+  const { since, onRead, transcripts } = options;
+  const { canReplaceReports } = transcripts;
   const isRecent = ({ time }: { time: number | undefined }): boolean =>
     since === undefined || (time ?? 0) >= since;
+  // The question is what subrief would do if it were on, which before an install it is not.
+  const config = { ...options.config, settings: { ...options.config.settings, enabled: true } };
+  const replay = new Replay({ ...options, config, isRecent, canReplaceReports });
+  const { reports, delegations, ...faults } = surveyTranscripts(transcripts, files, {
+    onRead,
+    collector: replay,
+  });
+  const recent = { reports: reports.filter(isRecent), delegations: delegations.filter(isRecent) };
+  const projection = projectionOf(recent, await replay.run(), { config, canReplaceReports });
+  const advice = adviceFor(projection, options.config, scopeFlag(options));
+  return { audit: { projection, advice, ...measure(recent, { ...options, config }) }, ...faults };
+}
+
+function measure(
+  survey: Pick<Survey, "reports" | "delegations">,
+  options: AuditOptions,
+): Omit<Audit, "projection" | "advice"> {
+  const { config, workspace, transcripts } = options;
   const isExempt = (type: string): boolean => {
     const { enabled, reports } = overridesFor(config, type);
     return enabled === false || reports === false;
   };
-  const delegations = survey.delegations.filter(isRecent);
-  const reports = survey.reports
-    .filter(isRecent)
-    .map((report) => Object.assign(report, { passTokens: settingsFor(config, report.agentType).passTokens }));
-  const guarded = reports.filter(({ agentType, isJson }) => !isJson && !isExempt(agentType));
-  const { passTokens, fileTokens } = config.settings;
-  const budget = { passTokens, fileTokens: Math.max(passTokens, fileTokens) };
+  const delegations = survey.delegations.filter(({ isUnanswered }) => !isUnanswered);
+  const reports = survey.reports.map((report) =>
+    Object.assign(report, { passTokens: settingsFor(config, report.agentType).passTokens }),
+  );
+  const guarded = reports.filter(
+    ({ agentType, isJson, route }) => !isJson && route !== "message" && !isExempt(agentType),
+  );
+  const { passTokens, fileTokens, overflow } = config.settings;
+  const digestAbove =
+    overflow === "digest" && transcripts.canReplaceReports ? Math.floor(passTokens * DIGEST_ABOVE) : null;
+  const budget = { passTokens, fileTokens: Math.max(passTokens, fileTokens), digestAbove };
   const [reportsByDay, delegationsByDay] = [byDay(reports), byDay(delegations)];
 
   return {
@@ -83,7 +137,7 @@ export function auditOf(survey: Survey, { config, workspace, transcripts, since 
       ...summarizeSizes(reportsByDay.get(day) ?? []),
       delegations: contractSummary(delegationsByDay.get(day) ?? []),
     })),
-    presets: PRESET_NAMES.map((name) => presetEffect(name, guarded, { config, workspace })),
+    presets: PRESET_NAMES.map((name) => presetEffect(name, guarded, options)),
     definitions: definitionsBehind(guarded, (cwd) => transcripts.definitionsAt(cwd, workspace)),
     items: reports.map(itemOf).sort((a, b) => b.tokens - a.tokens),
   };
@@ -92,24 +146,43 @@ export function auditOf(survey: Survey, { config, workspace, transcripts, since 
 function presetEffect(
   name: PresetName,
   reports: readonly FoundReport[],
-  { config, workspace }: Pick<AuditOptions, "config" | "workspace">,
+  options: AuditOptions,
 ): PresetEffect {
+  const { config, transcripts } = options;
   // A preset leaves the budget of a single agent type as it is.
   const budgetOf = (type: string): number =>
     overridesFor(config, type).passTokens ?? PRESETS[name].passTokens;
   const sizes = summarizeSizes(
     reports.map(({ tokens, agentType }) => ({ tokens, passTokens: budgetOf(agentType), laterRequests: 0 })),
   );
-  const projectConfig = join(workspace.projectDir, CONFIG_FILE);
-  const isProjects =
-    Object.values(config.sources).includes(projectConfig) && dirname(projectConfig) !== workspace.globalDir;
+  const isShortened = (report: FoundReport): boolean => {
+    const overflow = overridesFor(config, report.agentType).overflow ?? overflowUnder(name, config);
+    const settings = { reports: true, passTokens: budgetOf(report.agentType), overflow };
+    return fateOf(report, settings, transcripts.canReplaceReports) !== "whole";
+  };
   return {
     name,
     ...PRESETS[name],
     sentBack: sizes.overBudget,
+    shortened: reports.filter(isShortened).length,
     tokensBeyondBudget: sizes.tokensBeyondBudget,
-    command: `subrief install ${isProjects ? "--project" : "--global"} --preset ${name}`,
+    command: `subrief install ${scopeFlag(options)} --preset ${name}`,
   };
+}
+
+/** The preset `terse` sends reports back and the others do not, unless the config chooses for itself. */
+function overflowUnder(preset: PresetName, { settings, sources }: Config): Settings["overflow"] {
+  const isTerse = settings.passTokens === PRESETS.terse.passTokens && sources.overflow === sources.passTokens;
+  if (sources.overflow !== undefined && !isTerse) return settings.overflow;
+  return preset === "terse" ? "send-back" : "digest";
+}
+
+/** Returns the flag with which a command changes the config that is in force here. */
+function scopeFlag({ config, workspace }: AuditOptions): string {
+  const sources = Object.values(config.sources);
+  const isFrom = (file: string): boolean =>
+    workspace.projectDir !== workspace.globalDir && sources.includes(join(workspace.projectDir, file));
+  return isFrom(LOCAL_CONFIG_FILE) ? "--local" : isFrom(CONFIG_FILE) ? "--project" : "--global";
 }
 
 function itemOf({ transcript, time, route, agentId, agentType, tokens, laterRequests }: FoundReport): Item {

@@ -23,7 +23,24 @@ export interface FoundReport extends Held {
   isJson: boolean;
 }
 
-export type FoundCall = Omit<SeenCall, "task" | "openConversation"> & { time: number | undefined };
+export interface FoundCall extends Pick<SeenCall, "callId" | "agentId" | "hasContract" | "isUnanswered"> {
+  agentType: string;
+  time: number | undefined;
+}
+
+/** Is shown the text of each call and report once, under a key that is a hash. */
+export interface TextCollector {
+  call(key: number, call: FoundCall, seen: SeenCall): void;
+  report(key: number, report: FoundReport, texts: ReportTexts): void;
+}
+
+export interface ReportTexts {
+  text: string;
+  /** What the report answers. It is filled in at the end of the transcript, where the calls are known. */
+  answered: { task: string };
+}
+
+type Answered = ReportTexts["answered"];
 
 export interface Survey {
   reports: FoundReport[];
@@ -37,9 +54,9 @@ export interface Survey {
 export function surveyTranscripts(
   transcripts: AuditedTranscripts,
   files: readonly TranscriptFile[],
-  onRead: (bytes: number) => void,
+  { onRead, collector }: { onRead(bytes: number): void; collector: TextCollector },
 ): Survey {
-  const surveyor = new Surveyor(transcripts);
+  const surveyor = new Surveyor(transcripts, collector);
   let done = 0;
   for (const { path, bytes } of files) {
     surveyor.read(path, (offset) => onRead(done + offset));
@@ -56,16 +73,18 @@ class Surveyor {
   readonly #withContract = new Set<string>();
   readonly #typeOfAgent = new Map<string, string>();
   readonly #transcripts: AuditedTranscripts;
+  readonly #collector: TextCollector;
 
-  constructor(transcripts: AuditedTranscripts) {
+  constructor(transcripts: AuditedTranscripts, collector: TextCollector) {
+    this.#collector = collector;
     this.#transcripts = transcripts;
   }
 
   read(path: string, progress: (offset: number) => void): void {
     const [main, side] = [new ReReads(this.#requests), new ReReads(this.#requests)];
     const context = (isOfSubagent: boolean): ReReads => (isOfSubagent ? side : main);
-    const byCall: [string, FoundReport][] = [];
-    const typeOfCall = new Map<string, string | undefined>();
+    const arrivals: { report: FoundReport; callId: string | undefined; answered: Answered }[] = [];
+    const calls = new Map<string, SeenCall>();
     try {
       const count = this.#transcripts.scan(path, {
         progress,
@@ -73,12 +92,13 @@ class Surveyor {
         compaction: (isOfSubagent) => context(isOfSubagent).close(),
         contract: (agentId) => this.#withContract.add(agentId),
         report: (routed, mark) => {
-          const report = this.#report(routed, mark, path);
+          const answered = { task: "" };
+          const report = this.#report(routed, mark, { transcript: path, answered });
           context(mark.isOfSubagent).arrive(report);
-          if (routed.callId) byCall.push([routed.callId, report]);
+          arrivals.push({ report, callId: routed.callId, answered });
         },
         delegation: (delegation, mark) => {
-          typeOfCall.set(delegation.callId, delegation.agentType);
+          for (const id of [delegation.agentId, delegation.callId]) if (id) calls.set(id, delegation);
           this.#addDelegation(delegation, mark);
         },
       });
@@ -86,7 +106,11 @@ class Surveyor {
     } catch (error) {
       this.#survey.unreadable.push(unreadable(path, error));
     }
-    for (const [callId, report] of byCall) report.agentType ||= typeOfCall.get(callId) ?? "";
+    for (const { report, callId = "", answered } of arrivals) {
+      const call = calls.get(callId) ?? calls.get(report.agentId);
+      report.agentType ||= call?.agentType ?? "";
+      answered.task = call?.task ?? "";
+    }
     main.close();
     side.close();
   }
@@ -97,10 +121,19 @@ class Surveyor {
     for (const report of reports) report.agentType ||= this.#typeOfAgent.get(report.agentId) ?? "unknown";
     for (const delegation of delegations)
       delegation.hasContract ||= this.#withContract.has(delegation.agentId);
+    // A conversation that was resumed repeats the call, and this time may have its result.
+    const answered = new Set(delegations.flatMap(({ callId, isUnanswered }) => (isUnanswered ? [] : callId)));
+    this.#survey.delegations = delegations.filter(
+      ({ callId, isUnanswered }) => !isUnanswered || !answered.has(callId),
+    );
     return this.#survey;
   }
 
-  #report(routed: SeenReport & { text: string }, mark: Mark, transcript: string): FoundReport {
+  #report(
+    routed: SeenReport & { text: string },
+    mark: Mark,
+    { transcript, answered }: { transcript: string; answered: Answered },
+  ): FoundReport {
     const { route, agentId, callId, text } = routed;
     const words = hashOf(text.trim());
     const keys = copyKeys(mark, hashOf(agentId, callId, words));
@@ -122,17 +155,30 @@ class Surveyor {
       isJson: isOneJsonValue(text),
       laterRequests: 0,
     };
-    if (!known) reports.push(report);
+    if (!known) {
+      reports.push(report);
+      this.#collector.report(keys[0] ?? 0, report, { text, answered });
+    }
     for (const key of [...keys, hashOf(agentId, route, words)]) this.#reports.set(key, report);
     return report;
   }
 
   #addDelegation(delegation: SeenCall, mark: Mark): void {
-    const { agentId, agentType, callId, hasContract } = delegation;
+    const { agentId, agentType, callId, hasContract, isUnanswered } = delegation;
     if (agentId && agentType) this.#typeOfAgent.set(agentId, agentType);
     const keys = copyKeys(mark, hashOf(agentId, callId));
-    if (!keys.some((key) => this.#delegations.has(key)))
-      this.#survey.delegations.push({ agentId, agentType, callId, hasContract, time: mark.time });
+    if (!keys.some((key) => this.#delegations.has(key))) {
+      const call = {
+        callId,
+        agentId,
+        agentType: agentType ?? "unknown",
+        hasContract,
+        isUnanswered,
+        time: mark.time,
+      };
+      this.#survey.delegations.push(call);
+      this.#collector.call(keys[0] ?? 0, call, delegation);
+    }
     for (const key of keys) this.#delegations.add(key);
   }
 }

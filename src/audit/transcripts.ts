@@ -60,6 +60,8 @@ export interface SeenCall {
   agentId: string;
   agentType: string | undefined;
   hasContract: boolean;
+  /** The transcript ends before the call's result. It would have had a brief, but is not counted as a delegation. */
+  isUnanswered?: boolean;
   /** What the parent wrote, before any hook added to it. It is empty if the transcript does not say. */
   task: string;
   /**
@@ -67,6 +69,8 @@ export interface SeenCall {
    * of the calls, so it should hold a position and no text. Without it, no brief is replayed for the call.
    */
   openConversation: (() => ConversationSource) | undefined;
+  /** About how many bytes reading that conversation takes, if the host knows. It bounds the sample. */
+  conversationBytes?: number;
 }
 
 /** Where in a transcript something happened. */

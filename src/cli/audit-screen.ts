@@ -1,4 +1,5 @@
 import type { Audit } from "../audit/audit.ts";
+import type { Projection } from "../audit/projection.ts";
 import { type Bin, share } from "../audit/sizes.ts";
 import type { Survey } from "../audit/survey.ts";
 import type { Unreadable } from "../audit/transcripts.ts";
@@ -23,52 +24,118 @@ export function auditScreen(audit: AuditResult, workspace: Workspace, host: Host
   if (audit.reports.count === 0)
     return screen(emptyState(audit, workspace, host), problems(audit, workspace));
   return screen(
-    headline(audit, workspace),
-    histogramLines(audit),
+    verdict(audit, workspace),
     agents(audit),
+    advice(audit),
+    sizes(audit),
+    histogramLines(audit),
     days(audit),
     presets(audit),
     definitions(audit, workspace),
     problems(audit, workspace),
-    [paint("dim", "Tokens are estimates, at four characters each.")],
+    [paint("dim", "Tokens are estimates: four characters, or one of Chinese, Japanese or Korean.")],
   );
 }
 
-function headline(audit: AuditResult, workspace: Workspace): string[] {
-  const { reports, budget } = audit;
+function verdict(audit: AuditResult, workspace: Workspace): string[] {
+  const { reports, projection, delegations } = audit;
+  const { keptOutTokens, briefTokens, digested, sentBack, sample } = projection;
   const what = `${countWithNoun(reports.count, "subagent report")} from ${countWithNoun(reports.conversations, "conversation")}`;
-  const sizes = (["p10", "p25", "p50", "p75", "p90", "max"] as const).map(
-    (name) => `${name === "p50" ? "median" : name} ${figure(reports[name])}`,
-  );
-  const width = figure(Math.max(reports.totalTokens, reports.reReadTokens)).length;
-  const fact = (count: number, words: string): string =>
-    `  ${paint("bold", figure(count).padStart(width))}  ${words}`;
+  const width = figure(Math.max(keptOutTokens, briefTokens)).length;
+  const fact = (tokens: number, words: string, detail: string): string[] => [
+    `  ${paint("bold", figure(tokens).padStart(width))}  ${words}`,
+    paragraph(detail, " ".repeat(width + 4)),
+  ];
+  const fates = [
+    digested > 0 && `${countWithNoun(digested, "long report")} cut to the key lines`,
+    sentBack > 0 && `${countWithNoun(sentBack, "long report")} sent back to be shortened`,
+  ].filter(Boolean);
+  const shareKeptOut = percent(share(keptOutTokens, reports.totalTokens));
+  const { replayed, of: briefs } = sample.briefs;
+  const briefed =
+    briefs === 0
+      ? "no call gets a brief"
+      : replayed === 0
+        ? "not known: no conversation could be replayed"
+        : `${figure(briefTokens / briefs)} a call for ${countWithNoun(briefs, "call")}, quoted from your conversation`;
+  const notes = [
+    ...sampleNote(projection),
+    ...(delegations.withContract > 0
+      ? [
+          `subrief was already at work in ${countWithNoun(delegations.withContract, "call")}. What it kept out there is not counted here.`,
+        ]
+      : []),
+  ];
   return [
     paint("bold", paragraph(`${what} in ${where(audit, workspace)}`)),
     "",
+    "With subrief, there would have been:",
+    ...fact(
+      keptOutTokens,
+      `tokens kept out of the parents' context, ${shareKeptOut} of all reports`,
+      fates.length > 0 ? `${fates.join(", ")}, and saved whole` : "every report passes whole",
+    ),
+    ...fact(briefTokens, "tokens added to the subagents' context, as briefs", briefed),
+    ...notes.map((note) => paint("dim", paragraph(note))),
+  ];
+}
+
+function sampleNote({ sample }: Projection): string[] {
+  const parts = Object.entries(sample)
+    .filter(([, { replayed, of }]) => replayed < of)
+    .map(([name, { replayed, of }]) => `${figure(replayed)} of ${figure(of)} ${name}`);
+  return parts.length === 0
+    ? []
+    : [`Estimated from a sample of ${parts.join(" and ")}; --sample sets its size.`];
+}
+
+function agents({ agents, projection }: Audit): string[] {
+  const measured = new Map(agents.map((agent) => [agent.agentType, agent]));
+  const rows = projection.agents.slice(0, SHOWN.agents).map(({ agentType, ...projected }) => {
+    const { exempt = false, count = 0, p50 = null, totalTokens = 0 } = measured.get(agentType) ?? {};
+    return [
+      exempt ? `${agentType} (exempt)` : agentType,
+      ...[count, p50, totalTokens, projected.keptOutTokens, projected.calls, projected.briefTokens].map(
+        figure,
+      ),
+    ];
+  });
+  return [
+    ...table([["Agent type", "Reports", "Median", "Tokens", "Kept out", "Calls", "Briefs add"], ...rows]),
+    ...leftOut(projection.agents.length - rows.length, "more agent type"),
+  ];
+}
+
+function advice({ advice }: Audit): string[] {
+  // A long command is broken as a shell would have it, so that it can still be pasted.
+  const fitted = (command: string): string =>
+    command.length + 2 > COLUMNS && process.platform !== "win32"
+      ? command.replace(" --", " \\\n  --")
+      : command;
+  return [
+    paint("bold", "What to run"),
+    ...advice.flatMap(({ command, reason }) => [
+      `  ${paint("cyan", fitted(command))}`,
+      paragraph(reason, "    "),
+    ]),
+  ];
+}
+
+function sizes({ reports, budget }: Audit): string[] {
+  const percentiles = (["p10", "p25", "p50", "p75", "p90", "max"] as const).map(
+    (name) => `${name === "p50" ? "median" : name} ${figure(reports[name])}`,
+  );
+  const width = figure(Math.max(reports.totalTokens, reports.reReadTokens)).length;
+  const fact = (count: number, words: string): string => `  ${figure(count).padStart(width)}  ${words}`;
+  return [
+    paint("bold", "The reports as they were"),
     fact(reports.totalTokens, "tokens entered their parents' context"),
     fact(
       reports.tokensBeyondBudget,
       `of them (${percent(reports.shareBeyondBudget)}) lay beyond the budget of ${figure(budget.passTokens)} a report`,
     ),
     fact(reports.reReadTokens, "tokens were re-read, by each request until the next compaction"),
-    "",
-    paragraph(`Size: ${sizes.join(" · ")}`),
-  ];
-}
-
-function agents({ agents }: Audit): string[] {
-  const rows = agents
-    .slice(0, SHOWN.agents)
-    .map((agent) => [
-      agent.exempt ? `${agent.agentType} (exempt)` : agent.agentType,
-      ...[agent.count, agent.p50, agent.max].map(figure),
-      percent(agent.shareWithinBudget),
-      ...[agent.totalTokens, agent.reReadTokens].map(figure),
-    ]);
-  return [
-    ...table([["Agent type", "Reports", "Median", "Max", "In budget", "Tokens", "Re-read"], ...rows]),
-    ...leftOut(agents.length - rows.length, "more agent type"),
+    paragraph(`Size: ${percentiles.join(" · ")}`),
   ];
 }
 
@@ -90,13 +157,13 @@ function days({ days }: Audit): string[] {
 function presets({ presets, reports }: Audit): string[] {
   const rows = presets
     .toSorted((a, b) => b.passTokens - a.passTokens)
-    .map(({ name, passTokens, sentBack, command }) => [
+    .map(({ name, passTokens, shortened, command }) => [
       name,
       figure(passTokens),
-      `${figure(sentBack)} (${percent(share(sentBack, reports.count))})`,
+      `${figure(shortened)} (${percent(share(shortened, reports.count))})`,
       command,
     ]);
-  return table([["Preset", "Budget", "Would send back", "To apply it"], ...rows], {
+  return table([["Preset", "Budget", "Would shorten", "To apply it"], ...rows], {
     words: [0, 3],
     elastic: 3,
   });
@@ -173,7 +240,11 @@ const BAR_CELLS = 30;
 
 /** A bar per size, with a rule at each threshold that says what happens beyond it. */
 function histogramLines({ histogram, budget, reports }: Audit): string[] {
-  const { passTokens, fileTokens } = budget;
+  const { passTokens, fileTokens, digestAbove } = budget;
+  const beyond =
+    digestAbove === null
+      ? "longer is saved and sent back"
+      : `over ${figure(digestAbove)} is saved and cut to this size`;
   const label = ({ from, to }: Bin): string =>
     to === null ? `over ${figure(from - 1)}` : `${figure(from)} to ${figure(to)}`;
   const labelWidth = Math.max(...histogram.map((bin) => label(bin).length));
@@ -188,10 +259,8 @@ function histogramLines({ histogram, budget, reports }: Audit): string[] {
     const bar = paint(colour, "█".repeat(Math.ceil((bin.count / tallest) * BAR_CELLS)).padEnd(BAR_CELLS));
     return [
       row(label(bin), bar, [figure(bin.count), percent(share(bin.tokens, reports.totalTokens))]),
-      ...(bin.to === passTokens
-        ? [rule(`passTokens ${figure(passTokens)}: longer is saved and sent back`)]
-        : []),
-      ...(bin.to === fileTokens
+      ...(bin.to === passTokens ? [rule(`passTokens ${figure(passTokens)}: ${beyond}`)] : []),
+      ...(bin.to === fileTokens && digestAbove === null
         ? [rule(`fileTokens ${figure(fileTokens)}: longer is cut to a verdict and a path`)]
         : []),
     ];

@@ -1,26 +1,26 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { auditOf } from "../audit/audit.ts";
-import { type Survey, surveyTranscripts } from "../audit/survey.ts";
+import { type AuditOptions, auditOf } from "../audit/audit.ts";
 import type { TranscriptFile } from "../audit/transcripts.ts";
 import { loadConfig } from "../config/load-config.ts";
-import type { Transcripts } from "../hosts/host.ts";
 import { type AuditResult, auditScreen } from "./audit-screen.ts";
 import { type Command, currentWorkspace, cutoff, JSON_OPTION } from "./command.ts";
 import { oneLine, Progress, print, printJson } from "./terminal.ts";
 
 export const AUDIT: Command = {
   usage: "audit [...paths]",
-  summary: "Measure the subagent reports in your transcripts",
+  summary: "Show what subrief would have saved and added in your transcripts",
   options: [
     { flag: "--all", help: "Read every project, not only this one" },
     { flag: "--since <age>", help: "Leave out what is older: 12h, 7d, 2w or 2026-03-09" },
+    { flag: "--sample <n>", help: "Replay up to this many calls and reports, however long it takes" },
     JSON_OPTION,
   ],
   examples: ["subrief audit", "subrief audit --all --since 7d", "subrief audit conversation.jsonl --json"],
   async run(args, flags, host) {
     if (args.length > 0 && flags.has("all")) throw new Error("Give either --all or paths, not both.");
     const since = cutoff(flags, "since");
+    const sampleSize = flags.count("sample");
     const workspace = currentWorkspace(host);
     const transcripts = await host.loadTranscripts();
     const scope = args.length > 0 ? "paths" : flags.has("all") ? "all" : "project";
@@ -33,7 +33,9 @@ export const AUDIT: Command = {
     const found = transcripts.find(paths);
     // A file cannot hold a record from after its last change.
     const files = found.files.filter(({ modified }) => modified >= (since ?? -Infinity));
-    const survey = surveyWithProgress(transcripts, files);
+    const { env } = process;
+    const options = { config: loadConfig(env, workspace), env, workspace, transcripts, since, sampleSize };
+    const { audit, unreadable, skippedLines } = await auditWithProgress(files, options);
 
     const result: AuditResult = {
       formatVersion: 1,
@@ -43,10 +45,10 @@ export const AUDIT: Command = {
       files: {
         count: files.length,
         bytes: bytesIn(files),
-        unreadable: [...found.unreadable, ...survey.unreadable],
-        skippedLines: survey.skippedLines,
+        unreadable: [...found.unreadable, ...unreadable],
+        skippedLines,
       },
-      ...auditOf(survey, { config: loadConfig(process.env, workspace), workspace, transcripts, since }),
+      ...audit,
     };
     if (flags.has("json")) printJson(result);
     else print(auditScreen(result, workspace, host));
@@ -60,9 +62,12 @@ function givenPaths(args: readonly string[]): string[] {
   throw new Error(`${oneLine(args[0] ?? "")} does not exist. Name a transcript, or a folder of them.`);
 }
 
-function surveyWithProgress(transcripts: Transcripts, files: readonly TranscriptFile[]): Survey {
+async function auditWithProgress(
+  files: readonly TranscriptFile[],
+  options: Omit<AuditOptions, "onRead">,
+): ReturnType<typeof auditOf> {
   using progress = new Progress(bytesIn(files));
-  return surveyTranscripts(transcripts, files, (bytes) => progress.show(bytes));
+  return await auditOf(files, { ...options, onRead: (bytes) => progress.show(bytes) });
 }
 
 function bytesIn(files: readonly TranscriptFile[]): number {

@@ -18,8 +18,10 @@ test("percentiles, the histogram and the share beyond the budget are those of th
   expect(histogram.map(({ to, count }) => `${to}:${count}`).join(" ")).toBe(
     "250:1 500:0 1000:1 1750:1 2500:1 5000:1 null:1",
   );
+  expect(await shown(box, "audit")).toMatch(/to 1,000 .*\n── passTokens 1,000: over 1,500 is[^f]*over 5,000/);
+  box.write(".claude/subrief.json", { overflow: "send-back" });
   expect(await shown(box, "audit")).toMatch(
-    /to 1,000 .*\n── passTokens 1,000.*\n.*\n.*to 2,500 .*\n── fileTokens 2,500/,
+    /to 1,000 .*\n── passTokens 1,000.*sent back.*\n.*\n.*to 2,500 .*\n── fileTokens 2,500/,
   );
 });
 
@@ -62,8 +64,9 @@ test("a preset sends back neither a plan nor JSON, and its command applies it", 
     "loose 1",
     "terse 4",
   ]);
+  expect(presets.map(({ shortened }) => shortened)).toEqual([1, 1, 0, 4]);
   expect((await box.run([...presets[1].command.split(" ").slice(1), "--yes"])).code).toBe(0);
-  expect((await json(box, "audit")).budget).toEqual({ passTokens: 800, fileTokens: 2000 });
+  expect((await json(box, "audit")).budget).toEqual({ passTokens: 800, fileTokens: 2000, digestAbove: 1200 });
 });
 
 test("each day has its median, its share within the budget and its share that carried the contract", async () => {
@@ -127,7 +130,7 @@ test("the table lines up with wide characters, and no name can disturb the termi
     .find((block) => block.startsWith("Agent type"))
     .split("\n");
   expect(rows.map((row) => Bun.stringWidth(row))).toEqual([80, 80, 80, 80, 80]);
-  expect(rows[1]).toStartWith("調査係 ");
+  expect(rows).toContainEqual(expect.stringMatching(/^調査係 /));
 });
 
 test("with nothing to show it says where it looked and what to try, and it writes nothing", async () => {

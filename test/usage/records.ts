@@ -21,10 +21,8 @@ export function answer(id = crypto.randomUUID(), content = [{ type: "text", text
   return record("assistant", { message: { id, role: "assistant", content }, ...more });
 }
 
-export function call(id, type = "Explore", name = "Agent") {
-  return answer(`msg_${id}`, [
-    { type: "tool_use", id, name, input: { prompt: "Look.", subagent_type: type } },
-  ]);
+export function call(id, type = "Explore", name = "Agent", prompt = "Look.") {
+  return answer(`msg_${id}`, [{ type: "tool_use", id, name, input: { prompt, subagent_type: type } }]);
 }
 
 export function result(id, content, toolUseResult = undefined, more = {}) {

@@ -20,7 +20,7 @@ import { parseAgentMessages } from "../transcript/agent-messages.ts";
 import { readLines, recordsOn } from "../transcript/lines.ts";
 import { openTranscript, readChunks } from "../transcript/read-chunks.ts";
 
-type CallDetails = Pick<SeenCall, "agentType" | "task" | "openConversation"> & {
+type CallDetails = Pick<SeenCall, "agentType" | "task" | "openConversation" | "conversationBytes"> & {
   /** The name under which a teammate writes. */
   name: string | undefined;
 };
@@ -48,7 +48,8 @@ export function scanDelegations(path: string, listener: DelegationListener): num
   const calls = new Map<string, CallDetails>();
   /** The call that started each agent of this transcript, by the agent's id and by its name. */
   const children = new Map<string, string>();
-  const awaited = new Set<string>();
+  /** The calls that have no result yet, each with where it was made. */
+  const awaited = new Map<string, Mark>();
   const started: [Omit<SeenCall, "task" | "openConversation">, Mark][] = [];
   let damagedLines = 0;
 
@@ -59,8 +60,8 @@ export function scanDelegations(path: string, listener: DelegationListener): num
       listener.request(id, record.isSidechain === true);
     for (const { id, name, input } of blocksOf(record, "tool_use")) {
       if (typeof id !== "string" || !isAgentTool(name)) continue;
-      calls.set(id, { ...callOf(asObject(input) ?? {}), openConversation: conversationUpTo(path, end) });
-      awaited.add(id);
+      calls.set(id, { ...callOf(asObject(input) ?? {}), ...conversationUpTo(path, end) });
+      awaited.set(id, markOf(record));
     }
   };
 
@@ -99,17 +100,25 @@ export function scanDelegations(path: string, listener: DelegationListener): num
     }
   });
 
+  for (const [callId, mark] of awaited)
+    started.push([
+      { callId, agentId: "", agentType: undefined, hasContract: false, isUnanswered: true },
+      mark,
+    ]);
   for (const [result, mark] of started) {
     const call = calls.get(result.callId);
     const agentType = result.agentType ?? call?.agentType;
-    const { task = "", openConversation } = call ?? {};
+    const { task = "", openConversation, conversationBytes } = call ?? {};
     const hasContract = result.hasContract || task.includes(CONTRACT_MARK);
-    listener.delegation({ ...result, agentType, hasContract, task, openConversation }, mark);
+    listener.delegation(
+      { ...result, agentType, hasContract, task, openConversation, conversationBytes },
+      mark,
+    );
   }
   return damagedLines + overlongLines;
 }
 
-function callOf(input: JsonObject): Omit<CallDetails, "openConversation"> {
+function callOf(input: JsonObject): Pick<CallDetails, "agentType" | "task" | "name"> {
   return {
     agentType: asString(input.subagent_type) || "general-purpose",
     task: asString(input.prompt) ?? "",
@@ -117,9 +126,19 @@ function callOf(input: JsonObject): Omit<CallDetails, "openConversation"> {
   };
 }
 
-/** Returns a function that opens the transcript as if it ended at the byte `end`. */
-function conversationUpTo(path: string, end: number): SeenCall["openConversation"] {
-  return () => ({ ...openTranscript(path), read: () => readChunks(path, end) });
+/** A replay reads no more than this before its call, which bounds the memory that an audit takes. */
+const REPLAYED_BYTES = 16 * 1024 * 1024;
+
+/** Returns the way to open the transcript as if it ended at the byte `end`. */
+function conversationUpTo(
+  path: string,
+  end: number,
+): Pick<SeenCall, "openConversation" | "conversationBytes"> {
+  const start = Math.max(0, end - REPLAYED_BYTES);
+  return {
+    openConversation: () => ({ ...openTranscript(path), read: () => readChunks(path, { start, end }) }),
+    conversationBytes: end - start,
+  };
 }
 
 function statesContract(record: JsonObject): boolean {

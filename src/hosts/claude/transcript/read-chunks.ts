@@ -27,18 +27,19 @@ export function openTranscript(path: string): ConversationSource {
   return { read: () => readChunks(path), sessionName, archivePath };
 }
 
-/** Reads the conversation in a transcript of any client version, up to the byte `end`. Throws if it cannot be read. */
-export function readChunks(path: string, end: number = Infinity): Conversation {
+/** Reads the conversation in a transcript of any client version, or in a range of its bytes. Throws if it cannot be read. */
+export function readChunks(path: string, range?: ByteRange): Conversation {
   const isSubagent = basename(path).startsWith("agent-");
-  const excess = Math.max(0, Math.min(end, statSync(path).size) - MAX_TRANSCRIPT_BYTES);
-  return readFrom(path, { start: Math.ceil(excess / START_STEP) * START_STEP, end }, isSubagent);
+  const excess = Math.max(0, statSync(path).size - MAX_TRANSCRIPT_BYTES);
+  return readFrom(path, range ?? { start: Math.ceil(excess / START_STEP) * START_STEP }, isSubagent);
 }
 
-function readFrom(
-  path: string,
-  { start, end }: { start: number; end: number },
-  isSubagent: boolean,
-): Conversation {
+interface ByteRange {
+  start: number;
+  end?: number;
+}
+
+function readFrom(path: string, { start, end }: ByteRange, isSubagent: boolean): Conversation {
   const collector = new ChunkCollector(sessionFolderOf(path), MAX_CONVERSATION_CHARS);
   const counts = { lines: 0, own: 0, sidechain: 0 };
   let workingFolder: string | undefined;

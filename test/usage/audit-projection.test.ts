@@ -1,0 +1,148 @@
+import { describe, expect, test } from "bun:test";
+import { appendFileSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { agentMessage, foreground, idle } from "../hosts/claude/framing.ts";
+import { Sandbox } from "../support/sandbox.ts";
+import { answer, call, json, result, run, shown, transcript, user, words } from "./records.ts";
+
+const TASK = "Why does the pool run dry, as we discussed? [context-budget: 5000]";
+const lines = (count, about) =>
+  Array.from({ length: count }, (_, index) => `${about} ${index} has a pool.`).join("\n");
+const history = (count = 20) => [user(`Look into the pool.\n${lines(count, "Server")}`), answer()];
+
+function delegation(type = "Explore", task = TASK, report = "Done.") {
+  const id = crypto.randomUUID();
+  return [call(id, type, "Agent", task), result(id, foreground(id, report))];
+}
+
+const projected = async (box, ...args) => (await json(box, "audit", ...args)).projection;
+const byType = ({ agents }, figure) =>
+  Object.fromEntries(agents.map((agent) => [agent.agentType, agent[figure]]));
+
+describe("what would have been kept out", () => {
+  test("a long report is replaced by a real digest, and every other kind passes whole", async () => {
+    using box = new Sandbox();
+    transcript(box, [
+      delegation("long", TASK, lines(500, "Finding").padEnd(12_000, ".")),
+      run(1500, "near"),
+      run(4000, "Plan"),
+      delegation("data", TASK, JSON.stringify([words(4000)])),
+      user(idle("kim", { result: words(4000) })),
+      user(agentMessage("a1", words(4000))),
+    ]);
+    const projection = await projected(box);
+    expect(byType(projection, "digested")).toEqual({ long: 1, near: 0, Plan: 0, data: 0, unknown: 0 });
+    expect(projection.sample.digests).toEqual({ replayed: 1, of: 1 });
+    expect(projection.keptOutTokens).toBeWithin(3000 - 1000, 3000 - 50);
+  });
+
+  test("where reports are sent back, it is all that lies beyond each one's budget", async () => {
+    using box = new Sandbox();
+    box.write(".claude/subrief.json", { overflow: "send-back", agents: { roomy: { passTokens: 2000 } } });
+    transcript(box, [run(1200), run(2500, "roomy"), run(900)]);
+    expect(await projected(box)).toMatchObject({ keptOutTokens: 700, sentBack: 2, digested: 0 });
+    expect(await shown(box, "audit")).toMatch(/ 700 {2}tokens kept out.*\n +2 long reports sent back/);
+  });
+});
+
+describe("what briefs would have added", () => {
+  test("it is what the hook adds at that call, whatever the conversation went on to hold", async () => {
+    using box = new Sandbox();
+    box.write(join(box.config, "subrief.json"), { reports: false });
+    const path = transcript(box, [history(), call("c1", "Explore", "Agent", TASK)], { name: "chat" });
+    const payload = {
+      ...{ hook_event_name: "PreToolUse", session_id: "chat", transcript_path: path, cwd: box.project },
+      ...{ permission_mode: "default", tool_name: "Agent", tool_use_id: "c1" },
+      tool_input: { prompt: TASK, subagent_type: "Explore" },
+    };
+    const { stdout } = await box.run(["hook", "--event", "PreToolUse"], { stdin: JSON.stringify(payload) });
+    const { prompt } = JSON.parse(stdout).hookSpecificOutput.updatedInput;
+    const [brief] = /<subrief-context>.*<\/subrief-context>/s.exec(prompt);
+    const expected = { calls: 1, briefTokens: Math.ceil(brief.length / 4) };
+    expect(await json(box, "audit")).toMatchObject({ projection: expected, delegations: { count: 0 } });
+
+    for (const record of [result("c1", "Done."), ...history(300)])
+      appendFileSync(path, `${JSON.stringify(record)}\n`);
+    expect(await json(box, "audit")).toMatchObject({ projection: expected, delegations: { count: 1 } });
+  });
+
+  test("a call that declines a brief, a type that gets none and an old call add nothing", async () => {
+    using box = new Sandbox();
+    box.write(".claude/subrief.json", { agents: { "*-bare": { briefs: false } } });
+    const calls = [
+      delegation("declines", `${TASK} [no-context]`),
+      delegation("x-bare"),
+      delegation("briefed"),
+    ];
+    transcript(box, [history(), ...calls]);
+    const { briefed, ...others } = byType(await projected(box), "briefTokens");
+    expect([briefed > 0, others]).toEqual([true, { declines: 0, "x-bare": 0 }]);
+    expect(await projected(box, "--since", "1h")).toMatchObject({ briefTokens: 0, calls: 0 });
+  });
+
+  test("no service is called and nothing is written, though the config names a ranker", async () => {
+    using box = new Sandbox();
+    let requests = 0;
+    using server = Bun.serve({ hostname: "127.0.0.1", port: 0, fetch: () => new Response(`${++requests}`) });
+    box.write(join(box.config, "subrief.json"), { ranker: "jev", jevBaseUrl: server.url.origin });
+    box.env.TYPESAFE_API_KEY = "made-up";
+    transcript(box, [history(3000), delegation("Explore", TASK, lines(500, "Finding"))]);
+    const everything = () => readdirSync(box.root, { recursive: true }).sort();
+    const before = everything();
+    expect((await projected(box)).briefTokens).toBeGreaterThan(0);
+    expect([requests, everything()]).toEqual([0, before]);
+  });
+});
+
+test("a sample stands for the rest, is the same on every run, and is announced", async () => {
+  using box = new Sandbox();
+  for (let count = 0; count < 12; count++)
+    transcript(box, [history(), delegation("Explore", TASK, lines(500, "Finding"))]);
+  const [whole, sampled] = [await projected(box), await projected(box, "--sample", "3")];
+  expect(sampled.sample).toEqual({ digests: { replayed: 3, of: 12 }, briefs: { replayed: 3, of: 12 } });
+  for (const figure of ["keptOutTokens", "briefTokens"])
+    expect(sampled[figure] / whole[figure]).toBeCloseTo(1, 1);
+  expect(await projected(box, "--sample", "3")).toEqual(sampled);
+  expect(await shown(box, "audit", "--sample", "3")).toContain(
+    "a sample of 3 of 12 digests and 3 of 12 briefs",
+  );
+  expect(await shown(box, "audit")).not.toContain("sample");
+});
+
+describe("what to run", () => {
+  async function commandsFor(types, config = undefined, size = 20) {
+    using box = new Sandbox();
+    if (config) box.write(".claude/subrief.json", config);
+    transcript(box, [history(size), ...types.map((type) => delegation(type))]);
+    await shown(box, "audit");
+    return (await json(box, "audit")).advice.map(({ command }) => command.replace("subrief ", ""));
+  }
+  const briefsOff = (agent, scope = "--global") => `config set briefs false --agent ${agent} ${scope}`;
+  const INSTALL = "install --global";
+
+  test.each([
+    [["Explore"], [INSTALL]],
+    [["code-reviewer"], [INSTALL, briefsOff("code-reviewer")]],
+    [
+      ["a-reviewer", "review:b"],
+      [INSTALL, briefsOff("'*review*'")],
+    ],
+    [[`${"long-".repeat(8)}reviewer`], [INSTALL, briefsOff(`${"long-".repeat(8)}reviewer`)]],
+    [["previewer"], [INSTALL]],
+    [["reviewer; ls"], [INSTALL]],
+  ])("for the agents %j it is %j", async (types, commands) => {
+    expect(await commandsFor(types)).toEqual(commands);
+  });
+
+  test("large briefs that outweigh a type's savings are named, in the scope of the config in force", async () => {
+    expect(await commandsFor(["scout", "scout", "scout"], { briefStyle: "full" }, 600)).toEqual([
+      "stats",
+      briefsOff("scout", "--project"),
+    ]);
+  });
+
+  test("a choice that the config has made is not advised against", async () => {
+    for (const briefs of [true, false])
+      expect(await commandsFor(["reviewer"], { agents: { reviewer: { briefs } } })).toEqual(["stats"]);
+  });
+});
