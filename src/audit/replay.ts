@@ -29,6 +29,7 @@ interface ReplayOptions {
 
 /** By default the work is bounded by these, and not by a clock, so that every run gives the same figures. */
 const SAMPLED_CALLS = 400;
+const FEWEST_CALLS = 20;
 const SAMPLED_REPORTS = 200;
 const REPLAYED_BYTES = 128 * 1024 * 1024;
 const LONGEST_SAMPLED_REPORT = 200_000;
@@ -95,7 +96,7 @@ export class Replay implements TextCollector {
     const sizes = new Map<FoundCall, number>();
     let bytesLeft = this.#options.sampleSize === undefined ? REPLAYED_BYTES : Infinity;
     for (const { call, seen } of this.#calls.items()) {
-      if (bytesLeft <= 0) break;
+      if (bytesLeft <= 0 && sizes.size >= FEWEST_CALLS) break;
       const made = await this.#brief(seen, call.agentType).catch(() => undefined);
       if (made === undefined) continue;
       sizes.set(call, made.tokens);

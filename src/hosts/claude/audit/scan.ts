@@ -127,7 +127,7 @@ function callOf(input: JsonObject): Pick<CallDetails, "agentType" | "task" | "na
 }
 
 /** A replay reads no more than this before its call, which bounds the memory that an audit takes. */
-const REPLAYED_BYTES = 16 * 1024 * 1024;
+const REPLAYED_BYTES = 8 * 1024 * 1024;
 
 /** Returns the way to open the transcript as if it ended at the byte `end`. */
 function conversationUpTo(
