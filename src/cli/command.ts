@@ -1,5 +1,6 @@
 import type { Workspace } from "../config/workspace.ts";
 import type { Host } from "../hosts/host.ts";
+import { DEFAULT_HOST, HOSTS } from "../hosts/list.ts";
 import { stableBinary } from "../setup/binary.ts";
 import type { Machine } from "../setup/registrar.ts";
 import { localDay, suggest } from "../system/text.ts";
@@ -14,6 +15,11 @@ export interface Option {
 }
 
 export const HELP_OPTION: Option = { flag: "-h, --help", help: "Show this help" };
+export const HOST_OPTION: Option = {
+  flag: "--host <name>",
+  help: `The coding agent: ${HOSTS.map(({ name }) => name).join(", ")} (default ${DEFAULT_HOST.name})`,
+  choices: HOSTS.map(({ name }) => name),
+};
 export const JSON_OPTION: Option = { flag: "--json", help: "Print JSON" };
 
 /** One verb of the command line. Help and completions are generated from these. */
@@ -98,6 +104,11 @@ export function cutoff(flags: Flags, name: string): number | undefined {
   throw new Error(
     `--${name} must be an age such as 12h, 7d or 2w, or a day such as 2026-03-09, not "${oneLine(text)}".`,
   );
+}
+
+export function chosenHost(flags: Flags): Host {
+  const name = flags.choice("host", HOST_OPTION.choices ?? []);
+  return HOSTS.find((host) => host.name === name) ?? DEFAULT_HOST;
 }
 
 /** Finds the workspace of the folder that the command runs in. */

@@ -95,7 +95,8 @@ async function play(host: Host): Promise<DemoOutcome & { folder: string; saved: 
       reportBudget: 130,
       longReport: LONG_REPORT,
     };
-    const outcome = await host.playDemo(sample, folder);
+    const outcome = await host.playDemo?.(sample, folder);
+    if (outcome === undefined) throw new Error(`There is no demo for ${host.title}.`);
     const [heading = ""] = outcome.digest.split("\n");
     return { ...outcome, folder, saved: readFileSync(heading.slice(heading.indexOf(folder)), "utf8") };
   } finally {

@@ -4,7 +4,7 @@ import { VERSION } from "../system/process.ts";
 import { suggest } from "../system/text.ts";
 import { parseCommandLine, printCommandHelp, printOverview } from "./arguments.ts";
 import { AUDIT } from "./audit.ts";
-import { type Command, commandName, findMachine } from "./command.ts";
+import { type Command, chosenHost, commandName, findMachine, HOST_OPTION } from "./command.ts";
 import { completionsFor } from "./completions.ts";
 import { CONFIG } from "./config.ts";
 import { DEMO } from "./demo.ts";
@@ -40,7 +40,7 @@ async function dispatch([first, ...rest]: string[]): Promise<number> {
   else {
     const command = findCommand(first);
     const { positionals, flags } = parseCommandLine(command, rest);
-    if (!flags.has("help")) return command.run(positionals, flags, DEFAULT_HOST);
+    if (!flags.has("help")) return command.run(positionals, flags, chosenHost(flags));
     printCommandHelp(command);
   }
   return 0;
@@ -66,14 +66,14 @@ function fail(error: unknown): number {
 /** This only describes `hook`, which main.ts runs without loading the command line. */
 const HOOK: Command = {
   usage: "hook",
-  summary: "Answer a hook's payload on stdin; Claude Code calls this",
+  summary: "Answer a hook's payload on stdin; the coding agent calls this",
   options: [
     { flag: "--event <name>", help: DEFAULT_HOST.events.join(", "), choices: DEFAULT_HOST.events },
     { flag: "--plugin", help: "Be on even where no config applies, as the plugin is" },
   ],
   examples: ["subrief hook --event SubagentStart < payload.json"],
   run() {
-    throw new Error("hook takes only --event and --plugin. See: subrief hook --help");
+    throw new Error("hook takes only --event, --plugin and --host. See: subrief hook --help");
   },
 };
 
@@ -91,6 +91,6 @@ const VERBS: readonly Command[] = [
   PREVIEW,
   DEMO,
   HOOK,
-];
+].map((command) => (command === DEMO ? command : { ...command, options: [...command.options, HOST_OPTION] }));
 
 export const COMMANDS: readonly Command[] = [...VERBS, completionsFor(VERBS)];

@@ -5,7 +5,7 @@ import { EventContext } from "../delegation/context.ts";
 import type { Effect, Session } from "../delegation/events.ts";
 import { respond } from "../delegation/respond.ts";
 import type { Exchange, Host } from "../hosts/host.ts";
-import { DEFAULT_HOST } from "../hosts/list.ts";
+import { DEFAULT_HOST, HOSTS } from "../hosts/list.ts";
 import { appendEntries, markFired } from "../ledger/files.ts";
 import { type JsonObject, parseObject } from "../system/json.ts";
 import { writeAtomic } from "../system/write-atomic.ts";
@@ -20,9 +20,11 @@ const UNKNOWN_SESSION: Session = { id: "", cwd: undefined, folder: undefined };
 export async function runHook(args: readonly string[]): Promise<never> {
   const words = args.flatMap((arg) => arg.split("="));
   const eventName = words[words.indexOf("--event") + 1] ?? "";
+  const hostName = words.includes("--host") ? words[words.indexOf("--host") + 1] : DEFAULT_HOST.name;
+  const host = HOSTS.find(({ name }) => name === hostName);
   try {
-    if (DEFAULT_HOST.events.includes(eventName) && !isSwitchedOff(process.env)) {
-      await handle(DEFAULT_HOST, eventName, words.includes("--plugin"));
+    if (host?.events.includes(eventName) && !isSwitchedOff(process.env)) {
+      await handle(host, eventName, words.includes("--plugin"));
     }
   } catch {
     // The ledger itself could not be written, so there is nowhere left to say why.
@@ -31,8 +33,9 @@ export async function runHook(args: readonly string[]): Promise<never> {
   process.exit(0);
 }
 
-async function handle(host: Host, eventName: string, plugin: boolean): Promise<void> {
+async function handle(named: Host, eventName: string, plugin: boolean): Promise<void> {
   const { env } = process;
+  let host = named;
   const contextFor = (session: Session): EventContext => {
     const workspace = host.findWorkspace(env, session.cwd ?? process.cwd());
     return new EventContext({ eventName, env, session, workspace, plugin });
@@ -41,7 +44,9 @@ async function handle(host: Host, eventName: string, plugin: boolean): Promise<v
   let exchange: Exchange | undefined;
   let effect: Effect = {};
   try {
-    exchange = host.decode(eventName, await readPayload(), env);
+    const payload = await readPayload();
+    if (named === DEFAULT_HOST) host = HOSTS.find((other) => other.recognizes?.(payload, env)) ?? named;
+    exchange = host.decode(eventName, payload, env);
     if (exchange === undefined) return;
     context = contextFor(exchange.session);
     const event = context.config.settings.enabled ? await exchange.readEvent() : undefined;

@@ -8,6 +8,8 @@ import type { Env } from "../system/process.ts";
 
 /** All that differs between clients. The larger parts are loaded on demand, so that a hook never pays for them. */
 export interface Host {
+  /** The value of `--host` that chooses it. */
+  name: string;
   /** Its name for a person, such as "Claude Code". */
   title: string;
   /** The variable that moves its config folder. */
@@ -17,10 +19,12 @@ export interface Host {
   findWorkspace(env: Env, cwd: string): Workspace;
   /** Checks a hook's payload. Returns undefined if this host did not send it, or if another route has claimed it. */
   decode(eventName: string, payload: JsonObject, env: Env): Exchange | undefined;
+  /** Whether it sent this payload to a hook that names no host. Some hosts load the default host's hooks. */
+  recognizes?(payload: JsonObject, env: Env): boolean;
   loadRegistrar(): Promise<Registrar>;
   loadTranscripts(): Promise<Transcripts>;
-  /** Plays the host's part in one delegation against this executable's own hook, in an empty `folder`. */
-  playDemo(sample: DemoSample, folder: string): Promise<DemoOutcome>;
+  /** Plays the host's part in one delegation against this executable's own hook, in an empty `folder`. Only the default host needs it. */
+  playDemo?(sample: DemoSample, folder: string): Promise<DemoOutcome>;
 }
 
 /** One payload from a host, and the way to answer it. */

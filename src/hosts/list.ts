@@ -1,7 +1,7 @@
 // The only file outside a host's own folder that may import from it.
+
 import { type HostFolders, withOtherHosts } from "../config/workspace.ts";
 import { CLAUDE_CODE } from "./claude/host.ts";
-import { FOLDERS as claudeFolders } from "./claude/workspace.ts";
 import type { Host } from "./host.ts";
 
 /** The folders of every host. Where the configs of two other hosts disagree, the later one here wins. */
@@ -15,3 +15,5 @@ function amongOthers(host: Host, own: HostFolders): Host {
 
 /** The host that a command or a registered hook means when it names none. */
 export const DEFAULT_HOST: Host = amongOthers(CLAUDE_CODE, claudeFolders);
+
+export const HOSTS: readonly Host[] = [DEFAULT_HOST];

@@ -17,13 +17,19 @@ const OPENING = "unset BUN_OPTIONS BUN_BE_BUN; ";
 // Without the executable the payload is still read: a host may report a broken pipe as a failed hook.
 const NO_OP = "command -p cat >/dev/null 2>&1 || :";
 
+interface CommandOptions {
+  /** A shell word for the last place to search, where a project install may leave a link. */
+  linkFolder: string;
+  /** The value of `--host`. The default host's commands have none. */
+  host?: string;
+}
+
 /**
  * Returns the POSIX shell line that a host runs (on Windows through Git Bash). The shell starts no other process on
  * the way. Settings files hold these lines for good, so `readHookCommand` must know every form ever written.
- * `linkFolder` is a shell word for the last place to search, where a project install may leave a link.
  */
-export function hookCommand(event: string, launcher: Launcher, linkFolder: string): string {
-  const args = `hook --event ${event}${launcher === "plugin" ? " --plugin" : ""}`;
+export function hookCommand(event: string, launcher: Launcher, { linkFolder, host }: CommandOptions): string {
+  const args = `hook --event ${event}${launcher === "plugin" ? " --plugin" : ""}${host ? ` --host ${host}` : ""}`;
   if (typeof launcher === "object") {
     const binary = shellQuote(launcher.binary);
     return `${OPENING}subrief=${binary}; [ -x "$subrief" ] && exec "$subrief" ${args}; ${NO_OP}`;
@@ -33,11 +39,12 @@ export function hookCommand(event: string, launcher: Launcher, linkFolder: strin
   return `${OPENING}${path}; command -v subrief >/dev/null && exec subrief ${args}; ${NO_OP}`;
 }
 
-const PINNED = /^subrief='((?:[^']|'\\'')*)'; \[ -x "\$subrief" \] && exec "\$subrief" hook --event \w+; $/;
+const PINNED =
+  /^subrief='((?:[^']|'\\'')*)'; \[ -x "\$subrief" \] && exec "\$subrief" hook --event \w+(?: --host \w+)?; $/;
 const PORTABLE =
-  /^PATH="[^"]*"; command -v subrief >\/dev\/null && exec subrief hook --event \w+( --plugin)?; $/;
+  /^PATH="[^"]*"; command -v subrief >\/dev\/null && exec subrief hook --event \w+( --plugin)?(?: --host \w+)?; $/;
 const HANDWRITTEN =
-  /^\s*(?:exec )?(?:"([^"]+)"|'([^']+)'|([^\s"';&|]+)) +hook +--event[ =]\w+(?: --plugin)?\s*$/;
+  /^\s*(?:exec )?(?:"([^"]+)"|'([^']+)'|([^\s"';&|]+)) +hook +--event[ =]\w+(?: --plugin)?(?: --host[ =]\w+)?\s*$/;
 
 /** Reads the launcher of a command that is subrief's own. A line that also does other work is somebody else's. */
 export function readHookCommand(command: string): Launcher | undefined {

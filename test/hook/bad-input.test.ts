@@ -69,6 +69,11 @@ test.each([
   ],
   ["Cursor's payload", "SubagentStop", { ...STOP, cursor_version: "3" }],
   ["Copilot's payload", "SubagentStart", { ...STOP, sessionId: "s" }],
+  [
+    "Copilot CLI's payload in Claude Code's spelling",
+    "SubagentStop",
+    { ...STOP, timestamp: "2026-01-01T00:00:00Z" },
+  ],
   ["an ordinary prompt", "UserPromptSubmit", { prompt: "Hello" }],
 ])("%s gets no output", async (_, event, fields) => {
   using session = new Session({ createSession: true });

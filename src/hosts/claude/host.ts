@@ -4,6 +4,7 @@ import { HOOK_EVENTS, MOD_EVENTS } from "./payload.ts";
 import { findWorkspace } from "./workspace.ts";
 
 export const CLAUDE_CODE: Host = {
+  name: "claude",
   title: "Claude Code",
   folderVariable: "CLAUDE_CONFIG_DIR",
   events: [...HOOK_EVENTS, ...MOD_EVENTS],

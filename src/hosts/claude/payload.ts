@@ -24,6 +24,9 @@ export type ModEventName = (typeof MOD_EVENTS)[number];
 /** Where the installed mod and the plugin's mod each list what they serve. */
 export const CLAIM_VARIABLES = ["SUBRIEF_MOD_CLAIMS", "SUBRIEF_PLUGIN_CLAIMS"] as const;
 
+/** Fields that Claude Code never sends, and that show another program to be running its hooks. */
+const FOREIGN_FIELDS = ["cursor_version", "hookEventName", "sessionId", "timestamp", "turn_id"];
+
 const MAX_NAME_CHARS = 200;
 const MAX_PATH_CHARS = 4096;
 
@@ -47,7 +50,7 @@ export interface Payload {
 /** Checks the shared fields. Returns undefined for what Claude Code did not send, since other editors load its hooks too. */
 export function checkPayload(name: string, fields: JsonObject, env: Env): Payload | undefined {
   const eventName = [...HOOK_EVENTS, ...MOD_EVENTS].find((known) => known === name);
-  const isForeign = "cursor_version" in fields || "hookEventName" in fields || "sessionId" in fields;
+  const isForeign = FOREIGN_FIELDS.some((field) => field in fields);
   if (eventName === undefined || fields.hook_event_name !== eventName || isForeign) return undefined;
   const transcriptPath = asTranscriptPath(fields.transcript_path);
   const folder = transcriptPath && ownFolderOf(transcriptPath);

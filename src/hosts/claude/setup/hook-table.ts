@@ -24,5 +24,5 @@ const ENTRIES: readonly (Omit<HookEntry, "command"> & { event: EventName })[] = 
 /** The entries that subrief registers with Claude Code. */
 export const HOOK_TABLE: readonly (HookEntry & { event: EventName })[] = ENTRIES.map((entry) => ({
   ...entry,
-  command: (launcher) => hookCommand(entry.event, launcher, LINK_FOLDER),
+  command: (launcher) => hookCommand(entry.event, launcher, { linkFolder: LINK_FOLDER }),
 }));
