@@ -8,10 +8,11 @@ import {
   type Thresholds,
 } from "../config/settings.ts";
 import { CONFIG_FILE, LOCAL_CONFIG_FILE, type Workspace } from "../config/workspace.ts";
+import { WHOLE_UP_TO_BUDGETS } from "../report/budget.ts";
 import type { Env } from "../system/process.ts";
 import { localDay } from "../system/text.ts";
 import { type Advice, adviceFor } from "./advice.ts";
-import { DIGEST_ABOVE, fateOf, type Projection, projectionOf } from "./projection.ts";
+import { fateOf, type Projection, projectionOf } from "./projection.ts";
 import { Replay } from "./replay.ts";
 import { type Bin, histogram, type Sized, type SizeSummary, share, summarizeSizes } from "./sizes.ts";
 import { type FoundCall, type FoundReport, type Survey, surveyTranscripts } from "./survey.ts";
@@ -111,12 +112,12 @@ function measure(
   const reports = survey.reports.map((report) =>
     Object.assign(report, { passTokens: settingsFor(config, report.agentType).passTokens }),
   );
-  const guarded = reports.filter(
-    ({ agentType, isJson, route }) => !isJson && route !== "message" && !isExempt(agentType),
-  );
+  const guarded = reports.filter(({ agentType, isJson }) => !isJson && !isExempt(agentType));
   const { passTokens, fileTokens, overflow } = config.settings;
   const digestAbove =
-    overflow === "digest" && transcripts.canReplaceReports ? Math.floor(passTokens * DIGEST_ABOVE) : null;
+    overflow === "digest" && transcripts.canReplaceReports
+      ? Math.floor(passTokens * WHOLE_UP_TO_BUDGETS)
+      : null;
   const budget = { passTokens, fileTokens: Math.max(passTokens, fileTokens), digestAbove };
   const [reportsByDay, delegationsByDay] = [byDay(reports), byDay(delegations)];
 
@@ -153,7 +154,9 @@ function presetEffect(
   const budgetOf = (type: string): number =>
     overridesFor(config, type).passTokens ?? PRESETS[name].passTokens;
   const sizes = summarizeSizes(
-    reports.map(({ tokens, agentType }) => ({ tokens, passTokens: budgetOf(agentType), laterRequests: 0 })),
+    reports
+      .filter(({ route }) => route !== "message")
+      .map(({ tokens, agentType }) => ({ tokens, passTokens: budgetOf(agentType), laterRequests: 0 })),
   );
   const isShortened = (report: FoundReport): boolean => {
     const overflow = overridesFor(config, report.agentType).overflow ?? overflowUnder(name, config);

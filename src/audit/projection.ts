@@ -2,6 +2,7 @@
 
 import { type Config, settingsFor } from "../config/load-config.ts";
 import type { AgentSettings } from "../config/settings.ts";
+import { WHOLE_UP_TO_BUDGETS } from "../report/budget.ts";
 import { sum } from "./sizes.ts";
 import type { FoundCall, FoundReport, Survey } from "./survey.ts";
 
@@ -29,19 +30,17 @@ export interface Replayed {
   unbriefed: ReadonlySet<FoundCall>;
 }
 
-/** A report passes whole up to this many times its budget, where a digest would take its place. */
-export const DIGEST_ABOVE = 1.5;
-
 /** Returns what subrief would do with a report under these settings. */
 export function fateOf(
   { tokens, isJson, route }: FoundReport,
   { reports, passTokens, overflow }: Pick<AgentSettings, "reports" | "passTokens" | "overflow">,
   canReplaceReports: boolean,
 ): "whole" | "digest" | "sent-back" {
-  if (!reports || isJson || route === "message" || route === "teammate") return "whole";
+  if (!reports || isJson) return "whole";
   if (overflow === "digest" && canReplaceReports)
-    return tokens > passTokens * DIGEST_ABOVE ? "digest" : "whole";
-  return tokens > passTokens ? "sent-back" : "whole";
+    return tokens > passTokens * WHOLE_UP_TO_BUDGETS ? "digest" : "whole";
+  // Only an agent that stops can be sent back.
+  return tokens > passTokens && route !== "message" ? "sent-back" : "whole";
 }
 
 export function projectionOf(

@@ -57,7 +57,7 @@ export class Replay implements TextCollector {
 
   call(key: number, call: FoundCall, seen: SeenCall): void {
     const { task } = seen;
-    const isDeclined = hasBrief(task) || wantsNoContext(task);
+    const isDeclined = seen.takesNoBrief || hasBrief(task) || wantsNoContext(task);
     if (isDeclined || !settingsFor(this.#options.config, call.agentType).briefs) this.#unbriefed.add(call);
     else if (task.trim() !== "" && this.#options.isRecent(call)) this.#calls.offer(key, { call, seen });
   }

@@ -62,6 +62,8 @@ export interface SeenCall {
   hasContract: boolean;
   /** The transcript ends before the call's result. It would have had a brief, but is not counted as a delegation. */
   isUnanswered?: boolean;
+  /** No brief goes to this subagent: it has its context already, as a fork does, or runs on another machine. */
+  takesNoBrief?: boolean;
   /** What the parent wrote, before any hook added to it. It is empty if the transcript does not say. */
   task: string;
   /**

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { appendFileSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { agentMessage, foreground, idle } from "../hosts/claude/framing.ts";
+import { agentMessage, foreground } from "../hosts/claude/framing.ts";
 import { Sandbox } from "../support/sandbox.ts";
 import { answer, call, json, result, run, shown, transcript, user, words } from "./records.ts";
 
@@ -27,13 +27,19 @@ describe("what would have been kept out", () => {
       run(1500, "near"),
       run(4000, "Plan"),
       delegation("data", TASK, JSON.stringify([words(4000)])),
-      user(idle("kim", { result: words(4000) })),
-      user(agentMessage("a1", words(4000))),
     ]);
     const projection = await projected(box);
-    expect(byType(projection, "digested")).toEqual({ long: 1, near: 0, Plan: 0, data: 0, unknown: 0 });
+    expect(byType(projection, "digested")).toEqual({ long: 1, near: 0, Plan: 0, data: 0 });
     expect(projection.sample.digests).toEqual({ replayed: 1, of: 1 });
     expect(projection.keptOutTokens).toBeWithin(3000 - 1000, 3000 - 50);
+  });
+
+  test("a long message from a working agent becomes a digest too, but is never sent back", async () => {
+    using box = new Sandbox();
+    transcript(box, [user(agentMessage("a1", lines(500, "Finding")))]);
+    expect(await projected(box)).toMatchObject({ digested: 1 });
+    box.write(".claude/subrief.json", { overflow: "send-back" });
+    expect(await projected(box)).toMatchObject({ keptOutTokens: 0, sentBack: 0 });
   });
 
   test("where reports are sent back, it is all that lies beyond each one's budget", async () => {
@@ -66,17 +72,18 @@ describe("what briefs would have added", () => {
     expect(await json(box, "audit")).toMatchObject({ projection: expected, delegations: { count: 1 } });
   });
 
-  test("a call that declines a brief, a type that gets none and an old call add nothing", async () => {
+  test("a call that declines a brief, a type that gets none, a fork and an old call add nothing", async () => {
     using box = new Sandbox();
     box.write(".claude/subrief.json", { agents: { "*-bare": { briefs: false } } });
     const calls = [
       delegation("declines", `${TASK} [no-context]`),
       delegation("x-bare"),
+      delegation("fork"),
       delegation("briefed"),
     ];
     transcript(box, [history(), ...calls]);
     const { briefed, ...others } = byType(await projected(box), "briefTokens");
-    expect([briefed > 0, others]).toEqual([true, { declines: 0, "x-bare": 0 }]);
+    expect([briefed > 0, others]).toEqual([true, { declines: 0, "x-bare": 0, fork: 0 }]);
     expect(await projected(box, "--since", "1h")).toMatchObject({ briefTokens: 0, calls: 0 });
   });
 

@@ -20,7 +20,10 @@ import { parseAgentMessages } from "../transcript/agent-messages.ts";
 import { readLines, recordsOn } from "../transcript/lines.ts";
 import { openTranscript, readChunks } from "../transcript/read-chunks.ts";
 
-type CallDetails = Pick<SeenCall, "agentType" | "task" | "openConversation" | "conversationBytes"> & {
+type CallDetails = Pick<
+  SeenCall,
+  "agentType" | "task" | "openConversation" | "conversationBytes" | "takesNoBrief"
+> & {
   /** The name under which a teammate writes. */
   name: string | undefined;
 };
@@ -108,21 +111,22 @@ export function scanDelegations(path: string, listener: DelegationListener): num
   for (const [result, mark] of started) {
     const call = calls.get(result.callId);
     const agentType = result.agentType ?? call?.agentType;
-    const { task = "", openConversation, conversationBytes } = call ?? {};
+    const task = call?.task ?? "";
     const hasContract = result.hasContract || task.includes(CONTRACT_MARK);
     listener.delegation(
-      { ...result, agentType, hasContract, task, openConversation, conversationBytes },
+      { openConversation: undefined, ...call, ...result, agentType, hasContract, task },
       mark,
     );
   }
   return damagedLines + overlongLines;
 }
 
-function callOf(input: JsonObject): Pick<CallDetails, "agentType" | "task" | "name"> {
+function callOf(input: JsonObject): Pick<CallDetails, "agentType" | "task" | "name" | "takesNoBrief"> {
   return {
     agentType: asString(input.subagent_type) || "general-purpose",
     task: asString(input.prompt) ?? "",
     name: asString(input.name),
+    takesNoBrief: input.subagent_type === "fork" || Boolean(input.resume) || input.isolation === "remote",
   };
 }
 
