@@ -2,6 +2,7 @@
 
 import { type HostFolders, withOtherHosts } from "../config/workspace.ts";
 import { CLAUDE_CODE } from "./claude/host.ts";
+import { FOLDERS as claudeFolders } from "./claude/workspace.ts";
 import type { Host } from "./host.ts";
 
 /** The folders of every host. Where the configs of two other hosts disagree, the later one here wins. */
