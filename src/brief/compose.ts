@@ -5,18 +5,14 @@ import { createLocalRanker } from "../rank/local/local-ranker.ts";
 import type { RankerSetup, Ranking } from "../rank/ranker.ts";
 import { errorMessage } from "../system/errors.ts";
 import { CHARS_PER_TOKEN, countTokens } from "../system/text.ts";
-import { defuse } from "./frame.ts";
+import { fillBudget, searchedTask } from "./fill-budget.ts";
+import { leansOnConversation } from "./leaning.ts";
 import type { Source } from "./load-source.ts";
-import { withoutMarkers } from "./markers.ts";
-import { type PackOptions, pack } from "./pack.ts";
-import { countParts, deliveryOverhead, likelyParts } from "./parts.ts";
+import type { Allowance } from "./markers.ts";
 import { renderBrief } from "./render.ts";
-import { archiveLine } from "./wording.ts";
 
-export interface BriefRequest extends RankerSetup {
+export interface BriefRequest extends RankerSetup, Allowance {
   task: string;
-  /** The most tokens that the brief may take, from `budgetFor`. */
-  budget: number;
   /** Without it the brief names no archive. */
   archivePath?: string;
 }
@@ -41,13 +37,14 @@ export interface Brief {
 /** A brief with its workings, for preview and benchmarks. */
 export interface Selection {
   brief: Brief;
-  ranking: Ranking;
+  /** Undefined if the task stands alone, so that nothing was ranked. */
+  ranking: Ranking | undefined;
   kept: readonly Passage[];
 }
 
 /** Builds the brief for one task. It writes nothing. */
 export async function selectBrief(source: Source, request: BriefRequest): Promise<Selection> {
-  const { chunks, passages, warning } = source;
+  const { chunks, warning } = source;
   const common = { chunkCount: chunks.length, warning };
   if (chunks.length < Math.max(1, request.settings.minChunks)) {
     const brief: Brief = {
@@ -58,7 +55,7 @@ export async function selectBrief(source: Source, request: BriefRequest): Promis
       keptIds: [],
       ranker: "local",
     };
-    return { brief, ranking: { scores: new Float64Array(passages.length) }, kept: [] };
+    return { brief, ranking: undefined, kept: [] };
   }
   const { ranking, ...ranked } = await rank(source, request);
   const { text, kept } = fillBudget(source, ranking, request);
@@ -73,14 +70,17 @@ export async function selectBrief(source: Source, request: BriefRequest): Promis
   return { brief, ranking, kept };
 }
 
-/** Ranks with the configured ranker, and with the local one if that fails. */
+/** Ranks with the configured ranker, and with the local one if that fails. A task that stands alone gets no ranking. */
 async function rank(
   source: Source,
   request: BriefRequest,
-): Promise<Pick<Brief, "ranker" | "fallback" | "remote"> & { ranking: Ranking }> {
+): Promise<Pick<Brief, "ranker" | "fallback" | "remote"> & Pick<Selection, "ranking">> {
   const { chunks, passages } = source;
   const asked = { task: searchedTask(source, request.task), chunks, passages };
+  const isLean = request.style === "lean";
+  if (isLean && !leansOnConversation(asked.task)) return { ranking: undefined, ranker: "local" };
   const local = await createLocalRanker()(asked);
+  if (isLean && local.isUnrelated) return { ranking: undefined, ranker: "local" };
   if (request.settings.ranker === "local") return { ranking: local, ranker: "local" };
 
   const remote = { calls: 0, windows: 0, blockedChunks: 0, inputTokens: 0 };
@@ -99,40 +99,6 @@ async function rank(
 }
 
 function fitsWhole({ chunks, passages }: Source, budget: number): boolean {
-  const room = budget * CHARS_PER_TOKEN;
   const chars = chunks.reduce((sum, { text }) => sum + text.length, 0);
-  return chars <= room && renderBrief(chunks, passages, []).length <= room;
-}
-
-export interface FillOptions extends Omit<PackOptions, "room"> {
-  task: string;
-  budget: number;
-  archivePath?: string;
-}
-
-/** Packs and renders a ranking. The frame and subrief's own lines come out of the budget first. */
-export function fillBudget(
-  source: Source,
-  { scores, ceiling = Infinity }: Ranking,
-  { task, budget, archivePath, repeats }: FillOptions,
-): { text: string; kept: Passage[] } {
-  const { chunks, passages, warning } = source;
-  const notes = [warning, archivePath && archiveLine(defuse(archivePath))].flatMap((note) => note || []);
-  const chars = Math.min(budget, ceiling) * CHARS_PER_TOKEN;
-  const request = { task: searchedTask(source, task), chunks, passages };
-  const frameChars = renderBrief(chunks, [], notes).length;
-  // Packed again only if very short lines take more parts, whose headings need room too.
-  for (let parts = likelyParts(chars); ; ) {
-    const room = chars - deliveryOverhead(parts, archivePath) - frameChars;
-    const kept = pack(request, scores, { room, repeats });
-    const text = kept.length > 0 ? renderBrief(chunks, kept, notes) : "";
-    const needed = countParts(text);
-    if (needed <= parts) return { text, kept };
-    parts = needed;
-  }
-}
-
-/** The task as a ranker sees it. */
-export function searchedTask(source: Source, task: string): string {
-  return source.clean(withoutMarkers(task));
+  return chars <= budget * CHARS_PER_TOKEN && countTokens(renderBrief(chunks, passages, [])) <= budget;
 }

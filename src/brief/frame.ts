@@ -4,7 +4,7 @@ const TAG = "subrief-context";
 export const FRAME_OPEN: string = `<${TAG}>`;
 export const FRAME_CLOSE: string = `</${TAG}>`;
 
-/** Stands wherever text was left out. */
+/** Stands where subrief's own text, or an imitation of it, was taken out of a chunk. */
 export const CUT = "[…]";
 
 // The client's reminder tag is here because a brief is read inside the client's own messages.

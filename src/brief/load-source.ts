@@ -1,4 +1,5 @@
 import type { Chunk, Conversation, ConversationSource } from "../conversation/chunk.ts";
+import { markChangedFiles } from "../conversation/file-changes.ts";
 import { type Passage, splitPassages } from "../conversation/passages.ts";
 import { createRedactor } from "../redact/redactor.ts";
 import type { Env } from "../system/process.ts";
@@ -8,6 +9,8 @@ import { LONG_RECORDS_SKIPPED, ONLY_NEWEST_PART } from "./wording.ts";
 
 const SUBJECT_CHARS = 60;
 const TOOL_CHARS = 80;
+/** The spaces that line up a file's line numbers, which are a tenth of a reading. */
+const NUMBER_PADDING = /^ {1,8}(?=\d{1,7}[→\t])/gm;
 
 /** A transcript that is ready for any number of tasks: redacted, defused and split. */
 export interface Source extends Pick<Conversation, "isForeign" | "longLines"> {
@@ -21,12 +24,13 @@ export interface Source extends Pick<Conversation, "isForeign" | "longLines"> {
 
 /** Reads a conversation and makes it safe to pass on. Throws if it cannot be read. */
 export function loadSource(conversation: ConversationSource, env: Env): Source {
-  const redact = createRedactor(env);
-  const clean = (text: string): string => defuse(redact(text));
+  const clean = createCleaner(env);
   const { chunks: read, workingFolder, onlyNewest, longLines, isForeign } = conversation.read();
   const chunks = withoutOwnText(read, conversation.sessionName);
+  markChangedFiles(chunks);
   for (const chunk of chunks) {
     chunk.text = clean(chunk.text);
+    if (chunk.path) chunk.text = chunk.text.replace(NUMBER_PADDING, "");
     chunk.path &&= clean(shortPath(chunk.path, workingFolder));
     chunk.subject &&= chunk.text.slice(0, SUBJECT_CHARS).split("\n", 1)[0];
     chunk.tool &&= defuse(chunk.tool.slice(0, TOOL_CHARS));
@@ -36,6 +40,16 @@ export function loadSource(conversation: ConversationSource, env: Env): Source {
   return { chunks, passages: splitPassages(chunks), clean, warning, isForeign, longLines };
 }
 
+/** Colours, cursor movements, titles and links, and the bare character that opens them. */
+// biome-ignore lint/suspicious/noControlCharactersInRegex: terminal escapes are made of them
+const ESCAPES = /\u001b(?:\[[0-?]{0,60}[ -/]?[@-~]|\][^\u0007\u001b\n]{0,2000}(?:\u0007|\u001b\\)|\([A-Z0-9]|[78=>])?/g;
+
+/** Returns a function that takes terminal escapes, secrets and forged labels out of a text. */
+export function createCleaner(env: Env): (text: string) => string {
+  const redact = createRedactor(env);
+  return (text) => defuse(redact(text.replace(ESCAPES, "")));
+}
+
 /** Takes the folder that the subagent starts in off a path, so that every label does not repeat it. */
 function shortPath(path: string, folder: string | undefined): string {
   const isInside = folder && path.startsWith(folder) && /^[\\/]./.test(path.slice(folder.length));
@@ -43,7 +57,8 @@ function shortPath(path: string, folder: string | undefined): string {
 }
 
 const BRIEF_FILE = /([^\\/\s]{1,100})[\\/]subrief[\\/][^\\/\s]{1,200}\.md/;
-const PREVIEW = /\bpreview(?:\.py)?["']?\s/;
+/** subrief's own preview, or its predecessor's script. */
+const PREVIEW = /\bsubrief(?:\.exe)?["']?\s+preview\s|(?:delegating-with-context|SKILL_DIR)\S{0,40}preview\.py["']?\s/;
 const COMMAND_END = /[|;&]|(?<!\\)\n/;
 /** How a brief's files begin, once a tool has numbered their lines. */
 const BRIEF_PART = /^\s{0,8}1[\t→](?:<subrief-context>|\[subrief\] (?:Part \d|There is no brief))/;

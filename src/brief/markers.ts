@@ -1,3 +1,4 @@
+import type { AgentSettings } from "../config/settings.ts";
 import { contextFilterBriefStart } from "../predecessors/context-filter.ts";
 import { findFrame } from "./frame.ts";
 
@@ -20,21 +21,29 @@ export function hasBrief(prompt: string): boolean {
   return briefStart(prompt) >= 0;
 }
 
-/** The tokens that a task's brief may take. A long task brings its own background, so it gets less. */
-export function budgetFor(task: string, configured: number): number {
-  return (
-    markedBudget(task) ??
-    (task.length > LONG_TASK_CHARS ? Math.floor(configured * LONG_TASK_SHARE) : configured)
-  );
+/** How much a brief may take, and whether it is to take all of that. */
+export interface Allowance {
+  budget: number;
+  style: AgentSettings["briefStyle"];
 }
 
-/** The budget that the task itself names. */
-export function markedBudget(task: string): number | undefined {
+/**
+ * Returns a task's allowance. A budget that the task names, or that is `given`, asks for a full brief.
+ * A long task brings its own background, so its full brief gets less of the configured budget.
+ */
+export function allowanceFor(
+  task: string,
+  { contextBudget, briefStyle: style }: Pick<AgentSettings, "contextBudget" | "briefStyle">,
+  given?: number,
+): Allowance {
   const digits = BUDGET.exec(task)?.[1];
-  return digits === undefined ? undefined : Number(digits.replace(/\D/g, ""));
+  const named = digits === undefined ? given : Number(digits.replace(/\D/g, ""));
+  if (named !== undefined) return { budget: named, style: "full" };
+  const share = style === "full" && task.length > LONG_TASK_CHARS ? LONG_TASK_SHARE : 1;
+  return { budget: Math.floor(contextBudget * share), style };
 }
 
-/** The task without its budget marker, whose words say nothing about what it needs. */
+/** The task without its budget markers, whose words say nothing about what it needs. */
 export function withoutMarkers(task: string): string {
-  return task.replace(BUDGET, " ");
+  return task.replace(/\[(?:context|report)-budget:[^\]\n]{0,40}\]/gi, " ");
 }

@@ -1,21 +1,26 @@
-import { type Chunk, isRequest } from "../conversation/chunk.ts";
-import { type Passage, passageText } from "../conversation/passages.ts";
+import { passageText } from "../conversation/passages.ts";
 import { hashPair, hashWords } from "../conversation/words.ts";
 import type { RankRequest } from "../rank/ranker.ts";
-import { CUT_CHARS, chunkOverhead } from "./render.ts";
+import type { ChosenPassages } from "./chosen-passages.ts";
+import { companionFinder } from "./companions.ts";
 
 export interface PackOptions {
-  /** The characters that the passages may take once rendered. */
-  room: number;
+  /** One for each passage. A passage with 0 is sent only as another's companion. */
+  scores: Float64Array;
+  /** Whether a passage may be sent at all. */
+  isAllowed(index: number): boolean;
+  /** The least value that is worth sending once the passages have this weight. */
+  leastValue(spent: number): number;
+  /** The weight that the user's messages may take. */
+  requestRoom: number;
   /** How hard a passage is marked down for repeating the brief or the task; 0 is not at all. */
   repeats?: number;
 }
 
 export const REPEATS = 0.4;
-const REQUEST_SHARE = 1 / 4;
 const STRONG_SCORE = 0.5;
 /** Less room than this holds nothing worth a label. */
-const USELESS_CHARS = 40;
+const USELESS_WEIGHT = 40;
 
 interface Candidate {
   index: number;
@@ -24,54 +29,48 @@ interface Candidate {
   wording?: Wording;
 }
 
-/** Chooses the passages to send, in transcript order: the user's messages, then the best that says something new. */
-export function pack(
-  { task, chunks, passages }: RankRequest,
-  scores: Float64Array,
-  { room, repeats = REPEATS }: PackOptions,
-): Passage[] {
-  const chosen = new ChosenPassages(chunks, passages, room);
+/** Adds ranked passages to `chosen`: the user's messages, then the best that says something new. */
+export function pack(request: RankRequest, chosen: ChosenPassages, options: PackOptions): void {
+  const { task, chunks, passages } = request;
+  const { scores, isAllowed, leastValue, requestRoom, repeats = REPEATS } = options;
   const covered = new Covered();
+  const companionsOf = companionFinder(request);
   const wordingAt = (index: number): Wording => {
     const passage = passages[index];
     return wordingOf(passage ? passageText(chunks, passage) : "");
   };
-  const fits = (index: number, requestShare = REQUEST_SHARE): boolean => {
-    const left = chosen.isRequest(index) ? room * requestShare - chosen.requestChars : Infinity;
-    return !chosen.has(index) && chosen.cost(index) <= Math.min(left, chosen.room);
+  const fits = (index: number, requestLimit = requestRoom): boolean => {
+    const left = chosen.isRequest(index) ? requestLimit - chosen.requestWeight : Infinity;
+    return !chosen.has(index) && chosen.cost(index) <= Math.min(left, chosen.room) && isAllowed(index);
   };
-  const queue: Candidate[] = Array.from(scores, (value, index) => ({ index, value })).sort(
-    (a, b) => a.value - b.value,
-  );
+  const take = (index: number): void => {
+    const group = [index, ...companionsOf(index).filter((other) => !chosen.has(other) && isAllowed(other))];
+    if (chosen.addAll(group)) for (const member of group) covered.add(wordingAt(member));
+  };
+  const queue: Candidate[] = Array.from(scores, (value, index) => ({ index, value }))
+    .filter(({ value }) => value > 0)
+    .sort((a, b) => a.value - b.value);
   covered.add(wordingOf(task));
 
   // What matches the task well, then how each message starts, then how it ends: a question often follows a pasted log.
   const requests = queue.filter(({ index }) => chosen.isRequest(index)).reverse();
-  const reserve = (isWanted: (candidate: Candidate) => boolean, share?: number): void => {
-    for (const { index } of requests.filter(isWanted)) {
-      if (!fits(index, share)) continue;
-      chosen.add(index);
-      covered.add(wordingAt(index));
-    }
+  const reserve = (isWanted: (candidate: Candidate) => boolean, limit?: number): void => {
+    for (const { index } of requests.filter(isWanted)) if (fits(index, limit)) take(index);
   };
-  reserve(({ value }) => value >= STRONG_SCORE, REQUEST_SHARE / 2);
+  reserve(({ value }) => value >= STRONG_SCORE, requestRoom / 2);
   reserve(({ index }) => passages[index]?.start === 0);
   reserve(({ index }) => passages[index]?.chunk !== passages[index + 1]?.chunk);
 
   // A value only falls as the brief grows, so one that is still the highest when looked at again is the best.
-  for (let best = queue.pop(); best && best.value > 0 && chosen.room > USELESS_CHARS; best = queue.pop()) {
+  for (let best = queue.pop(); best && chosen.room > USELESS_WEIGHT; best = queue.pop()) {
+    if (best.value < leastValue(chosen.spent)) return;
     if (!fits(best.index)) continue;
     best.wording ??= wordingAt(best.index);
     best.value = (scores[best.index] ?? 0) * covered.novelty(best.wording) ** repeats;
     if (best.value === 0) continue;
-    if (best.value < (queue.at(-1)?.value ?? 0)) {
-      queue.splice(placeIn(queue, best.value), 0, best);
-    } else {
-      chosen.add(best.index);
-      covered.add(best.wording);
-    }
+    if (best.value < (queue.at(-1)?.value ?? 0)) queue.splice(placeIn(queue, best.value), 0, best);
+    else take(best.index);
   }
-  return chosen.passages();
 }
 
 function placeIn(rising: readonly Candidate[], value: number): number {
@@ -82,58 +81,6 @@ function placeIn(rising: readonly Candidate[], value: number): number {
     else high = middle;
   }
   return low;
-}
-
-/** The passages chosen so far, and what their rendering takes. */
-export class ChosenPassages {
-  readonly #chunks: readonly Chunk[];
-  readonly #passages: readonly Passage[];
-  readonly #kept = new Set<number>();
-  readonly #labelled = new Set<number>();
-  /** Characters left. */
-  room: number;
-  /** Characters taken by the user's messages. */
-  requestChars = 0;
-
-  constructor(chunks: readonly Chunk[], passages: readonly Passage[], room: number) {
-    this.#chunks = chunks;
-    this.#passages = passages;
-    this.room = room;
-  }
-
-  has(index: number): boolean {
-    return this.#kept.has(index);
-  }
-
-  isRequest(index: number): boolean {
-    const chunk = this.#chunks[this.#passages[index]?.chunk ?? -1];
-    return chunk !== undefined && isRequest(chunk);
-  }
-
-  /** The most characters that a passage would add: its text, its chunk's label, and the cuts that it opens or closes. */
-  cost(index: number): number {
-    const passage = this.#passages[index];
-    const chunk = passage && this.#chunks[passage.chunk];
-    if (!passage || !chunk) return Infinity;
-    const cutBefore = passage.start > 0 && !this.has(index - 1);
-    const cutAfter = passage.end < chunk.text.length && !this.has(index + 1);
-    // In a chunk that is there already, the passage takes the place of a cut.
-    const overhead = this.#labelled.has(passage.chunk) ? -CUT_CHARS : chunkOverhead(chunk, cutBefore);
-    return passage.end - passage.start + overhead + CUT_CHARS * (Number(cutBefore) + Number(cutAfter));
-  }
-
-  add(index: number): void {
-    const cost = this.cost(index);
-    this.room -= cost;
-    if (this.isRequest(index)) this.requestChars += cost;
-    this.#kept.add(index);
-    this.#labelled.add(this.#passages[index]?.chunk ?? -1);
-  }
-
-  /** In transcript order. */
-  passages(): Passage[] {
-    return this.#passages.filter((_, index) => this.has(index));
-  }
 }
 
 /** Line numbers as tools print them. They move with every edit, and would make a repeat look new. */

@@ -1,3 +1,4 @@
+import { weightOf } from "../system/text.ts";
 import { firstPartHeading, laterPartHeading, TASK_AGAIN } from "./wording.ts";
 
 // A host reads 25,000 real tokens of a file at once, and dense text has under two bytes for each. Some stop at 2,000 lines.
@@ -5,7 +6,6 @@ const PART_BYTES = 36_000;
 const PART_LINES = 1900;
 /** A part ends at a line's end if there is one this near its limit. */
 const SLACK_BYTES = 3000;
-const MAX_BYTES_PER_CHAR = 3;
 /** What a part's path can have over the archive's, which lies in the same folder. */
 const NAME_CHARS = 40;
 
@@ -24,15 +24,15 @@ export function countParts(brief: string): number {
   return partEnds(Buffer.from(brief)).length;
 }
 
-/** The most parts that a brief of `chars` takes, unless its lines are very short. */
-export function likelyParts(chars: number): number {
-  return 1 + Math.floor((chars * MAX_BYTES_PER_CHAR) / (PART_BYTES - SLACK_BYTES));
+/** The parts that a brief of this weight takes, unless its lines are very short or its letters take two bytes. */
+export function likelyParts(weight: number): number {
+  return 1 + Math.floor(weight / (PART_BYTES - SLACK_BYTES));
 }
 
-/** The characters that delivery can add to a brief, on either route. They come out of its budget. */
+/** The weight that delivery can add to a brief, on either route. It comes out of its budget. */
 export function deliveryOverhead(parts: number, archivePath: string | undefined): number {
   if (parts === 1 || archivePath === undefined) return TASK_AGAIN.length + 8;
-  const perPart = laterPartHeading(parts).length + archivePath.length + NAME_CHARS;
+  const perPart = laterPartHeading(parts).length + weightOf(archivePath) + NAME_CHARS;
   return firstPartHeading([]).length + (parts - 1) * perPart;
 }
 

@@ -1,5 +1,6 @@
 import type { Passage } from "../conversation/passages.ts";
-import { type FillOptions, fillBudget, type Selection } from "./compose.ts";
+import type { Ranking } from "../rank/ranker.ts";
+import { type FillOptions, fillBudget } from "./fill-budget.ts";
 import type { Source } from "./load-source.ts";
 
 /** What became of some text in a brief. */
@@ -16,20 +17,26 @@ const BUDGET_STEP = 100;
 const HIGHEST_BUDGET = 409_600;
 const MOST_PLACES = 2000;
 
-/** Looks for `text` whatever its case and spacing, and tries the same ranking at other budgets. */
-export function traceText(text: string, source: Source, made: Selection & FillOptions): Trace {
+interface MadeBrief extends FillOptions {
+  kept: readonly Passage[];
+  /** The ranking that a full brief would have. */
+  ranking: Ranking;
+}
+
+/** Looks for `text` whatever its case and spacing, and tries full briefs at other budgets, as a task's marker would. */
+export function traceText(text: string, source: Source, made: MadeBrief): Trace {
   const places = findPlaces(text, source);
   const holdsText = (kept: readonly Passage[]): boolean => {
     const keptSet = new Set(kept);
     return places.some((place) => place.every((passage) => keptSet.has(passage)));
   };
   const isKeptAt = (budget: number): boolean =>
-    holdsText(fillBudget(source, made.ranking, { ...made, budget }).kept);
+    holdsText(fillBudget(source, made.ranking, { ...made, budget, style: "full" }).kept);
   const chunkIds = [...new Set(places.flatMap(([first]) => source.chunks[first?.chunk ?? -1]?.id ?? []))];
   const kept = holdsText(made.kept);
 
-  let [low, high] = kept ? [0, made.budget] : [made.budget, 2 * made.budget];
-  while (!kept && !(places.length > 0 && isKeptAt(high))) {
+  let [low, high] = [0, Math.max(BUDGET_STEP, made.budget)];
+  while (!(places.length > 0 && isKeptAt(high))) {
     if (places.length === 0 || high >= HIGHEST_BUDGET) return { text, chunkIds, kept, keptAtBudget: null };
     [low, high] = [high, 2 * high];
   }

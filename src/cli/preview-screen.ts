@@ -1,10 +1,12 @@
 import { type BriefRequest, type Selection, selectBrief } from "../brief/compose.ts";
+import { searchedTask } from "../brief/fill-budget.ts";
 import type { Source } from "../brief/load-source.ts";
 import { hasBrief, wantsNoContext } from "../brief/markers.ts";
 import { type Trace, traceText } from "../brief/trace.ts";
 import type { Role } from "../conversation/chunk.ts";
 import { passageText } from "../conversation/passages.ts";
 import type { RemoteUsage } from "../ledger/entry.ts";
+import { createLocalRanker } from "../rank/local/local-ranker.ts";
 import { countTokens, formatCount } from "../system/text.ts";
 import { table } from "./layout.ts";
 import { COLUMNS, clip, oneLine, paint, wrap } from "./terminal.ts";
@@ -13,7 +15,7 @@ const GIST_WIDTH = 120;
 
 interface KeptChunk {
   id: number;
-  /** That of its best kept passage, from 0 to 1. */
+  /** That of its best kept passage, from 0 to 1. It is 1 for a task that stands alone, where nothing is ranked. */
   score: number;
   role: Role;
   tool: string | null;
@@ -26,8 +28,10 @@ export interface TaskPreview {
   task: string;
   budget: number;
   tokens: number;
+  /** How the brief was chosen: the two kinds of lean brief, or a full one. */
+  kind: "stands-alone" | "leans" | "full" | null;
   /** Why the task gets no brief. */
-  skipped: "no-context" | "has-brief" | "too-few-chunks" | "nothing-kept" | null;
+  skipped: "briefs-off" | "no-context" | "has-brief" | "too-few-chunks" | "nothing-kept" | null;
   /** The lower limit that a task gets when it seems to need nothing from the conversation. */
   ceiling: number | null;
   ranker: string;
@@ -41,29 +45,46 @@ export interface TaskPreview {
 export async function previewTask(
   source: Source,
   request: BriefRequest,
-  greps: readonly string[],
+  { greps, isOff }: { greps: readonly string[]; isOff: boolean },
 ): Promise<TaskPreview> {
   const { task, budget } = request;
-  const marked = wantsNoContext(task) ? "no-context" : hasBrief(task) ? "has-brief" : undefined;
+  const marked = isOff ? "briefs-off" : skippedByMarker(task);
   const selection = marked ? undefined : await selectBrief(source, request);
   const { brief, ranking } = selection ?? {};
   return {
     task,
     budget,
     tokens: brief?.tokens ?? 0,
+    kind: selection ? kindOf(request, selection) : null,
     skipped: marked ?? brief?.empty ?? null,
     ceiling: ranking?.ceiling !== undefined && ranking.ceiling < budget ? ranking.ceiling : null,
     ranker: brief?.ranker ?? request.settings.ranker,
     fallback: brief?.fallback ?? null,
     remote: brief?.remote ?? null,
     kept: selection ? keptChunks(source, selection) : [],
-    grep: selection ? greps.map((text) => traceText(text, source, { ...request, ...selection })) : [],
+    grep: selection && greps.length > 0 ? await traceAll(greps, source, { ...request, ...selection }) : [],
     brief: brief?.text ?? "",
   };
 }
 
+function skippedByMarker(task: string): "no-context" | "has-brief" | undefined {
+  if (hasBrief(task)) return "has-brief";
+  return wantsNoContext(task) ? "no-context" : undefined;
+}
+
+function kindOf({ style }: BriefRequest, { ranking }: Selection): TaskPreview["kind"] {
+  if (style === "full") return style;
+  return ranking ? "leans" : "stands-alone";
+}
+
+/** Traces each text. A task that stands alone is ranked here, since a budget in it would have it ranked. */
+async function traceAll(texts: readonly string[], source: Source, made: BriefRequest & Selection): Promise<Trace[]> {
+  const ranking = made.ranking ?? (await createLocalRanker()({ ...source, task: searchedTask(source, made.task) }));
+  return texts.map((text) => traceText(text, source, { ...made, ranking }));
+}
+
 function keptChunks({ chunks, passages }: Source, { kept, ranking }: Selection): KeptChunk[] {
-  const scores = new Map(passages.map((passage, index) => [passage, ranking.scores[index] ?? 0]));
+  const scores = new Map(passages.map((passage, index) => [passage, ranking?.scores[index] ?? 1]));
   return [...Map.groupBy(kept, (passage) => chunks[passage.chunk])].flatMap(([chunk, own]) => {
     if (chunk === undefined) return [];
     const best = own.reduce((a, b) => ((scores.get(b) ?? 0) > (scores.get(a) ?? 0) ? b : a));
@@ -90,6 +111,7 @@ export interface OpenTranscript {
 }
 
 export const SKIPPED = {
+  "briefs-off": "No brief: the config turns briefs off for this agent type.",
   "no-context": "No brief: the task says [no-context].",
   "has-brief": "No brief: the task holds one already.",
   "too-few-chunks": "No brief: the transcript has too few chunks (see minChunks).",
@@ -110,11 +132,13 @@ export function fallbackLine(reason: string): string {
 }
 
 export function taskScreen(preview: TaskPreview, chunkCount: number): string[] {
-  const { task, tokens, budget, skipped, ceiling, fallback, kept, grep } = preview;
+  const { task, tokens, budget, kind, skipped, ceiling, fallback, kept, grep } = preview;
   const used = `${formatCount(tokens)} of ${formatCount(budget)} tokens`;
   const summary = `${used}, from ${kept.length} of ${formatCount(chunkCount)} chunks (${preview.ranker} ranker).`;
   const notes = [
     skipped ? SKIPPED[skipped] : summary,
+    !skipped && kind === "stands-alone" && "The task stands alone, so it gets only what is sure to help. [context-budget: N] asks for more.",
+    !skipped && kind === "leans" && "The task leans on the conversation, so it gets ranked passages.",
     ceiling !== null &&
       `The task seems to need nothing from this conversation, so it gets at most ${formatCount(ceiling)}.`,
     fallback && fallbackLine(fallback),
@@ -143,6 +167,7 @@ export function traceLine({ text, chunkIds, kept, keptAtBudget }: Trace, ceiling
   const ids = chunkIds.slice(0, LISTED_IDS).map((id) => `#${id}`);
   const subject = `${quoted} (in ${ids.join(", ")}${chunkIds.length > LISTED_IDS ? ", …" : ""})`;
   if (keptAtBudget === null) {
+    if (kept) return `${subject} was kept.`;
     const remedy = ceiling === null ? "State it in the task." : "Name its subject in the task.";
     return `${subject} was not kept, and no budget would keep it. ${remedy}`;
   }

@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { loadSource, type Source } from "../brief/load-source.ts";
-import { budgetFor, markedBudget } from "../brief/markers.ts";
+import { allowanceFor } from "../brief/markers.ts";
 import { loadConfig, settingsFor } from "../config/load-config.ts";
 import type { Settings } from "../config/settings.ts";
 import type { Workspace } from "../config/workspace.ts";
@@ -30,7 +30,7 @@ export const PREVIEW: Command = {
     { flag: "--task <text>", help: "The prompt for the subagent (repeatable)" },
     { flag: "--transcript <file>", help: "Use this transcript, not the current one" },
     { flag: "--report <file>", help: "Show the digest of this report, not a brief" },
-    { flag: "--budget <tokens>", help: "Use this budget, unless the task names its own" },
+    { flag: "--budget <tokens>", help: "Fill this budget, unless the task names its own" },
     { flag: "--agent <type>", help: "Use this agent type's settings" },
     { flag: "--mode <mode>", help: "How Jev selects, if it is on: hier or flat", choices: MODES },
     { flag: "--grep <text>", help: "Say if this is kept, and at what budget (repeatable)" },
@@ -53,7 +53,8 @@ export const PREVIEW: Command = {
 
     const { tasks, greps, budget: flagBudget, mode } = readFlags(flags);
     const settings = { ...config.settings, jevMode: mode ?? config.settings.jevMode };
-    const { contextBudget } = agentSettings;
+    // With subrief off altogether, a preview shows what turning it on would do.
+    const isOff = config.settings.enabled ? !agentSettings.briefs : !config.settings.briefs;
     const transcript = await loadTranscript(host, workspace, flags.text("transcript"));
     const shared = {
       settings,
@@ -64,8 +65,8 @@ export const PREVIEW: Command = {
 
     const previews: TaskPreview[] = [];
     for (const task of tasks) {
-      const budget = markedBudget(task) ?? flagBudget ?? budgetFor(task, contextBudget);
-      previews.push(await previewTask(transcript.source, { ...shared, task, budget }, greps));
+      const allowance = allowanceFor(task, agentSettings, flagBudget);
+      previews.push(await previewTask(transcript.source, { ...shared, ...allowance, task }, { greps, isOff }));
     }
     const { path, foundBy, source } = transcript;
     const chunks = source.chunks.length;

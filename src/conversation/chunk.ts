@@ -29,6 +29,8 @@ export interface Chunk {
   subject?: string;
   /** The call ended in an error. */
   failed?: boolean;
+  /** The id of a later chunk that changed the file which this one shows. */
+  changedIn?: number;
   text: string;
 }
 
@@ -55,6 +57,8 @@ export interface ConversationSource {
   /** The name of the folder that holds subrief's folder for this conversation. */
   sessionName: string;
   archivePath: string;
+  /** A value that changes whenever `read` would give something else. With it, calls that start together share one reading. */
+  revision?(): string;
 }
 
 /** Whether a chunk holds the words of whoever set this agent its work. */
@@ -68,5 +72,6 @@ const LABEL_PATH_CHARS = 200;
 export function label(chunk: Chunk, opensWithCut: boolean): string {
   const about = chunk.path?.slice(-LABEL_PATH_CHARS) ?? (opensWithCut ? chunk.subject : undefined);
   const words = [`#${chunk.id}`, chunk.role, chunk.tool, chunk.failed && "(failed)", about].filter(Boolean);
+  if (chunk.changedIn !== undefined) words.push(`(out of date: changed in #${chunk.changedIn})`);
   return `[${words.join(" ").replace(/\s+/g, " ").toWellFormed()}]`;
 }

@@ -1,13 +1,11 @@
 import { type Brief, selectBrief } from "../brief/compose.ts";
-import { loadSource, type Source } from "../brief/load-source.ts";
-import { budgetFor, hasBrief, wantsNoContext } from "../brief/markers.ts";
-import { ARCHIVE_HEADING, appendedNote, failedNote, REASONS, TASK_AGAIN } from "../brief/wording.ts";
+import { loadSource } from "../brief/load-source.ts";
+import { type Allowance, allowanceFor, hasBrief, wantsNoContext } from "../brief/markers.ts";
+import { loadAndArchive, type SharedSource } from "../brief/share-source.ts";
+import { appendedNote, failedNote, GIVE_GIST, REASONS, TASK_AGAIN } from "../brief/wording.ts";
 import { spellAgentType } from "../config/load-config.ts";
-import { writeArchive } from "../conversation/archive.ts";
-import type { ConversationSource } from "../conversation/chunk.ts";
 import { appendContextFilterLog } from "../predecessors/context-filter.ts";
 import { errorMessage, isMissing } from "../system/errors.ts";
-import type { Env } from "../system/process.ts";
 import { countTokens } from "../system/text.ts";
 import { leaveBrief } from "./brief-files.ts";
 import type { EventContext } from "./context.ts";
@@ -18,6 +16,8 @@ import { contractForPrompt } from "./terms.ts";
 type BriefOutcome = { ok: true; brief: Brief } | { ok: false; reason: string };
 
 const MAX_REASON_CHARS = 300;
+/** Small models lose a task that stands only before a brief of more tokens than this. */
+const LONG_BRIEF_TOKENS = 1000;
 
 /** Gives a call its brief, and tells the parent how that went. */
 export async function sendBrief(context: EventContext, asked: Delegating): Promise<Effect> {
@@ -29,34 +29,38 @@ export async function sendBrief(context: EventContext, asked: Delegating): Promi
   if (!context.runs.isFirst(event.kind, callId, channel, settings, task)) return {};
   if (wantsNoContext(task)) return { task: rewrittenTask(context, event, "") };
 
-  const outcome = await prepareBrief(context, event);
-  const note = outcome.ok ? appendedNote(outcome.brief) : failedNote(outcome.reason);
+  const allowance = allowanceFor(task, settings);
+  const outcome = await prepareBrief(context, event, allowance);
+  const told = outcome.ok ? appendedNote(outcome.brief, allowance.style) : failedNote(outcome.reason);
+  const note = settings.gist ? `${told} ${GIVE_GIST}` : told;
   const notes = [context.recordNote(note, { agentType, about: "brief", to: "parent" })];
   return { notes, task: outcome.ok ? rewrittenTask(context, event, outcome.brief.text) : undefined };
 }
 
-/** Returns the task, the brief, the task again and the contract line. Small models lose a task that comes only first. */
+/** Returns the task, the brief, the task again if the brief is long, and the contract line. */
 function rewrittenTask(context: EventContext, event: Delegating, brief: string): string | undefined {
   const { task, channel } = event;
   if (channel !== "prompt") return undefined;
-  const sections = brief === "" ? [task] : [task, brief, `${TASK_AGAIN}\n${task}`];
+  const sections = brief === "" ? [task] : [task, brief];
+  if (countTokens(brief) > LONG_BRIEF_TOKENS) sections.push(`${TASK_AGAIN}\n${task}`);
   sections.push(...contractForPrompt(context, event));
   return sections.length > 1 ? sections.join("\n\n") : undefined;
 }
 
 /** Builds a brief, writes the files that go with it, and records the outcome. */
-async function prepareBrief(context: EventContext, event: Delegating): Promise<BriefOutcome> {
+async function prepareBrief(context: EventContext, event: Delegating, allowance: Allowance): Promise<BriefOutcome> {
   const { callId: toolUseId, tool, task, agentType, channel: route } = event;
-  const budget = budgetFor(task, context.settingsFor(agentType).contextBudget);
+  const { budget } = allowance;
   const start = performance.now();
-  const outcome = await buildBrief(context, event, budget).catch((error) =>
+  const outcome = await buildBrief(context, event, allowance).catch((error) =>
     failure(errorMessage(error).slice(0, MAX_REASON_CHARS)),
   );
   const milliseconds = Math.round(performance.now() - start);
 
   if (outcome.ok) {
-    const { chunkCount: chunks, keptIds, ranker, fallback, remote, text } = outcome.brief;
-    const tokens = outcome.brief.tokens + (route === "prompt" && text ? countTokens(task) : 0);
+    const { chunkCount: chunks, keptIds, ranker, fallback, remote } = outcome.brief;
+    const repeatsTask = route === "prompt" && outcome.brief.tokens > LONG_BRIEF_TOKENS;
+    const tokens = outcome.brief.tokens + (repeatsTask ? countTokens(task) : 0);
     const sizes = { tokens, budget, chunks, keptChunks: keptIds.length, milliseconds };
     context.record({ kind: "brief", agentType, toolUseId, route, ...sizes, ranker, fallback, remote });
   } else context.recordError("brief", outcome.reason);
@@ -69,7 +73,7 @@ async function prepareBrief(context: EventContext, event: Delegating): Promise<B
   return outcome;
 }
 
-async function buildBrief(context: EventContext, event: Delegating, budget: number): Promise<BriefOutcome> {
+async function buildBrief(context: EventContext, event: Delegating, allowance: Allowance): Promise<BriefOutcome> {
   const { callId, task, remote, channel } = event;
   const { env, workspace, config, runs, session } = context;
   if (session.folder === undefined) return failure(REASONS.noTranscript);
@@ -77,29 +81,24 @@ async function buildBrief(context: EventContext, event: Delegating, budget: numb
   if (channel === "file" && remote) return failure(REASONS.cannotRewrite);
   if (channel === "file" && !(await event.canReadFiles(workspace))) return failure(REASONS.cannotReadFiles);
 
-  const conversation = await event.findConversation();
-  const source = conversation && loadIfPresent(conversation, env);
-  if (!conversation || !source) return failure(REASONS.noTranscript);
-  const archivePath = remote ? undefined : conversation.archivePath;
-  const request = { task, budget, archivePath, settings: config.settings, env, workspace };
+  if (!remote) runs.rememberBriefFolder(session.folder);
+  const loaded = await loadConversation(context, event);
+  if (!loaded) return failure(REASONS.noTranscript);
+  const { source, archivePath } = loaded;
+  const request = { ...allowance, task, archivePath, settings: config.settings, env, workspace };
   const { brief } = await selectBrief(source, request);
-  if (brief.text === "" || archivePath === undefined) return { ok: true, brief };
-
-  runs.rememberBriefFolder(session.folder);
-  // The brief is written before the archive, which is far larger and matters less if the disk is nearly full.
-  const parts = channel === "file" ? leaveBrief(session.folder, callId, brief.text) : 1;
-  try {
-    writeArchive(archivePath, { heading: ARCHIVE_HEADING, chunks: source.chunks });
-  } catch (error) {
-    context.recordError("brief", error);
-  }
-  runs.expectBrief(callId, parts);
+  if (brief.text !== "" && !remote)
+    runs.expectBrief(callId, channel === "file" ? leaveBrief(session.folder, callId, brief.text) : 1);
   return { ok: true, brief };
 }
 
-function loadIfPresent(conversation: ConversationSource, env: Env): Source | undefined {
+/** Loads the parent's conversation, if it is there. An agent on another machine could not read an archive, so it gets none. */
+async function loadConversation(context: EventContext, event: Delegating): Promise<SharedSource | undefined> {
+  const conversation = await event.findConversation();
+  if (!conversation) return undefined;
   try {
-    return loadSource(conversation, env);
+    if (event.remote) return { source: loadSource(conversation, context.env), archivePath: undefined };
+    return loadAndArchive(conversation, context.env, (error) => context.recordError("brief", error));
   } catch (error) {
     if (isMissing(error)) return undefined;
     throw error;

@@ -6,17 +6,20 @@ import { type Env, envValue } from "../system/process.ts";
 
 // The predecessor appends a rule, context from the parent's session labelled as reference data, and the task again.
 const RULE = "\n\n---\n";
-const SHORTEST_TASK = 20;
+const HEADING_CHARS = 600;
 const SHORTEST_BRIEF = 100;
-const PREDECESSOR_HEADING =
-  /\n\n---\n(?=[^\n]{0,400}parent[- ]session|[^\n]{0,200}\n[^\n]{0,400}parent[- ]session)(?=[\s\S]{0,600}reference data)/i;
 
-/** Returns where the predecessor's brief starts in a prompt, or -1. */
+/**
+ * Returns where the predecessor's brief starts in a prompt, or -1. A rule is ordinary Markdown, so it counts
+ * only under the predecessor's heading, or under half of that heading if the whole task is there again.
+ */
 export function contextFilterBriefStart(prompt: string): number {
-  const rule = prompt.indexOf(RULE);
-  const isTaskRepeated =
-    rule >= SHORTEST_TASK && prompt.includes(prompt.slice(0, rule), rule + SHORTEST_BRIEF);
-  return isTaskRepeated ? rule : prompt.search(PREDECESSOR_HEADING);
+  for (let rule = prompt.indexOf(RULE); rule >= 0; rule = prompt.indexOf(RULE, rule + 1)) {
+    const heading = prompt.slice(rule, rule + HEADING_CHARS);
+    const signs = [/parent[- ]session/i, /reference data/i].filter((sign) => sign.test(heading)).length;
+    if (signs === 2 || (signs === 1 && prompt.includes(prompt.slice(0, rule), rule + SHORTEST_BRIEF))) return rule;
+  }
+  return -1;
 }
 
 interface LoggedBrief {

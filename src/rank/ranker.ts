@@ -23,6 +23,8 @@ export interface Ranking {
   scores: Float64Array;
   /** The most tokens worth sending, when the ranker finds that the task needs little of the conversation. */
   ceiling?: number;
+  /** The task needs little of the conversation, and no passage has much in common with it either. */
+  isUnrelated?: boolean;
 }
 
 /** Scores passages for a task. If a remote ranker throws, the local ranking goes out. */

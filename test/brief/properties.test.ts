@@ -2,6 +2,7 @@ import { expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { CUT, FRAME_CLOSE } from "../../src/brief/frame.ts";
 import { splitIntoParts } from "../../src/brief/parts.ts";
+import { countTokens, weightOf } from "../../src/system/text.ts";
 import { isMarkedCopy } from "../support/is-marked-copy.ts";
 import { awkwardSteps, awkwardText } from "./generated.ts";
 import { briefOf, noisySteps } from "./scene.ts";
@@ -24,7 +25,7 @@ async function forAnyBrief(check) {
 }
 
 test("a brief never exceeds its budget", () =>
-  forAnyBrief(({ text }, budget) => expect(text.length).toBeLessThanOrEqual(budget * 4)));
+  forAnyBrief(({ text }, budget) => expect(countTokens(text)).toBeLessThanOrEqual(budget)));
 
 test("a brief is well-formed Unicode", () =>
   forAnyBrief(({ text }) => expect(text.isWellFormed()).toBe(true)));
@@ -41,7 +42,7 @@ test("under each label stands that chunk's text, in order, with a mark wherever 
     const [, ...parts] = text.slice(0, -FRAME_CLOSE.length).split(LABEL);
     for (let at = 0; at < parts.length; at += 2) {
       const chunk = source.chunks.find(({ id }) => id === Number(parts[at]));
-      const runs = parts[at + 1].split(CUT).map((run) => run.trim());
+      const runs = parts[at + 1].split(/\[…(?: \d+ lines? of #\d+)?\]/).map((run) => run.trim());
       const whole = chunk.text.trim();
       expect(isMarkedCopy(runs.join(CUT), whole, CUT)).toBe(true);
       expect(whole).toStartWith(runs[0]);
@@ -71,9 +72,9 @@ test.each([
     [{ assistant: Array.from({ length: 60_000 }, (_, at) => (at % 50 ? "x" : at)).join("\n") }],
   ],
 ])("a brief in %s is within its budget also once it is split into files", async (_, steps) => {
-  const { text } = await briefOf(steps, "Sum up what we did.");
+  const { text } = await briefOf(steps, "Sum up what we did.", 20_000);
   const parts = splitIntoParts(text, (part) => `/chats/chat/subrief/toolu_${"x".repeat(24)}-${part}.md`);
-  expect(parts.length).toBeGreaterThan(2);
-  expect(parts.join("").length).toBeWithin(70_000, 80_001);
+  expect(parts.length).toBeGreaterThan(1);
+  expect(weightOf(parts.join(""))).toBeWithin(70_000, 80_001);
   expect(parts.map((part) => part.replace(/^\[subrief\] Part .*\n(?:\/chats.*\n)*/, "")).join("")).toBe(text);
 });

@@ -1,18 +1,19 @@
 import { selectBrief } from "../../src/brief/compose.ts";
 import { loadSource } from "../../src/brief/load-source.ts";
+import { allowanceFor } from "../../src/brief/markers.ts";
 import { DEFAULT_SETTINGS } from "../../src/config/settings.ts";
 import { type Step, toJsonl } from "../../src/hosts/claude/demo.ts";
 import { openTranscript } from "../../src/hosts/claude/transcript/read-chunks.ts";
 import { findWorkspace } from "../../src/hosts/claude/workspace.ts";
 import { Sandbox } from "../support/sandbox.ts";
 
-/** The brief that a conversation gives for a task, with the source that it was made from. */
-export async function briefOf(steps: Step[], task: string, budget = 20_000) {
+/** The brief that a conversation gives for a task, with the source that it was made from. With a budget it is a full one. */
+export async function briefOf(steps: Step[], task: string, budget?: number) {
   using sandbox = new Sandbox();
   const source = loadSource(openTranscript(sandbox.write("chat.jsonl", toJsonl(steps))), {});
   const { brief } = await selectBrief(source, {
     task,
-    budget,
+    ...allowanceFor(task, DEFAULT_SETTINGS, budget),
     archivePath: openTranscript("/chats/chat.jsonl").archivePath,
     settings: DEFAULT_SETTINGS,
     env: {},

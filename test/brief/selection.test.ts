@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { budgetFor } from "../../src/brief/markers.ts";
+import { allowanceFor } from "../../src/brief/markers.ts";
 import { briefOf, noise, noisySteps, ran } from "./scene.ts";
 
 const SMALL = 600;
@@ -63,7 +63,7 @@ test("the user's messages are kept whatever the task, clipped to a quarter of th
 
 test("a task that needs nothing of the conversation leaves most of the budget unused", async () => {
   const steps = noisySteps("a", 80);
-  expect((await briefOf(steps, "Compose a limerick about a lighthouse keeper.")).tokens).toBeLessThanOrEqual(
+  expect((await briefOf(steps, "Compose a limerick about a lighthouse keeper.", 20_000)).tokens).toBeLessThanOrEqual(
     2000,
   );
   for (const task of [
@@ -71,7 +71,7 @@ test("a task that needs nothing of the conversation leaves most of the budget un
     "Write the changelog entry.",
     "总结一下目前的进展。",
   ])
-    expect((await briefOf(steps, task)).tokens).toBeGreaterThan(15_000);
+    expect((await briefOf(steps, task, 20_000)).tokens).toBeGreaterThan(15_000);
 });
 
 test("earlier briefs, subrief's notes and a preview's own call are never passed on", async () => {
@@ -83,7 +83,7 @@ test("earlier briefs, subrief's notes and a preview's own call are never passed 
     { tool: "Read", input: { file_path: "/code/subrief/notes.md" }, result: "pool PROJECT-FILE" },
     ran("x", "[subrief] pool OWN-NOTE\npool OUTPUT"),
   ];
-  const { text } = await briefOf(steps, "pool");
+  const { text } = await briefOf(steps, "pool", 20_000);
   expect(text).not.toMatch(/OLD-|OWN-/);
   for (const words of ["Check the pool.", "PROJECT-FILE", "pool OUTPUT"]) expect(text).toContain(words);
 });
@@ -105,6 +105,6 @@ test.each([
   ["a task of 1,000 characters", "x".repeat(1000), 20_000],
   ["a longer one", "x".repeat(1001), 5000],
   ["one that names its own", `${"x".repeat(1001)} [context-budget: 30,000]`, 30_000],
-])("the budget of %s", (_, task, budget) => {
-  expect(budgetFor(task, 20_000)).toBe(budget);
+])("the full budget of %s", (_, task, budget) => {
+  expect(allowanceFor(task, { contextBudget: 20_000, briefStyle: "full" }).budget).toBe(budget);
 });

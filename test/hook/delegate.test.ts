@@ -13,7 +13,7 @@ async function openOwnBrief(session: Session, id: string, toolUseId: string) {
   return session.read(file_path);
 }
 
-test("a rewritten call keeps every field, and reads: task, brief, task again, contract line", async () => {
+test("a rewritten call keeps every field, and reads: task, brief, contract line", async () => {
   using session = new Session();
   const { updatedInput, additionalContext } = await session.delegate(
     TASK,
@@ -25,11 +25,9 @@ test("a rewritten call keeps every field, and reads: task, brief, task again, co
   expect(before.trim()).toBe(TASK);
   expect(brief).toContain(FACT);
   expect(after).toMatch(
-    /again:\nWhy does the pool run dry\?\n\n\[subrief\] Report budget[^\n]*1000[^\n]*2500[^\n]*$/,
+    /^\n\n\[subrief\] Report budget[^\n]*1000[^\n]*2500[^\n]*$/,
   );
-  expect(additionalContext).toMatch(
-    /^context-filter: appended 2 of 2 chunks \(\d+ tokens; ids 1, 2\)\. .*gist/,
-  );
+  expect(additionalContext).toBe("context-filter: appended 2 of 2 chunks.");
 });
 
 test("preview prints exactly the brief that either route carries", async () => {
@@ -93,7 +91,7 @@ test.each([
   session.writeTranscript(
     Array.from({ length: 12 }, (_, file) => ({ tool: "Bash", input: {}, result: result(file) })),
   );
-  await session.delegate("Summarise this whole conversation: pool socket drained, 连接池套接字耗尽.", AUTO);
+  await session.delegate("Summarise this whole conversation: pool socket drained, 连接池套接字耗尽. [context-budget: 20000]", AUTO);
   const parts = readdirSync(session.folder).filter((name) => name.endsWith(".md"));
   const texts = parts.map((name) => session.read(join(session.folder, name)));
   expect(parts.length).toBeGreaterThan(1);

@@ -1,8 +1,8 @@
 // What simple selectors reach on the same chunks, with the same labels and frame.
 
 import type { Source } from "../../../src/brief/load-source.ts";
-import { ChosenPassages } from "../../../src/brief/pack.ts";
-import { renderBrief } from "../../../src/brief/render.ts";
+import { ChosenPassages } from "../../../src/brief/chosen-passages.ts";
+import { frameWeight, renderBrief } from "../../../src/brief/render.ts";
 import { type Chunk, isRequest } from "../../../src/conversation/chunk.ts";
 import { CHARS_PER_TOKEN } from "../../../src/system/text.ts";
 
@@ -23,7 +23,7 @@ export function wholeChunks({ chunks }: Source, task: string, budget: number): s
   const scores = bm25(chunks, task);
   const order = [...chunks.entries()].sort(([a], [b]) => (scores[b] ?? 0) - (scores[a] ?? 0));
   for (const [index, chunk] of order)
-    if (isRequest(chunk) && chosen.requestChars + chosen.cost(index) <= room / 4) chosen.add(index);
+    if (isRequest(chunk) && chosen.requestWeight + chosen.cost(index) <= room / 4) chosen.add(index);
   for (const [index] of order) if (!chosen.has(index) && chosen.cost(index) <= chosen.room) chosen.add(index);
   return renderBrief(chunks, chosen.passages(), []);
 }
@@ -55,5 +55,5 @@ function countWords(text: string): Map<string, number> {
 }
 
 function roomIn(budget: number): number {
-  return budget * CHARS_PER_TOKEN - renderBrief([], [], []).length;
+  return budget * CHARS_PER_TOKEN - frameWeight([]);
 }

@@ -4,7 +4,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { selectBrief } from "../../../src/brief/compose.ts";
 import { loadSource } from "../../../src/brief/load-source.ts";
-import { budgetFor } from "../../../src/brief/markers.ts";
+import { allowanceFor } from "../../../src/brief/markers.ts";
 import { DEFAULT_SETTINGS } from "../../../src/config/settings.ts";
 import { blocksOf } from "../../../src/hosts/claude/audit/scan.ts";
 import { findTranscripts } from "../../../src/hosts/claude/audit/transcripts.ts";
@@ -26,11 +26,12 @@ export async function printDelegations(folder: string, dataDir: string): Promise
     for (const [index, line] of lines.entries()) {
       for (const task of promptsIn(line)) {
         writeFileSync(transcriptPath, `${lines.slice(0, index + 1).join("\n")}\n`);
-        const budget = budgetFor(task, settings.contextBudget);
+        const { budget, style } = allowanceFor(task, settings);
         const source = loadSource(openTranscript(transcriptPath), {});
         const { brief } = await selectBrief(source, {
           task,
           budget,
+          style,
           archivePath,
           settings,
           env: {},

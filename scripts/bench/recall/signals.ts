@@ -1,5 +1,5 @@
 // What each signal adds, and what is left of the recall when the weights are chosen without the repository that is scored.
-import { fillBudget, searchedTask } from "../../../src/brief/compose.ts";
+import { fillBudget, searchedTask } from "../../../src/brief/fill-budget.ts";
 import { REPEATS } from "../../../src/brief/pack.ts";
 import { createLocalRanker, SIGNALS, type Signals } from "../../../src/rank/local/local-ranker.ts";
 import { type Case, type Outcome, recall, type Selector, score } from "./score.ts";
@@ -43,7 +43,7 @@ function selector(weights: Weights): Selector {
   return async ({ task: { task }, source, archivePath }, budgets) => {
     const ranking = await createLocalRanker(weights)({ ...source, task: searchedTask(source, task) });
     return budgets.map(
-      (budget) => fillBudget(source, ranking, { task, budget, archivePath, repeats: weights.repeats }).text,
+      (budget) => fillBudget(source, ranking, { task, budget, style: "full", archivePath, repeats: weights.repeats }).text,
     );
   };
 }

@@ -1,4 +1,5 @@
 import type { Chunk } from "../../conversation/chunk.ts";
+import { fileName } from "../../conversation/file-changes.ts";
 import type { Ranker, Ranking, RankRequest } from "../ranker.ts";
 import { translate } from "./glossary.ts";
 import { type Hits, type Matches, match, scaled, search } from "./match.ts";
@@ -33,7 +34,9 @@ export const SIGNALS = {
 export type Signals = typeof SIGNALS;
 
 /** Enough for the user's main messages and the best few passages, should the task need them after all. */
-const STAND_ALONE_TOKENS = 2000;
+const LITTLE_TOKENS = 2000;
+/** A passage with more than this share of a task's words may be about it. */
+const RELATED_SHARE = 0.3;
 
 const SEARCHED_TASK_CHARS = 12_000;
 const USUAL_PASSAGE_CHARS = 450;
@@ -64,10 +67,10 @@ function rankLocally(whole: RankRequest, signals: Signals): Ranking {
       (USUAL_PASSAGE_CHARS / (end - start + LABEL_CHARS)) ** signals.brevity
     );
   });
-  return {
-    scores: scaled(scores),
-    ceiling: standsAlone(task, words, translated) ? STAND_ALONE_TOKENS : undefined,
-  };
+  const shared = sharedWords(words);
+  if (!needsLittle(task, shared, translated)) return { scores: scaled(scores) };
+  const isUnrelated = shared.together <= RELATED_SHARE * words.length;
+  return { scores: scaled(scores), ceiling: LITTLE_TOKENS, isUnrelated };
 }
 
 interface FoundTerms {
@@ -174,7 +177,7 @@ function findSuperseded(chunks: readonly Chunk[]): Set<Chunk> {
 }
 
 function namesFile(task: string, { path }: Chunk): boolean {
-  const name = path?.slice(Math.max(path.lastIndexOf("/"), path.lastIndexOf("\\")) + 1);
+  const name = path && fileName(path);
   return name !== undefined && name.length > 2 && task.includes(name);
 }
 
@@ -192,32 +195,44 @@ const POINTS_BACK = new RegExp(
   "i",
 );
 
-/** Without these, a task in Latin letters is in a language whose words would not be found anyway. */
-const ENGLISH = /\b(?:the|of|to|and|for|with|about|that|how|what|which|is)\b/i;
+/** Signs of another language than English in Latin letters, whose words would not be found anyway. */
+const OTHER_LATIN = /[à-öø-ž]|\b(?:der|die|das|und|den|les?|la|des?|el|los|las|del|que|il|het|een)\b/i;
 
 const NOT_LATIN = /[а-я\u3041-\u9fff\uac00-\ud7a3]/;
 
 const MOST_KNOWN_SHARE = 2 / 3;
 const MOST_TERMS_TOGETHER = 2;
 
-/**
- * Whether a task seems to need nothing from the conversation: it does not point back at it, many of its
- * words never occur, and no passage has more than two. `words` has the hits of each, in any language.
- */
-function standsAlone(task: string, words: readonly (readonly Hits[])[], translated: number): boolean {
-  if (POINTS_BACK.test(task) || !(ENGLISH.test(task) || NOT_LATIN.test(task))) return false;
-  // Across languages few words meet, and talk of programming is sign enough.
-  if (translated >= 2 && NOT_LATIN.test(task)) return false;
-  const together = new Map<number, number>();
-  let known = 0;
+interface SharedWords {
+  /** The share of the task's words that occur in the conversation. */
+  known: number;
+  /** The most of them that one passage has. */
+  together: number;
+}
+
+/** Measures what a task has in common with the conversation. `words` has the hits of each, in any language. */
+function sharedWords(words: readonly (readonly Hits[])[]): SharedWords {
+  const counts = new Map<number, number>();
+  let [known, together] = [0, 0];
   for (const spellings of words) {
     const passages = new Set(spellings.flatMap((hits) => hits.passages));
     if (passages.size > 0 || spellings.some((hits) => hits.paths.length > 0)) known++;
     for (const passage of passages) {
-      const count = (together.get(passage) ?? 0) + 1;
-      if (count > MOST_TERMS_TOGETHER) return false;
-      together.set(passage, count);
+      const count = (counts.get(passage) ?? 0) + 1;
+      counts.set(passage, count);
+      together = Math.max(together, count);
     }
   }
-  return known < MOST_KNOWN_SHARE * words.length;
+  return { known: known / (words.length || 1), together };
+}
+
+/**
+ * Whether a task seems to need little from the conversation: it does not point back at it, many of its
+ * words never occur, and no passage has more than two.
+ */
+function needsLittle(task: string, { known, together }: SharedWords, translated: number): boolean {
+  if (POINTS_BACK.test(task) || OTHER_LATIN.test(task)) return false;
+  // Across languages few words meet, and talk of programming is sign enough.
+  if (translated >= 2 && NOT_LATIN.test(task)) return false;
+  return together <= MOST_TERMS_TOGETHER && known < MOST_KNOWN_SHARE;
 }

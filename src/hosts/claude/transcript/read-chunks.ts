@@ -24,7 +24,11 @@ const LINE_STEP = MAX_LINES / 4;
 export function openTranscript(path: string): ConversationSource {
   const [name, sessionName] = [basename(path, ".jsonl"), basename(sessionFolderOf(path))];
   const archivePath = join(ownFolderOf(path), name === sessionName ? "archive.txt" : `archive-${name}.txt`);
-  return { read: () => readChunks(path), sessionName, archivePath };
+  const revision = (): string => {
+    const { ino, size, mtimeMs } = statSync(path);
+    return `${ino}-${size}-${mtimeMs}`;
+  };
+  return { read: () => readChunks(path), revision, sessionName, archivePath };
 }
 
 /** Reads the conversation in a transcript of any client version, or in a range of its bytes. Throws if it cannot be read. */
