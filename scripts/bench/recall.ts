@@ -105,7 +105,15 @@ function product(ranker: Settings["ranker"], dataDir: string): Selector {
   return async ({ task: { id, task }, source, archivePath }, budgets) => {
     const texts: string[] = [];
     for (const budget of budgets) {
-      const { brief } = await selectBrief(source, { task, budget, style: "full", archivePath, settings, env, workspace });
+      const { brief } = await selectBrief(source, {
+        task,
+        budget,
+        style: "full",
+        archivePath,
+        settings,
+        env,
+        workspace,
+      });
       if (brief.fallback)
         throw new Error(`${id}: Jev failed, so its recall cannot be measured: ${brief.fallback}`);
       texts.push(brief.text);

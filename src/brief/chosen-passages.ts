@@ -44,7 +44,9 @@ export class ChosenPassages {
     const cutAfter = passage.end < chunk.text.length && !this.has(index + 1);
     // In a chunk that is there already, the passage takes the place of a cut.
     const overhead = this.#labelled.has(passage.chunk) ? -cut : labelWeight(chunk, cutBefore);
-    return weightOf(passageText(this.#chunks, passage)) + overhead + cut * (Number(cutBefore) + Number(cutAfter));
+    return (
+      weightOf(passageText(this.#chunks, passage)) + overhead + cut * (Number(cutBefore) + Number(cutAfter))
+    );
   }
 
   add(index: number): void {

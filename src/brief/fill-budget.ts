@@ -45,7 +45,11 @@ export function fillBudget(
   const pointer = archivePath && !withheld.isForbidden(archivePath) && archiveLine(defuse(archivePath));
   const notes = [warning, pointer].flatMap((note) => note || []);
   const isLean = style === "lean";
-  const most = Math.min(budget, ranking?.ceiling ?? Infinity, isLean && ranking ? MOST_LEAN_TOKENS : Infinity);
+  const most = Math.min(
+    budget,
+    ranking?.ceiling ?? Infinity,
+    isLean && ranking ? MOST_LEAN_TOKENS : Infinity,
+  );
   const scores = ranking && withoutChatter(source, ranking.scores, style);
   const roomWithin = (tokens: number, parts: number): number =>
     tokens * CHARS_PER_TOKEN - deliveryOverhead(parts, archivePath) - frameWeight(notes);
@@ -55,8 +59,16 @@ export function fillBudget(
     const chosen = new ChosenPassages(chunks, passages, roomWithin(most, parts));
     const usual = isLean ? roomWithin(Math.min(most, USUAL_TOKENS), parts) : chosen.room;
     const { isAllowed } = withheld;
-    const leastValue = (spent: number): number => (!isLean ? 0 : spent < usual - PASSAGE_WEIGHT ? RELEVANT_VALUE : STRONG_VALUE);
-    if (scores) pack(request, chosen, { scores, isAllowed, leastValue, requestRoom: usual * REQUEST_SHARE[style], repeats });
+    const leastValue = (spent: number): number =>
+      !isLean ? 0 : spent < usual - PASSAGE_WEIGHT ? RELEVANT_VALUE : STRONG_VALUE;
+    if (scores)
+      pack(request, chosen, {
+        scores,
+        isAllowed,
+        leastValue,
+        requestRoom: usual * REQUEST_SHARE[style],
+        repeats,
+      });
     const related = scores ? [] : chooseEssentials(request, chosen, withheld);
     const kept = chosen.passages();
     const isWorthSending = kept.length > 0 || (isLean && pointer && chosen.room >= 0);
@@ -68,10 +80,15 @@ export function fillBudget(
 }
 
 /** Returns the scores with 0 for the user's filler, and in a lean brief for the errands that they gave the parent. */
-function withoutChatter({ chunks, passages }: Source, scores: Float64Array, style: Allowance["style"]): Float64Array {
+function withoutChatter(
+  { chunks, passages }: Source,
+  scores: Float64Array,
+  style: Allowance["style"],
+): Float64Array {
   return scores.map((score, index) => {
     const chunk = chunks[passages[index]?.chunk ?? -1];
-    const isChatter = chunk && isRequest(chunk) && (isFiller(chunk.text) || (style === "lean" && isErrand(chunk.text)));
+    const isChatter =
+      chunk && isRequest(chunk) && (isFiller(chunk.text) || (style === "lean" && isErrand(chunk.text)));
     return isChatter ? 0 : score;
   });
 }

@@ -41,8 +41,9 @@ export function loadSource(conversation: ConversationSource, env: Env): Source {
 }
 
 /** Colours, cursor movements, titles and links, and the bare character that opens them. */
-// biome-ignore lint/suspicious/noControlCharactersInRegex: terminal escapes are made of them
-const ESCAPES = /\u001b(?:\[[0-?]{0,60}[ -/]?[@-~]|\][^\u0007\u001b\n]{0,2000}(?:\u0007|\u001b\\)|\([A-Z0-9]|[78=>])?/g;
+const ESCAPES =
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: terminal escapes are made of them
+  /\u001b(?:\[[0-?]{0,60}[ -/]?[@-~]|\][^\u0007\u001b\n]{0,2000}(?:\u0007|\u001b\\)|\([A-Z0-9]|[78=>])?/g;
 
 /** Returns a function that takes terminal escapes, secrets and forged labels out of a text. */
 export function createCleaner(env: Env): (text: string) => string {
@@ -58,7 +59,8 @@ function shortPath(path: string, folder: string | undefined): string {
 
 const BRIEF_FILE = /([^\\/\s]{1,100})[\\/]subrief[\\/][^\\/\s]{1,200}\.md/;
 /** subrief's own preview, or its predecessor's script. */
-const PREVIEW = /\bsubrief(?:\.exe)?["']?\s+preview\s|(?:delegating-with-context|SKILL_DIR)\S{0,40}preview\.py["']?\s/;
+const PREVIEW =
+  /\bsubrief(?:\.exe)?["']?\s+preview\s|(?:delegating-with-context|SKILL_DIR)\S{0,40}preview\.py["']?\s/;
 const COMMAND_END = /[|;&]|(?<!\\)\n/;
 /** How a brief's files begin, once a tool has numbered their lines. */
 const BRIEF_PART = /^\s{0,8}1[\t→](?:<subrief-context>|\[subrief\] (?:Part \d|There is no brief))/;

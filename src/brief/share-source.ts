@@ -27,14 +27,20 @@ export interface SharedSource {
  * Loads a conversation and brings its archive up to date. The first call to do so leaves the redacted chunks
  * beside the archive, and the others wait for those. Throws only if the conversation cannot be read.
  */
-export function loadAndArchive(conversation: ConversationSource, env: Env, onError: (error: unknown) => void): SharedSource {
+export function loadAndArchive(
+  conversation: ConversationSource,
+  env: Env,
+  onError: (error: unknown) => void,
+): SharedSource {
   const { archivePath } = conversation;
   const revision = conversation.revision?.();
   // What is masked depends on the release and on the secrets in the environment.
-  const key = revision && Bun.SHA256.hash(JSON.stringify([version, revision, Object.entries(env).sort()]), "hex");
+  const key =
+    revision && Bun.SHA256.hash(JSON.stringify([version, revision, Object.entries(env).sort()]), "hex");
   const cachePath = join(dirname(archivePath), `cache-${basename(archivePath)}`);
   const claimPath = `${cachePath}.tmp`;
-  const readShared = (): Source | undefined => (key && existsSync(archivePath) ? readCache(cachePath, key, env) : undefined);
+  const readShared = (): Source | undefined =>
+    key && existsSync(archivePath) ? readCache(cachePath, key, env) : undefined;
 
   const ready = readShared();
   if (ready) return { source: ready, archivePath };
@@ -93,9 +99,15 @@ function readCache(path: string, key: string, env: Env): Source | undefined {
     const headEnd = bytes.indexOf("\n");
     const head = asObject(JSON.parse(bytes.toString("utf8", 0, headEnd)));
     if (head?.v !== FORMAT_VERSION || head.key !== key) return undefined;
-    const chunks = Bun.JSONL.parse(bytes.subarray(headEnd + 1)).flat().filter(isChunk);
+    const chunks = Bun.JSONL.parse(bytes.subarray(headEnd + 1))
+      .flat()
+      .filter(isChunk);
     if (chunks.length !== head.count) return undefined;
-    const limits = { warning: asString(head.warning), isForeign: head.isForeign === true, longLines: Number(head.longLines) };
+    const limits = {
+      warning: asString(head.warning),
+      isForeign: head.isForeign === true,
+      longLines: Number(head.longLines),
+    };
     return { chunks, passages: splitPassages(chunks), clean: createCleaner(env), ...limits };
   } catch {
     return undefined;

@@ -26,7 +26,8 @@ const SHARED_WORDS = 3;
 export function chooseEssentials(request: RankRequest, chosen: ChosenPassages, withheld: Withheld): string[] {
   const { task, chunks } = request;
   const taskWords = new Set(termsOf(task).map((term) => term.hash));
-  const countShared = (text: string): number => new Set(hashWords(text).filter((word) => taskWords.has(word))).size;
+  const countShared = (text: string): number =>
+    new Set(hashWords(text).filter((word) => taskWords.has(word))).size;
   for (const index of bindingWords(request, countShared))
     if (chosen.cost(index) <= Math.min(chosen.room, USER_WEIGHT - chosen.requestWeight)) chosen.add(index);
 
@@ -45,8 +46,12 @@ export function chooseEssentials(request: RankRequest, chosen: ChosenPassages, w
  * Returns the passages of the user's that bind a task, the newest first: rules, and the latest request if it is
  * on the task's subject. A rule within a long text, such as a pasted plan, must be on that subject too.
  */
-function bindingWords({ task, chunks, passages }: RankRequest, countShared: (text: string) => number): number[] {
-  const isSaid = (chunk: Chunk): boolean => isRequest(chunk) && !isFiller(chunk.text) && !isErrand(chunk.text);
+function bindingWords(
+  { task, chunks, passages }: RankRequest,
+  countShared: (text: string) => number,
+): number[] {
+  const isSaid = (chunk: Chunk): boolean =>
+    isRequest(chunk) && !isFiller(chunk.text) && !isErrand(chunk.text);
   const latest = chunks.findLast(isSaid);
   const found: number[] = [];
   passages.forEach((passage, index) => {
@@ -67,7 +72,9 @@ const PATH = /[\p{Script=Latin}\d_@~.\\/[\]-]{3,300}/gu;
  * files. A name that fits several files names none.
  */
 function namedPaths(task: string, paths: readonly string[]): string[] {
-  const words = [...new Set(task.match(PATH))].map((word) => word.replaceAll("\\", "/").replace(/^\.\/|[./]+$/g, ""));
+  const words = [...new Set(task.match(PATH))].map((word) =>
+    word.replaceAll("\\", "/").replace(/^\.\/|[./]+$/g, ""),
+  );
   const byName = Map.groupBy(paths, fileName);
   const files = words.flatMap((word) => {
     const fitting = (byName.get(fileName(word)) ?? []).filter((path) => isSamePlace(word, path));
@@ -78,7 +85,9 @@ function namedPaths(task: string, paths: readonly string[]): string[] {
   for (const file of files) byFolder.delete(folderOf(file));
   const inFolders = words
     .filter((word) => word.includes("/"))
-    .flatMap((word) => [...byFolder].flatMap(([folder, own]) => (folder && isSamePlace(word, folder) ? own : [])));
+    .flatMap((word) =>
+      [...byFolder].flatMap(([folder, own]) => (folder && isSamePlace(word, folder) ? own : [])),
+    );
   return [...new Set([...files, ...inFolders])];
 }
 
@@ -117,7 +126,9 @@ function addFiles(
   const willChange = ordersChange(task);
   const limit = chosen.spent + Math.min(chosen.room, willChange ? FILES_TO_CHANGE_WEIGHT : FILES_WEIGHT);
   const addView = (view: Chunk): boolean =>
-    (passagesOf.get(view) ?? []).every((index) => chosen.spent + chosen.cost(index) <= limit && chosen.addAll([index]));
+    (passagesOf.get(view) ?? []).every(
+      (index) => chosen.spent + chosen.cost(index) <= limit && chosen.addAll([index]),
+    );
   // A file stops at the first view that is too large, so that no reading is sent without the changes that followed it.
   const tooLarge = files.flatMap(
     (views) => views.find((view) => chosen.spent + weightOf(view.text) > limit || !addView(view)) ?? [],
@@ -126,9 +137,22 @@ function addFiles(
 }
 
 /** Names the files whose name or folder has a word of the task, the closest first. That spares a search for them. */
-function relatedLine(paths: readonly string[], countShared: (text: string) => number, room: number): string[] {
+function relatedLine(
+  paths: readonly string[],
+  countShared: (text: string) => number,
+  room: number,
+): string[] {
   const related = paths
-    .map((path) => ({ path, shared: countShared(path.split("/").slice(-2).join("/").replace(/\.\w+$/, "")) }))
+    .map((path) => ({
+      path,
+      shared: countShared(
+        path
+          .split("/")
+          .slice(-2)
+          .join("/")
+          .replace(/\.\w+$/, ""),
+      ),
+    }))
     .filter(({ path, shared }) => shared > 0 && !/\s/.test(path))
     .sort((a, b) => b.shared - a.shared);
   let line = RELATED_FILES;

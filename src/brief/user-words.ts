@@ -20,7 +20,9 @@ const ERRAND =
 
 /** Whether a message is only a short order to commit, publish or delete, which a subagent must not carry out. */
 export function isErrand(text: string): boolean {
-  return text.length <= SHORT_WEIGHT && weightOf(text) <= SHORT_WEIGHT && ERRAND.test(text) && !statesRule(text);
+  return (
+    text.length <= SHORT_WEIGHT && weightOf(text) <= SHORT_WEIGHT && ERRAND.test(text) && !statesRule(text)
+  );
 }
 
 const RULE =

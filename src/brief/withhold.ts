@@ -18,7 +18,11 @@ export function findWithheld({ task, chunks, passages }: RankRequest, style: All
   const verdicts = asksForReview(task) ? findVerdicts(chunks) : new Set<Chunk>();
   // A full brief keeps the tasks of agents from earlier turns, which are part of what happened.
   const siblingsFrom =
-    style === "lean" ? 0 : chunks.findLastIndex(({ role, toolKind }) => role !== "report" && role !== "assistant" && toolKind !== "agent");
+    style === "lean"
+      ? 0
+      : chunks.findLastIndex(
+          ({ role, toolKind }) => role !== "report" && role !== "assistant" && toolKind !== "agent",
+        );
   const isAllowed = (index: number): boolean => {
     const passage = passages[index];
     const chunk = passage && chunks[passage.chunk];
@@ -40,35 +44,44 @@ const FORBIDDING = [
   String.raw`(\S{1,200}) ?(?:は|を|[은는을를]) ?(?:読まない|見ない|읽지)`,
 ].map((source) => new RegExp(source, "gi"));
 /** Where a sentence turns from what is forbidden to what is wanted. */
-const TURN = /\b(?:but|instead|except|only|unless|just|rather)\b|, (?:and )?(?:read|use|look|focus|review|check)\b|\band (?:read|focus|review|check)\b| [-–—] /i;
+const TURN =
+  /\b(?:but|instead|except|only|unless|just|rather)\b|, (?:and )?(?:read|use|look|focus|review|check)\b|\band (?:read|focus|review|check)\b| [-–—] /i;
 const PATH = /[\w@.*-]*\/[\w@./*-]*|[\w@*-]*\.[a-z][\w.-]*|[\w-]+(?=`? (?:folder|directory))/gi;
 
 /** Returns a pattern for each path that the task tells its agent not to read. A path not to be changed may still be read. */
 function forbiddenPaths(task: string): RegExp[] {
-  const clauses = FORBIDDING.flatMap((pattern) => Array.from(task.matchAll(pattern), ([, clause = ""]) => clause));
+  const clauses = FORBIDDING.flatMap((pattern) =>
+    Array.from(task.matchAll(pattern), ([, clause = ""]) => clause),
+  );
   return clauses
     .flatMap((clause) => clause.split(TURN, 1)[0]?.match(PATH) ?? [])
     .map((path) => path.replace(/^(?:\.?\/|\*\*\/)+|[/*.]+$/g, ""))
     .filter((path) => path.length > 2)
     .map((path) => {
-      const parts = path.split(/([/*])/).map((part) => ({ "/": "[\\\\/]", "*": "[\\w.-]{0,100}" })[part] ?? RegExp.escape(part));
+      const parts = path
+        .split(/([/*])/)
+        .map((part) => ({ "/": "[\\\\/]", "*": "[\\w.-]{0,100}" })[part] ?? RegExp.escape(part));
       // A bare word is a folder only where a slash follows it.
       return new RegExp(`(?<![\\w.-])${parts.join("")}${/[./]/.test(path) ? "(?![\\w-])" : "[\\\\/]"}`);
     });
 }
 
-const INDEPENDENT = /\bindependent(?:ly)? (?:\w+ )?(?:review|check|verif|audit|assess|confirm)|second opinion|fresh (?:eyes|look|pair)|独立(?:审查|检查)|независим/i;
+const INDEPENDENT =
+  /\bindependent(?:ly)? (?:\w+ )?(?:review|check|verif|audit|assess|confirm)|second opinion|fresh (?:eyes|look|pair)|独立(?:审查|检查)|независим/i;
 const REVIEW =
   /(?:^[\s#*\d.-]{0,12}|[.:] |\bplease |\bis to )(?:re-?)?(?:review|audit|critique|double-check|verify|validate)\b(?! (?:findings|comments|feedback))|\b(?:do|perform|conduct|give) an? [\w -]{0,30}(?:review|audit)\b|\byou are (?:an? |the )?[\w -]{0,30}(?:reviewer|reviewing|auditor)|レビューして|审查|(?:리뷰|검토)해|проведи ревью/im;
-const ABOUT_FINDINGS = /\b(?:review(?:er)?(?:'?s)?'? (?:findings?|comments?|feedback|found|flagged|raised)|(?:findings?|comments?|issues?) (?:from|of|in) the [\w -]{0,20}review)/i;
+const ABOUT_FINDINGS =
+  /\b(?:review(?:er)?(?:'?s)?'? (?:findings?|comments?|feedback|found|flagged|raised)|(?:findings?|comments?|issues?) (?:from|of|in) the [\w -]{0,20}review)/i;
 
 /** Whether a task asks for a judgement of its own. One that is about an earlier review's findings needs them. */
 function asksForReview(task: string): boolean {
   return INDEPENDENT.test(task) || (REVIEW.test(task) && !ABOUT_FINDINGS.test(task));
 }
 
-const VERDICT = /\b(?:review(?:ers?|ed|s)?|verdict|lgtm|approved?|audit|no (?:\w+ )?(?:issues|bugs|problems))\b|レビュー|审查|리뷰|ревью/i;
-const RELAYED = /\b(?:reviewers?|(?:review|audit)s? (?:found|says|said|flagged|came back|approved|results?|summary|findings))\b/i;
+const VERDICT =
+  /\b(?:review(?:ers?|ed|s)?|verdict|lgtm|approved?|audit|no (?:\w+ )?(?:issues|bugs|problems))\b|レビュー|审查|리뷰|ревью/i;
+const RELAYED =
+  /\b(?:reviewers?|(?:review|audit)s? (?:found|says|said|flagged|came back|approved|results?|summary|findings))\b/i;
 const OPENING_CHARS = 400;
 
 /** Finds the reviews that other agents were asked for and gave, and the messages in which the parent passes them on. */
@@ -84,9 +97,11 @@ function findVerdicts(chunks: readonly Chunk[]): Set<Chunk> {
       awaitsReview = true;
       verdicts.add(chunk);
     }
-    if (role === "report" && (awaitsReview || VERDICT.test(text.slice(0, OPENING_CHARS)))) verdicts.add(chunk);
+    if (role === "report" && (awaitsReview || VERDICT.test(text.slice(0, OPENING_CHARS))))
+      verdicts.add(chunk);
     const followsVerdict = before?.role === "report" && verdicts.has(before);
-    if (role === "assistant" && verdicts.size > 0 && (followsVerdict || RELAYED.test(text))) verdicts.add(chunk);
+    if (role === "assistant" && verdicts.size > 0 && (followsVerdict || RELAYED.test(text)))
+      verdicts.add(chunk);
   });
   return verdicts;
 }

@@ -78,8 +78,13 @@ function kindOf({ style }: BriefRequest, { ranking }: Selection): TaskPreview["k
 }
 
 /** Traces each text. A task that stands alone is ranked here, since a budget in it would have it ranked. */
-async function traceAll(texts: readonly string[], source: Source, made: BriefRequest & Selection): Promise<Trace[]> {
-  const ranking = made.ranking ?? (await createLocalRanker()({ ...source, task: searchedTask(source, made.task) }));
+async function traceAll(
+  texts: readonly string[],
+  source: Source,
+  made: BriefRequest & Selection,
+): Promise<Trace[]> {
+  const ranking =
+    made.ranking ?? (await createLocalRanker()({ ...source, task: searchedTask(source, made.task) }));
   return texts.map((text) => traceText(text, source, { ...made, ranking }));
 }
 
@@ -137,7 +142,9 @@ export function taskScreen(preview: TaskPreview, chunkCount: number): string[] {
   const summary = `${used}, from ${kept.length} of ${formatCount(chunkCount)} chunks (${preview.ranker} ranker).`;
   const notes = [
     skipped ? SKIPPED[skipped] : summary,
-    !skipped && kind === "stands-alone" && "The task stands alone, so it gets only what is sure to help. [context-budget: N] asks for more.",
+    !skipped &&
+      kind === "stands-alone" &&
+      "The task stands alone, so it gets only what is sure to help. [context-budget: N] asks for more.",
     !skipped && kind === "leans" && "The task leans on the conversation, so it gets ranked passages.",
     ceiling !== null &&
       `The task seems to need nothing from this conversation, so it gets at most ${formatCount(ceiling)}.`,

@@ -66,7 +66,9 @@ export const PREVIEW: Command = {
     const previews: TaskPreview[] = [];
     for (const task of tasks) {
       const allowance = allowanceFor(task, agentSettings, flagBudget);
-      previews.push(await previewTask(transcript.source, { ...shared, ...allowance, task }, { greps, isOff }));
+      previews.push(
+        await previewTask(transcript.source, { ...shared, ...allowance, task }, { greps, isOff }),
+      );
     }
     const { path, foundBy, source } = transcript;
     const chunks = source.chunks.length;

@@ -32,9 +32,14 @@ export function markChangedFiles(chunks: readonly Chunk[]): void {
   }
 }
 
-const CHANGING = "edit|modify|updat|fix|implement|add|remov|replac|renam|refactor|rewrit|creat|writ|address|mov|delet";
-const LOOKING = "review|explor|find|search|read|look|analy[sz]|research|investigat|understand|check|design|plan|compar|verify";
-const ORDER = new RegExp(String.raw`(?:^|[.:*]\s|\b(?:you are|need to|please) )\W{0,12}(?:(${CHANGING})|${LOOKING})(?:e|ing)?\b`, "im");
+const CHANGING =
+  "edit|modify|updat|fix|implement|add|remov|replac|renam|refactor|rewrit|creat|writ|address|mov|delet";
+const LOOKING =
+  "review|explor|find|search|read|look|analy[sz]|research|investigat|understand|check|design|plan|compar|verify";
+const ORDER = new RegExp(
+  String.raw`(?:^|[.:*]\s|\b(?:you are|need to|please) )\W{0,12}(?:(${CHANGING})|${LOOKING})(?:e|ing)?\b`,
+  "im",
+);
 
 /** Whether the first order in a task is to change something, and not to look at it. */
 export function ordersChange(task: string): boolean {

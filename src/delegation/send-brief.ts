@@ -48,7 +48,11 @@ function rewrittenTask(context: EventContext, event: Delegating, brief: string):
 }
 
 /** Builds a brief, writes the files that go with it, and records the outcome. */
-async function prepareBrief(context: EventContext, event: Delegating, allowance: Allowance): Promise<BriefOutcome> {
+async function prepareBrief(
+  context: EventContext,
+  event: Delegating,
+  allowance: Allowance,
+): Promise<BriefOutcome> {
   const { callId: toolUseId, tool, task, agentType, channel: route } = event;
   const { budget } = allowance;
   const start = performance.now();
@@ -73,7 +77,11 @@ async function prepareBrief(context: EventContext, event: Delegating, allowance:
   return outcome;
 }
 
-async function buildBrief(context: EventContext, event: Delegating, allowance: Allowance): Promise<BriefOutcome> {
+async function buildBrief(
+  context: EventContext,
+  event: Delegating,
+  allowance: Allowance,
+): Promise<BriefOutcome> {
   const { callId, task, remote, channel } = event;
   const { env, workspace, config, runs, session } = context;
   if (session.folder === undefined) return failure(REASONS.noTranscript);

@@ -17,7 +17,8 @@ export function contextFilterBriefStart(prompt: string): number {
   for (let rule = prompt.indexOf(RULE); rule >= 0; rule = prompt.indexOf(RULE, rule + 1)) {
     const heading = prompt.slice(rule, rule + HEADING_CHARS);
     const signs = [/parent[- ]session/i, /reference data/i].filter((sign) => sign.test(heading)).length;
-    if (signs === 2 || (signs === 1 && prompt.includes(prompt.slice(0, rule), rule + SHORTEST_BRIEF))) return rule;
+    if (signs === 2 || (signs === 1 && prompt.includes(prompt.slice(0, rule), rule + SHORTEST_BRIEF)))
+      return rule;
   }
   return -1;
 }

@@ -63,9 +63,9 @@ test("the user's messages are kept whatever the task, clipped to a quarter of th
 
 test("a task that needs nothing of the conversation leaves most of the budget unused", async () => {
   const steps = noisySteps("a", 80);
-  expect((await briefOf(steps, "Compose a limerick about a lighthouse keeper.", 20_000)).tokens).toBeLessThanOrEqual(
-    2000,
-  );
+  expect(
+    (await briefOf(steps, "Compose a limerick about a lighthouse keeper.", 20_000)).tokens,
+  ).toBeLessThanOrEqual(2000);
   for (const task of [
     "Compose a limerick about our work.",
     "Write the changelog entry.",

@@ -24,9 +24,7 @@ test("a rewritten call keeps every field, and reads: task, brief, contract line"
   const [before, brief, after] = updatedInput.prompt.split(/<\/?subrief-context>/);
   expect(before.trim()).toBe(TASK);
   expect(brief).toContain(FACT);
-  expect(after).toMatch(
-    /^\n\n\[subrief\] Report budget[^\n]*1000[^\n]*2500[^\n]*$/,
-  );
+  expect(after).toMatch(/^\n\n\[subrief\] Report budget[^\n]*1000[^\n]*2500[^\n]*$/);
   expect(additionalContext).toBe("context-filter: appended 2 of 2 chunks.");
 });
 
@@ -91,7 +89,10 @@ test.each([
   session.writeTranscript(
     Array.from({ length: 12 }, (_, file) => ({ tool: "Bash", input: {}, result: result(file) })),
   );
-  await session.delegate("Summarise this whole conversation: pool socket drained, 连接池套接字耗尽. [context-budget: 20000]", AUTO);
+  await session.delegate(
+    "Summarise this whole conversation: pool socket drained, 连接池套接字耗尽. [context-budget: 20000]",
+    AUTO,
+  );
   const parts = readdirSync(session.folder).filter((name) => name.endsWith(".md"));
   const texts = parts.map((name) => session.read(join(session.folder, name)));
   expect(parts.length).toBeGreaterThan(1);

@@ -44,7 +44,8 @@ describe("64 hooks at once on one conversation", () => {
       calls.map(({ id }) => session.delegate(TASK, { tool_use_id: id, permission_mode: "auto" })),
     );
     const texts = readdirSync(session.folder).map((name) => session.read(join(session.folder, name)));
-    expect(texts.filter((text) => text.includes(FACT))).toHaveLength(65);
+    // The briefs, the archive and its cache.
+    expect(texts.filter((text) => text.includes(FACT))).toHaveLength(66);
     expect(session.ledger("error")).toEqual([]);
   });
 });

@@ -1,7 +1,7 @@
 // What simple selectors reach on the same chunks, with the same labels and frame.
 
-import type { Source } from "../../../src/brief/load-source.ts";
 import { ChosenPassages } from "../../../src/brief/chosen-passages.ts";
+import type { Source } from "../../../src/brief/load-source.ts";
 import { frameWeight, renderBrief } from "../../../src/brief/render.ts";
 import { type Chunk, isRequest } from "../../../src/conversation/chunk.ts";
 import { CHARS_PER_TOKEN } from "../../../src/system/text.ts";

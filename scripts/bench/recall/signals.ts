@@ -43,7 +43,9 @@ function selector(weights: Weights): Selector {
   return async ({ task: { task }, source, archivePath }, budgets) => {
     const ranking = await createLocalRanker(weights)({ ...source, task: searchedTask(source, task) });
     return budgets.map(
-      (budget) => fillBudget(source, ranking, { task, budget, style: "full", archivePath, repeats: weights.repeats }).text,
+      (budget) =>
+        fillBudget(source, ranking, { task, budget, style: "full", archivePath, repeats: weights.repeats })
+          .text,
     );
   };
 }

@@ -69,7 +69,9 @@ function rankLocally(whole: RankRequest, signals: Signals): Ranking {
   });
   const shared = sharedWords(words);
   if (!needsLittle(task, shared, translated)) return { scores: scaled(scores) };
-  const isUnrelated = shared.together <= RELATED_SHARE * words.length;
+  // The longer a conversation is, the more of any task's words meet in some passage by chance.
+  const byChance = Math.log10(1 + passages.length / 3);
+  const isUnrelated = shared.together <= Math.min(byChance, RELATED_SHARE * words.length);
   return { scores: scaled(scores), ceiling: LITTLE_TOKENS, isUnrelated };
 }
 

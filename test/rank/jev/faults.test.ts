@@ -144,7 +144,7 @@ describe.each([...ROUTES])(
       expect(scene.double.requests).toHaveLength(calls);
       expect(note).toContain(entry.fallback);
       expect(note).not.toContain("marmalade");
-      scene.configure({ contextBudget: 600 });
+      scene.configure({ contextBudget: 600, briefStyle: "full" });
       expect(prompt).toBe((await scene.delegate()).prompt);
     });
   },

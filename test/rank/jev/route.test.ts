@@ -65,7 +65,7 @@ test.each(["Sun, 06 Nov 1994 08:49:37 GMT", "Sunday, 06-Nov-94 08:49:37 GMT", "S
 
 test("neither a key and an address in the environment nor a project's config opens a socket", async () => {
   using scene = await Scene.start();
-  scene.configure({ contextBudget: 600 });
+  scene.configure({ contextBudget: 600, briefStyle: "full" });
   scene.sandbox.env.TYPESAFE_BASE_URL = scene.double.url;
   scene.sandbox.write(".claude/subrief.json", { ranker: "jev", jevBaseUrl: scene.double.url });
 

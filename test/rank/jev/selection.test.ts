@@ -6,7 +6,7 @@ import { KEY } from "./double.ts";
 import { FACT, Scene, story, TASK } from "./scene.ts";
 
 test("the fact that these tests look for is one that the local ranker misses", async () => {
-  using scene = await Scene.start({ config: { ranker: "local" } });
+  using scene = await Scene.start({ config: { ranker: "local", briefStyle: "full" } });
   const { prompt } = await scene.delegate();
   expect(prompt).toContain("step");
   expect(prompt).not.toContain(FACT);
