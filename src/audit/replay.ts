@@ -3,7 +3,7 @@
 import { join } from "node:path";
 import { selectBrief } from "../brief/compose.ts";
 import { loadSource } from "../brief/load-source.ts";
-import { budgetFor, hasBrief, wantsNoContext } from "../brief/markers.ts";
+import { allowanceFor, hasBrief, wantsNoContext } from "../brief/markers.ts";
 import { type Config, settingsFor } from "../config/load-config.ts";
 import { resolveReportDir, type Workspace } from "../config/workspace.ts";
 import { digestOf } from "../report/digest/digest.ts";
@@ -117,9 +117,17 @@ export class Replay implements TextCollector {
     const source = loadSource(conversation, env);
     const own = settingsFor(config, agentType);
     const settings = { ...config.settings, ...own, ranker: "local" } as const;
-    const budget = budgetFor(task, own.contextBudget);
+    const { budget, style } = allowanceFor(task, own);
     const { archivePath } = conversation;
-    const { brief } = await selectBrief(source, { task, budget, archivePath, settings, env, workspace });
+    const { brief } = await selectBrief(source, {
+      task,
+      budget,
+      style,
+      archivePath,
+      settings,
+      env,
+      workspace,
+    });
     return { tokens: brief.tokens, chars: source.chunks.reduce((total, { text }) => total + text.length, 0) };
   }
 }

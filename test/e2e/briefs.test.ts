@@ -71,7 +71,8 @@ describe("a brief too large for one Read", () => {
     );
   async function delegateWith(sandbox, worker) {
     const reads = [1, 2, 3].map((file) => readFact(sandbox, lines(file).join("\n"), `pool-${file}.log`));
-    const task = "List every pool socket drained in pool-1.log, pool-2.log and pool-3.log. [context-budget: 20000]";
+    const task =
+      "List every pool socket drained in pool-1.log, pool-2.log and pool-3.log. [context-budget: 20000]";
     const script = { main: [reads, delegate("worker", task)], worker };
     return (await runClient(sandbox, { mode: "plan", script })).api;
   }
