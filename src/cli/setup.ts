@@ -1,4 +1,11 @@
-import { resolveMode, resolveScopes, resolveThresholds, type SpokenMode } from "../setup/spoken-request.ts";
+import {
+  asksForDryRun,
+  assertUnderstood,
+  resolveMode,
+  resolveScopes,
+  resolveThresholds,
+  type SpokenMode,
+} from "../setup/spoken-request.ts";
 import { change } from "./change.ts";
 import { type Command, findMachine } from "./command.ts";
 import { CHANGE_OPTIONS, readChangeOptions, readScopes } from "./install.ts";
@@ -18,6 +25,7 @@ export const SETUP: Command = {
     const machine = await findMachine(host);
     const text = args.join(" ");
     const { modes, matched } = resolveMode(text);
+    assertUnderstood(text, modes);
     const mode = await chooseMode(modes);
     const flagged = readScopes(flags);
     const place = mode === "status" || flagged.length > 0 ? undefined : resolveScopes(text);
@@ -25,8 +33,6 @@ export const SETUP: Command = {
     const budget = mode === "install" ? resolveThresholds(text) : undefined;
     if (budget) matched.push(`"${budget.matched}" → budget`);
     print(`Matched: ${matched.join(", ") || "nothing"}. Mode: ${mode}.`);
-    if (mode !== "install" && /\d/.test(text))
-      print("Only install sets a budget, so the numbers are not used.");
     print("");
     if (mode === "status") {
       showStatus(machine);
@@ -36,7 +42,7 @@ export const SETUP: Command = {
     return change(
       machine,
       { mode, scopes: place?.scopes ?? flagged, choices: budget?.thresholds ?? {}, keepLegacy: false },
-      { ...options, dryRun: options.dryRun || /\bdry[ -]?run\b/i.test(text) },
+      { ...options, dryRun: options.dryRun || asksForDryRun(text) },
     );
   },
 };

@@ -1,16 +1,37 @@
-import { PRESETS, type PresetName, type Thresholds } from "../config/settings.ts";
+// Reads a request to `subrief setup` that is made in English or Russian words.
+
+import { PRESETS, type PresetName, RULES, type Thresholds } from "../config/settings.ts";
 import type { Mode } from "./plan.ts";
 import type { ScopeName } from "./registrar.ts";
 
 export type SpokenMode = Mode | "status";
 
-/** Beside each mode's own name. These are agent-return's words, which its users know. */
+/** Beside each mode's own name. Most are agent-return's words, which its users know. */
 const MODE_PHRASES: Readonly<Record<SpokenMode, readonly string[]>> = {
   status: ["check", "show", "статус", "проверь", "покажи", "что стоит"],
   install: ["set up", "поставь", "установи", "включи бюджет ответа"],
   upgrade: ["update", "refresh", "обнови", "перевыстави", "после обновления плагина"],
-  enable: ["turn on", "включи обратно", "верни"],
-  disable: ["turn off", "выключи", "отключи", "паузу"],
+  enable: [
+    "turn on",
+    "switch on",
+    "resume",
+    "включи",
+    "включи обратно",
+    "верни",
+    "сними с паузы",
+    "сними паузу",
+    "убери паузу",
+  ],
+  disable: [
+    "turn off",
+    "switch off",
+    "pause",
+    "выключи",
+    "отключи",
+    "паузу",
+    "поставь на паузу",
+    "поставь паузу",
+  ],
   uninstall: ["убери", "сними", "удали хук"],
   purge: ["wipe", "remove everything", "вычисти всё", "удали полностью", "убери совсем", "снеси"],
 };
@@ -40,8 +61,27 @@ const PRESET_PHRASES: Readonly<Record<PresetName, readonly string[]>> = {
   terse: ["terse", "кратко", "краткий"],
 };
 
-// "don" is what is left of "don't".
-const NEGATIONS: readonly string[] = ["not", "don", "except", "не", "кроме"];
+const DRY_RUN_PHRASES: readonly string[] = ["dry run", "dryrun"];
+
+/** Words that change nothing in a request's meaning. `yes` is one, because only the flag confirms a plan. */
+const NEUTRAL_PHRASES: readonly string[] = [
+  ..."please thanks now just only again yes the this my current in for on to at scope hook hooks all everything".split(
+    " ",
+  ),
+  ..."пожалуйста спасибо сейчас только снова обратно его в во на для этом этот этого текущем хук хуки все".split(
+    " ",
+  ),
+  ...["thank you", "i want to"],
+];
+
+/** Words that say what the numbers or the preset of an install are. */
+const BUDGET_PHRASES: readonly string[] = [
+  ..."with a budget preset thresholds tokens pass file passtokens filetokens".split(" "),
+  ..."с со бюджет бюджетом пресет пресетом пороги порогами токенов".split(" "),
+];
+
+const ALTERNATIVES: readonly string[] = ["or", "или"];
+const SEQUENCES: readonly string[] = ["then", "потом", "затем"];
 const CONJUNCTIONS: readonly string[] = ["and", "и"];
 
 interface Resolution {
@@ -49,6 +89,97 @@ interface Resolution {
   modes: SpokenMode[];
   /** Each match, as `"turn off" → disable`. */
   matched: string[];
+}
+
+/** Throws unless it is safe to act on these words as `modes`. Showing the status is safe whatever the words. */
+export function assertUnderstood(text: string, modes: readonly SpokenMode[]): void {
+  const doubt = modes.every((mode) => mode === "status") ? findUnheardWish(text) : findDoubt(text, modes);
+  if (doubt === undefined) return;
+  const lines = [
+    `Nothing was changed: ${doubt}.`,
+    `To change one setting: ${suggestedCommand(text, modes)}`,
+    "To see the settings: subrief config list",
+    "To act on all of subrief, say only: install, upgrade, enable, disable, uninstall or purge",
+  ];
+  throw new Error(lines.join("\n"));
+}
+
+/** Says why the words might not be the plain order that they resemble, as a clause. */
+function findDoubt(text: string, modes: readonly SpokenMode[]): string | undefined {
+  if (/[?？]/.test(text)) return "that is a question, and setup acts only on an order";
+  const known = [
+    ...Object.entries(MODE_PHRASES).flat(2),
+    ...Object.values(SCOPE_PHRASES).flat(),
+    ...[DRY_RUN_PHRASES, NEUTRAL_PHRASES, CONJUNCTIONS, SEQUENCES].flat(),
+    ...(modes.includes("install") ? [...Object.values(PRESET_PHRASES).flat(), ...BUDGET_PHRASES] : []),
+    // Where modes tie, the user is asked which one they meant.
+    ...(modes.length > 1 ? ALTERNATIVES : []),
+  ];
+  const words = wordsOf(text);
+  const spans = scan(words, { known }).map(({ at, phrase }) => [at, at + wordsOf(phrase).length] as const);
+  const unknown = words.filter(
+    (word, index) =>
+      !spans.some(([from, to]) => from <= index && index < to) &&
+      !(modes.includes("install") && /^\d/.test(word)),
+  );
+  if (unknown.length > 0) {
+    const quoted = [...new Set(unknown)].slice(0, 5).map((word) => `"${word.slice(0, 40)}"`);
+    return `setup does not understand ${quoted.join(", ")} here, and will not guess`;
+  }
+  return modes.length === 1 && hasNestedModes(text)
+    ? "one command's word is used to describe another"
+    : undefined;
+}
+
+/** Whether one clause names two modes, as "check the install" does. The second is then a subject and not an order. */
+function hasNestedModes(text: string): boolean {
+  const joiners = [...CONJUNCTIONS, ...SEQUENCES].join("|");
+  const table = Object.fromEntries(
+    Object.entries(MODE_PHRASES).map(([mode, phrases]) => [mode, [mode, ...phrases]]),
+  );
+  return text
+    .split(new RegExp(`[,;.]|\\s(?:${joiners})\\s`, "i"))
+    .some((clause) => new Set(scan(wordsOf(clause), table).map(({ meaning }) => meaning)).size > 1);
+}
+
+const DIRECTIONS = [
+  ["briefs", /\bbrief|бриф|контекст/i],
+  ["reports", /\breport|отч[её]т|бюджет ответа/i],
+] as const;
+
+/** Notices a wish about one setting in words that name no mode, where showing the status would pass for an answer. */
+function findUnheardWish(text: string): string | undefined {
+  const words = wordsOf(text);
+  const isAboutSetting =
+    DIRECTIONS.some(([, named]) => named.test(words.join(" "))) ||
+    Object.keys(RULES).some((key) => key !== "enabled" && words.includes(key.toLowerCase()));
+  return isAboutSetting && resolveMode(text).matched.length === 0
+    ? "setup does not change single settings"
+    : undefined;
+}
+
+/** Returns the `config` command that comes nearest to the words, or else its general form. */
+function suggestedCommand(text: string, [mode]: readonly SpokenMode[]): string {
+  const words = wordsOf(text);
+  // "don" is what is left of "don't".
+  const isInDoubt = words.some((word) =>
+    /^(?:not|don|dont|never|no|except|but|unless|не|нет|кроме|но)$/.test(word),
+  );
+  const isOff = mode === "disable" || words.includes("off");
+  const direction = DIRECTIONS.find(([, named]) => named.test(words.join(" ")))?.[0];
+  const type = /(?:^|\s)(?:for|для)\s+(?:the\s+)?([a-z][\w:-]*)(?:\s+agents?)?\W*$/i.exec(text)?.[1];
+  const agent =
+    type &&
+    scan(wordsOf(type), { known: [...NEUTRAL_PHRASES, ...Object.values(SCOPE_PHRASES).flat(), "me"] })
+      .length === 0;
+  if (isInDoubt || !(isOff || mode === "enable") || !(direction || agent)) {
+    return "subrief config set KEY VALUE [--agent TYPE]";
+  }
+  return `subrief config set ${direction ?? "enabled"} ${!isOff}${agent ? ` --agent ${type}` : ""}`;
+}
+
+export function asksForDryRun(text: string): boolean {
+  return scan(wordsOf(text), { dryRun: DRY_RUN_PHRASES }).length > 0;
 }
 
 /** The mode that the words ask for. Words that name none ask for the status. */
@@ -82,9 +213,8 @@ export function resolveScopes(text: string): { scopes: ScopeName[]; matched: str
   const words = wordsOf(text);
   const hits = findPhrases(words, SCOPE_PHRASES);
   const [first = 0, last = 0] = [hits[0]?.at, hits.at(-1)?.at];
-  const isNegated = words.slice(0, last).some((word) => NEGATIONS.includes(word));
   const isList = words.slice(first, last).some((word) => CONJUNCTIONS.includes(word));
-  const scopes = isNegated ? undefined : meant([...new Set(hits.map(({ meaning }) => meaning))], isList);
+  const scopes = meant([...new Set(hits.map(({ meaning }) => meaning))], isList);
   if (scopes) return { scopes, matched: hits.map(({ phrase, meaning }) => `"${phrase}" → ${meaning}`) };
   throw new Error("Those words leave the scope in doubt. Name it: --global, --project or --local.");
 }
@@ -145,8 +275,17 @@ function numbersOf(text: string): string[] {
   );
 }
 
-/** The distinct phrases that occur as whole words, in order. A word belongs to the longest phrase that starts there. */
+/** Finds the distinct phrases that occur as whole words, in order. */
 function findPhrases<Meaning extends string>(
+  words: readonly string[],
+  table: Readonly<Record<Meaning, readonly string[]>>,
+): Hit<Meaning>[] {
+  const seen = new Set<string>();
+  return scan(words, table).filter(({ phrase }) => !seen.has(phrase) && seen.add(phrase));
+}
+
+/** Finds each occurrence of a phrase. A word belongs to the longest phrase that starts there. */
+function scan<Meaning extends string>(
   words: readonly string[],
   table: Readonly<Record<Meaning, readonly string[]>>,
 ): Hit<Meaning>[] {
@@ -156,8 +295,7 @@ function findPhrases<Meaning extends string>(
   const hits: Hit<Meaning>[] = [];
   for (let at = 0; at < words.length; ) {
     const found = known.find(({ parts }) => parts.every((part, offset) => words[at + offset] === part));
-    if (found && !hits.some(({ phrase }) => phrase === found.phrase))
-      hits.push({ meaning: found.meaning, phrase: found.phrase, at });
+    if (found) hits.push({ meaning: found.meaning, phrase: found.phrase, at });
     at += found?.parts.length ?? 1;
   }
   return hits;

@@ -1,6 +1,11 @@
 import { expect, test } from "bun:test";
 import { existsSync } from "node:fs";
-import { resolveMode, resolveScopes, resolveThresholds } from "../../src/setup/spoken-request.ts";
+import {
+  assertUnderstood,
+  resolveMode,
+  resolveScopes,
+  resolveThresholds,
+} from "../../src/setup/spoken-request.ts";
 import { SetupBox } from "./support.ts";
 
 const REQUESTS = {
@@ -33,8 +38,16 @@ const REQUESTS = {
     "update and turn on",
     "check, refresh and update",
   ],
-  enable: ["turn on", "turn it back on", "включи обратно", "верни", "turn on and update"],
-  disable: ["turn off", "выключи", "отключи", "на паузу", "show me how to disable"],
+  enable: [
+    "turn on",
+    "turn it back on",
+    "включи обратно",
+    "верни",
+    "включи",
+    "сними с паузы",
+    "turn on and update",
+  ],
+  disable: ["turn off", "выключи", "отключи", "на паузу", "поставь на паузу", "please turn it off for now"],
   uninstall: ["убери", "сними", "удали хук", "uninstall, wipe, remove everything"],
   purge: [
     "wipe",
@@ -53,6 +66,7 @@ const REQUESTS = {
 for (const [modes, requests] of Object.entries(REQUESTS)) {
   test.each(requests)(`%j means ${modes}`, (request) => {
     expect(resolveMode(request).modes).toEqual(modes.split(" "));
+    expect(() => assertUnderstood(request, resolveMode(request).modes)).not.toThrow();
   });
 }
 
@@ -66,20 +80,17 @@ test.each([
   ["check and install in the project, locally", ["local"]],
   ["поставь глобально и в проект", ["global", "project"]],
   ["install both globally and locally", ["global", "local"]],
-  ["install globally, do not ask", ["global"]],
 ])("%j names the scopes %j", (request, scopes) => {
   expect(resolveScopes(request).scopes).toEqual(scopes);
+  expect(() => assertUnderstood(request, ["install"])).not.toThrow();
 });
 
-test.each([
-  "install in this project, not globally",
-  "don't install globally",
-  "выключи везде, кроме проекта",
-  "install globally for this repo",
-  "install both here and globally",
-])("%j leaves the scope in doubt", (request) => {
-  expect(() => resolveScopes(request)).toThrow("--global, --project or --local");
-});
+test.each(["install globally for this repo", "install both here and globally"])(
+  "%j leaves the scope in doubt",
+  (request) => {
+    expect(() => resolveScopes(request)).toThrow("--global, --project or --local");
+  },
+);
 
 test.each([
   "800 2000",
@@ -108,8 +119,8 @@ test("setup shows what matched, and then keeps the rules of the command that it 
   expect((await say("install globally 2000 800")).stderr).toContain("must not be above");
   expect((await say("check and wipe", "--yes")).stderr).toContain("status or purge");
   expect((await say("install globally, dry run")).stdout).toContain("Dry run");
-  expect((await say("install, but not globally")).stderr).toContain("in doubt");
-  expect((await say("install, but not globally", "--local", "--dry-run")).stdout).toContain("local scope");
+  expect((await say("install globally for this repo")).stderr).toContain("in doubt");
+  expect((await say("install globally", "--local", "--dry-run")).stdout).toContain("local scope");
   expect((await say("what now")).stdout).toContain("Effective: no");
   expect(box.snapshot()).toEqual({});
 
@@ -122,3 +133,51 @@ test("setup shows what matched, and then keeps the rules of the command that it 
   await say("wipe", "--yes");
   expect(existsSync(box.configs.global)).toBe(false);
 });
+
+const GENERAL = "config set KEY VALUE";
+
+test.each([
+  ["Don't turn it off", GENERAL],
+  ["don’t disable", GENERAL],
+  ["never purge", GENERAL],
+  ["do not turn off briefs for Explore", GENERAL],
+  ["не выключи", GENERAL],
+  ["выключи везде, кроме проекта", GENERAL],
+  ["install in this project, not globally", GENERAL],
+  ["turn off?", GENERAL],
+  ["should I uninstall", GENERAL],
+  ["show me how to disable", GENERAL],
+  ["check the install", GENERAL],
+  ["что будет, если сделать purge", GENERAL],
+  ["turn on or turn off", GENERAL],
+  ["disable if it is slow", GENERAL],
+  ["turn it off for 2 hours", GENERAL],
+  ["disable 5", GENERAL],
+  ["верни по умолчанию", GENERAL],
+  ["wipe old reports", GENERAL],
+  ["800 2000 for Explore", GENERAL],
+  ["set passTokens to 500", GENERAL],
+  ["turn off briefs for code-reviewer", "config set briefs false --agent code-reviewer\n"],
+  ["turn briefs off", "config set briefs false\n"],
+  ["disable for Explore", "config set enabled false --agent Explore\n"],
+  ["выключи отчёты для Plan", "config set reports false --agent Plan\n"],
+  ["включи брифы для проекта", "config set briefs true\n"],
+])("setup %j changes nothing, and shows %j", async (words, command) => {
+  using box = new SetupBox();
+  await box.ok("install --global");
+  const before = box.snapshot();
+  const answer = await box.run(["setup", words, "-y"]);
+  expect(answer).toMatchObject({ code: 1, stderr: expect.stringContaining(`subrief ${command}`) });
+  expect(box.snapshot()).toEqual(before);
+});
+
+test.each(["is subrief enabled?", "он выключен?", "не выключай"])(
+  "setup %j only shows the status",
+  async (words) => {
+    using box = new SetupBox();
+    expect(await box.run(["setup", words])).toMatchObject({
+      code: 0,
+      stdout: expect.stringContaining("Mode: status"),
+    });
+  },
+);
