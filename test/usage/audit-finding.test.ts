@@ -67,6 +67,10 @@ test("teammates' results and messages to a parent are counted, and pings and tal
     result("t", "Spawned successfully.", { status: "teammate_spawned", name: "kim" }),
     launch("a1", "helper"),
     user([teammate("kim", words(40)), idle("kim"), idle("kim", { result: words(30) })].join("\n\n")),
+    {
+      type: "attachment",
+      attachment: { type: "teammate_mailbox", messages: [{ from: "kim", text: words(25) }] },
+    },
     queued(agentMessage("a1", words(20)), { origin: { kind: "peer" } }),
     user(`<cross-session-message from="x">\n${words(9)}\n</cross-session-message>`, {
       origin: { kind: "peer" },
@@ -85,6 +89,7 @@ test("teammates' results and messages to a parent are counted, and pings and tal
   expect(found(await json(box, "audit"))).toEqual([
     ["message", "mate", 40],
     ["teammate", "mate", 30],
+    ["message", "mate", 25],
     ["message", "helper", 20],
   ]);
 });

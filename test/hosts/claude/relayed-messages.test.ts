@@ -49,6 +49,17 @@ describe("messages from other agents", () => {
     expect(labelled(attachment({ type: "queued_command", prompt: text, isMeta: true }))).toEqual(expected);
   });
 
+  test("mail that comes in the middle of a turn is read too, in an attachment or in a reminder", () => {
+    const messages = [
+      { from: "kim", text: "One." },
+      { from: "kim", text: '{"type":"idle_notification"}' },
+      null,
+    ];
+    const reminder = `<system-reminder>\n${teammate("kim", "One.")}\n</system-reminder>`;
+    for (const record of [attachment({ type: "teammate_mailbox", messages }), user(reminder)])
+      expect(labelled(record)).toEqual(["report from kim: One."]);
+  });
+
   test("one that the user pastes stays the user's", () => {
     const text = `${idle("kim")}\nWhat is this?`;
     expect(labelled(user(text, { origin: { kind: "human" } }))).toEqual([`user: ${text}`]);

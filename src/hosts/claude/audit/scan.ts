@@ -11,14 +11,16 @@ import { noteGarbage } from "../../../system/process.ts";
 import {
   foregroundReport,
   isAgentTool,
+  parseHandbacks,
   parseNotifications,
   parseTaskOutput,
   resumedReport,
   textsOf,
 } from "../report-framing.ts";
-import { parseAgentMessages } from "../transcript/agent-messages.ts";
+import { mailboxMessages, parseAgentMessages } from "../transcript/agent-messages.ts";
 import { readLines, recordsOn } from "../transcript/lines.ts";
 import { openTranscript, readChunks } from "../transcript/read-chunks.ts";
+import { withoutHarnessBlocks } from "../transcript/user-message.ts";
 
 type CallDetails = Pick<
   SeenCall,
@@ -39,7 +41,7 @@ const CLUES = [
   "[Subagent hand-back]",
   "<agent-message ",
   "<teammate-message ",
-  '"teammate_spawned"',
+  '"teammate_',
   "<retrieval_status>",
   '"compact_boundary"',
   '"isCompactSummary"',
@@ -218,21 +220,24 @@ function laterReportsIn(record: JsonObject, children: ReadonlyMap<string, string
     ...routed("foreground", resumedIn(record)),
     ...routed("taskOutput", outputs),
     ...routed("notification", notifications),
-    ...queued.flatMap((text) => messagesToParent(text, record, children)),
+    ...routed("handback", queued.flatMap(parseHandbacks)),
+    ...messagesToParent(queued, record, children),
   ];
 }
 
-/** The messages in a queued text that went up, and not down from a lead or across between teammates. */
+/** The other messages in a record that went up, and not down from a lead or across between teammates. */
 function messagesToParent(
-  queued: string,
+  queued: readonly string[],
   record: JsonObject,
   children: ReadonlyMap<string, string>,
 ): SeenReport[] {
   const isRoot = record.isSidechain !== true && (record.agentName ?? "team-lead") === "team-lead";
-  const messages = parseAgentMessages(queued.replace(/^\s*(?:<system-reminder>\s*)?/, "")) ?? [];
+  const messages = [
+    ...queued.flatMap((text) => parseAgentMessages(withoutHarnessBlocks(text).trim() || text) ?? []),
+    ...mailboxMessages(asObject(record.attachment) ?? {}),
+  ];
   return messages.flatMap(({ kind, sender, text }) => {
-    if (kind === "order" || kind === "foreign") return [];
-    if (kind === "handback") return { route: "handback", agentId: detached(sender), text };
+    if (kind !== "result" && kind !== "talk") return [];
     const callId = children.get(sender);
     const route = kind === "result" ? "teammate" : "message";
     return isRoot || callId ? { route, agentId: detached(sender), callId, text } : [];

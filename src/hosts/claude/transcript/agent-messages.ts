@@ -1,6 +1,6 @@
 // What other agents send into a conversation: hand-backs, teammates' results, and talk along the way.
 
-import { asString, parseObject } from "../../../system/json.ts";
+import { asString, isObject, type JsonObject, parseObject } from "../../../system/json.ts";
 import { parseHandbacks } from "../report-framing.ts";
 import { attributeOf, type Frame, splitFrames } from "./frames.ts";
 
@@ -13,7 +13,9 @@ export interface AgentMessage {
 }
 
 const TAG = /<((?:agent|teammate|cross-session)-message)(\s[^>\n]{0,1000})?>/.source;
-const FIRST_FRAME = new RegExp(`^(?:[^\\n]{0,80} sent a message[^\\n]{0,80}:\\s+)?(?=${TAG})`);
+const FIRST_FRAME = new RegExp(
+  `^(?:<system-reminder>\\s*)?(?:[^\\n]{0,80} sent a message[^\\n]{0,80}:\\s+)?(?=${TAG})`,
+);
 /** A hand-back's lines are indented, so a tag that it quotes opens no frame. */
 const OPENING = new RegExp(`(?<=^|</teammate-message> ?)${TAG}`, "gm");
 
@@ -23,6 +25,15 @@ export function parseAgentMessages(text: string): AgentMessage[] | undefined {
   if (preamble === undefined) return undefined;
   return splitFrames(text.slice(preamble.length), OPENING)
     .flatMap((piece) => (typeof piece === "string" ? [] : messageIn(piece)))
+    .filter((message) => message.text !== "");
+}
+
+/** Returns the messages in an attachment that brought a teammate's mail in the middle of a turn. */
+export function mailboxMessages({ type, messages }: JsonObject): AgentMessage[] {
+  if (type !== "teammate_mailbox" || !Array.isArray(messages)) return [];
+  return messages
+    .filter(isObject)
+    .map(({ from, text }) => messageFrom(asString(from) ?? "", asString(text) ?? ""))
     .filter((message) => message.text !== "");
 }
 
@@ -38,8 +49,13 @@ function messageIn(frame: Frame): AgentMessage {
     const [handback] = parseHandbacks(`<${frame.tag}${frame.attributes}>${frame.body}</${frame.tag}>`);
     if (handback) return { kind: "handback", sender, text: handback.text ?? "" };
   }
-  const kind = frame.tag === "cross-session-message" ? "foreign" : sender === "team-lead" ? "order" : "talk";
-  const text = frame.body.trim();
+  const message = messageFrom(sender, frame.body);
+  return frame.tag === "cross-session-message" ? { ...message, kind: "foreign" } : message;
+}
+
+function messageFrom(sender: string, body: string): AgentMessage {
+  const kind = sender === "team-lead" ? "order" : "talk";
+  const text = body.trim();
   const notice = (text.startsWith("{") && parseObject(text)) || {};
   const type = asString(notice.type) ?? "";
   if (!NOTICE_TYPE.test(type)) return { kind, sender, text };

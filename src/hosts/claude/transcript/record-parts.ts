@@ -1,8 +1,9 @@
 import type { ChunkContent } from "../../../conversation/chunk.ts";
 import { asObject, asString, isObject, type JsonObject } from "../../../system/json.ts";
 import { textsOf } from "../report-framing.ts";
+import { mailboxMessages } from "./agent-messages.ts";
 import { describeCall, type ToolResult } from "./tool-text.ts";
-import { readChannelMessages, readSummary, readUserMessage } from "./user-message.ts";
+import { fromAgent, readChannelMessages, readSummary, readUserMessage } from "./user-message.ts";
 
 export type Part =
   | { kind: "message"; content: ChunkContent }
@@ -64,6 +65,8 @@ function attached(attachment: JsonObject, record: JsonObject): ChunkContent[] {
   switch (attachment.type) {
     case "queued_command":
       return textsOf(attachment.prompt).flatMap((text) => spoken(text, attachment, record));
+    case "teammate_mailbox":
+      return mailboxMessages(attachment).map(fromAgent);
     case "file":
       return file("attached", attachment.filename, asObject(asObject(attachment.content)?.file)?.content);
     case "edited_text_file":

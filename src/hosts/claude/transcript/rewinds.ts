@@ -12,6 +12,7 @@ type Kind = "prompt" | "answer" | "attachment" | "stray" | "other";
 
 /** The parent of a record that begins the conversation. */
 const ROOT = -1;
+const MOST_STEPS = 200;
 
 /** The records of a transcript by their parent links, which show the turns that the user took back. */
 export class RecordTree {
@@ -98,13 +99,21 @@ export class RecordTree {
   /** Whether the user took back the prompt `earlier`, given that `prompt` follows the same message. */
   #isRewind(earlier: number, prompt: number): boolean {
     if (this.#isAfterError || earlier < this.#lastCompaction) return false;
-    let fork = this.#parents[prompt] ?? ROOT;
-    while (fork > earlier && this.#kinds[fork] === "attachment") fork = this.#parents[fork] ?? ROOT;
-    let above = earlier;
-    while (above > fork) above = this.#parents[above] ?? ROOT;
+    const fork = this.#firstAbove(prompt, (index) => index <= earlier || this.#kinds[index] !== "attachment");
+    if (fork === undefined) return false;
+    const above = this.#firstAbove(earlier, (index) => index <= fork);
     if (above !== fork || this.#kinds[fork] === "stray") return false;
     // A client that has lost its place also begins again at the root, so that is believed of one turn only.
     return fork !== ROOT || earlier === this.#lastPrompt.index;
+  }
+
+  /** Returns the nearest ancestor that passes `test`, unless it is further up than bookkeeping can explain. */
+  #firstAbove(start: number, test: (index: number) => boolean): number | undefined {
+    for (let index = start, steps = 0; steps < MOST_STEPS; steps++) {
+      index = this.#parents[index] ?? ROOT;
+      if (test(index)) return index;
+    }
+    return undefined;
   }
 
   /** Returns, for each record, the index of the newest prompt or answer that descends from it. */

@@ -75,18 +75,20 @@ export function withoutHarnessBlocks(message: string): string {
 }
 
 const NOTIFICATION = /^(?:<system-reminder>\s*)?(?:\[SYSTEM NOTIFICATION[^<]{0,2000})?<task-notification>/;
-const FROM_CHANNEL = /^(?:A message arrived from [^\n]{0,200}:\s+)?<channel source="/;
+const FROM_CHANNEL =
+  /^(?:<system-reminder>\s*)?(?:A message arrived from [^\n]{0,200}:\s+)?<channel source="/;
 
 /** Reads what the client passed on from an agent or a channel. Returns undefined for any other text. */
 function readRelayed(message: string, author: Author): ChunkContent[] | undefined {
   if (NOTIFICATION.test(message))
     return parseNotifications(message).flatMap(({ text }) => (text ? { role: "report", text } : []));
   if (author === "human") return undefined;
-  const text = message.replace(/^<system-reminder>\s*/, "");
-  return FROM_CHANNEL.test(text) ? readChannelMessages(text) : parseAgentMessages(text)?.map(fromAgent);
+  return FROM_CHANNEL.test(message)
+    ? readChannelMessages(message)
+    : parseAgentMessages(message)?.map(fromAgent);
 }
 
-function fromAgent({ kind, sender, text }: AgentMessage): ChunkContent {
+export function fromAgent({ kind, sender, text }: AgentMessage): ChunkContent {
   if (kind === "order") return { role: "task", text };
   return { role: "report", tool: kind === "handback" ? undefined : labelled("from", sender), text };
 }
