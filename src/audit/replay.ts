@@ -35,6 +35,8 @@ const REPLAYED_BYTES = 128 * 1024 * 1024;
 const LONGEST_SAMPLED_REPORT = 200_000;
 /** About a fifth of a transcript's bytes are conversation. */
 const BYTES_PER_CHAR = 5;
+/** A longer brief is followed by the task again, which `stats` counts as part of it too. */
+const LONG_BRIEF_TOKENS = 1000;
 
 /** Takes a sample of the texts that a survey meets, and replays it afterwards. */
 export class Replay implements TextCollector {
@@ -128,6 +130,7 @@ export class Replay implements TextCollector {
       env,
       workspace,
     });
-    return { tokens: brief.tokens, chars: source.chunks.reduce((total, { text }) => total + text.length, 0) };
+    const tokens = brief.tokens + (brief.tokens > LONG_BRIEF_TOKENS ? countTokens(task) : 0);
+    return { tokens, chars: source.chunks.reduce((total, { text }) => total + text.length, 0) };
   }
 }

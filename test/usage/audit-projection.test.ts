@@ -52,25 +52,33 @@ describe("what would have been kept out", () => {
 });
 
 describe("what briefs would have added", () => {
-  test("it is what the hook adds at that call, whatever the conversation went on to hold", async () => {
-    using box = new Sandbox();
-    box.write(join(box.config, "subrief.json"), { reports: false });
-    const path = transcript(box, [history(), call("c1", "Explore", "Agent", TASK)], { name: "chat" });
-    const payload = {
-      ...{ hook_event_name: "PreToolUse", session_id: "chat", transcript_path: path, cwd: box.project },
-      ...{ permission_mode: "default", tool_name: "Agent", tool_use_id: "c1" },
-      tool_input: { prompt: TASK, subagent_type: "Explore" },
-    };
-    const { stdout } = await box.run(["hook", "--event", "PreToolUse"], { stdin: JSON.stringify(payload) });
-    const { prompt } = JSON.parse(stdout).hookSpecificOutput.updatedInput;
-    const [brief] = /<subrief-context>.*<\/subrief-context>/s.exec(prompt);
-    const expected = { calls: 1, briefTokens: Math.ceil(brief.length / 4) };
-    expect(await json(box, "audit")).toMatchObject({ projection: expected, delegations: { count: 0 } });
+  test.each([20, 200])(
+    "after %d lines it is what the hook adds at that call, whatever came later",
+    async (size) => {
+      using box = new Sandbox();
+      box.write(join(box.config, "subrief.json"), { reports: false });
+      const path = transcript(box, [history(size), call("c1", "Explore", "Agent", TASK)], { name: "chat" });
+      const payload = {
+        ...{ hook_event_name: "PreToolUse", session_id: "chat", transcript_path: path, cwd: box.project },
+        ...{ permission_mode: "default", tool_name: "Agent", tool_use_id: "c1" },
+        tool_input: { prompt: TASK, subagent_type: "Explore" },
+      };
+      const { stdout } = await box.run(["hook", "--event", "PreToolUse"], { stdin: JSON.stringify(payload) });
+      const { prompt } = JSON.parse(stdout).hookSpecificOutput.updatedInput;
+      const [brief] = /<subrief-context>.*<\/subrief-context>/s.exec(prompt);
+      const repeated = prompt.endsWith(TASK) ? TASK : "";
+      expect(repeated === "").toBe(size === 20);
+      const expected = {
+        calls: 1,
+        briefTokens: Math.ceil(brief.length / 4) + Math.ceil(repeated.length / 4),
+      };
+      expect(await json(box, "audit")).toMatchObject({ projection: expected, delegations: { count: 0 } });
 
-    for (const record of [result("c1", "Done."), ...history(300)])
-      appendFileSync(path, `${JSON.stringify(record)}\n`);
-    expect(await json(box, "audit")).toMatchObject({ projection: expected, delegations: { count: 1 } });
-  });
+      for (const record of [result("c1", "Done."), ...history(300)])
+        appendFileSync(path, `${JSON.stringify(record)}\n`);
+      expect(await json(box, "audit")).toMatchObject({ projection: expected, delegations: { count: 1 } });
+    },
+  );
 
   test("a call that declines a brief, a type that gets none, a fork and an old call add nothing", async () => {
     using box = new Sandbox();
