@@ -59,6 +59,7 @@ function verdict(audit: AuditResult, workspace: Workspace): string[] {
         ? "not known: no conversation could be replayed"
         : `${figure(briefTokens / briefs)} a call for ${countWithNoun(briefs, "call")}, quoted from your conversation`;
   const notes = [
+    "A parent carries its tokens until it compacts. A subagent's go when it ends.",
     ...sampleNote(projection),
     ...(delegations.withContract > 0
       ? [
@@ -84,9 +85,7 @@ function sampleNote({ sample }: Projection): string[] {
   const parts = Object.entries(sample)
     .filter(([, { replayed, of }]) => replayed < of)
     .map(([name, { replayed, of }]) => `${figure(replayed)} of ${figure(of)} ${name}`);
-  return parts.length === 0
-    ? []
-    : [`Estimated from a sample of ${parts.join(" and ")}; --sample sets its size.`];
+  return parts.length === 0 ? [] : [`Estimated from a sample of ${parts.join(" and ")}.`];
 }
 
 function agents({ agents, projection }: Audit): string[] {
