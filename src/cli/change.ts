@@ -1,10 +1,11 @@
 import { diff } from "node:util";
 import type { Thresholds } from "../config/settings.ts";
 import { carryOut } from "../setup/carry-out.ts";
-import { checkPredecessors, configFaults } from "../setup/doctor.ts";
+import { adviseChange, configFaults, scopeOfConfig } from "../setup/check-config.ts";
+import { checkPredecessors } from "../setup/doctor.ts";
 import { makePlans } from "../setup/make-plans.ts";
 import { changesNothing, isRemoval, type Mode, type ScopePlan, type SetupRequest } from "../setup/plan.ts";
-import type { FileChange, Machine, ScopeName } from "../setup/registrar.ts";
+import { commandFor, type FileChange, type Machine, type ScopeName } from "../setup/registrar.ts";
 import { isRegistered, readStatus, type Status } from "../setup/status.ts";
 import { decodeText } from "../system/json-file.ts";
 import { printFindings } from "./doctor.ts";
@@ -41,7 +42,7 @@ export async function change(
     const note = status.plugin
       ? `Only the plugin is here, which ${machine.registrar.title} updates.`
       : "subrief is not installed.";
-    throw new Error(`${note} To register the hooks, run: subrief install`);
+    throw new Error(`${note} To register it, run: ${commandFor(machine, "install")}`);
   }
   const request: SetupRequest = { ...given, scopes, choices: { ...given.choices } };
   if (!scopes.includes("global") && (given.choices.ranker ?? given.choices.createSession) !== undefined) {
@@ -54,7 +55,10 @@ export async function change(
     offers = [];
   }
   const plans = makePlans(request, machine);
-  plans[0]?.notes.unshift(...describeSending(request.choices, machine, view), ...offers.map(spellOffer));
+  plans[0]?.notes.unshift(
+    ...describeSending(request.choices, machine, view),
+    ...offers.map((offer) => spellOffer(offer, machine)),
+  );
   for (const plan of plans) printPlan(mode, plan);
 
   if (changesNothing(plans)) print(isRemoval(mode) ? "Nothing to remove." : "Nothing to change.");
@@ -87,13 +91,13 @@ function printOutcome({ mode, scopes }: SetupRequest, machine: Machine): void {
   print(spellVerdict(status));
   if (isRemoval(mode)) return;
   const { value: isOn, source } = status.values.enabled;
-  const isProjects = status.scopes.some(({ scope, config }) => scope === "project" && config.path === source);
-  if (isProjects && mode === (isOn ? "disable" : "enable"))
-    print(`This project's config overrides it. To change that: subrief ${mode} --project`);
+  const decider = scopeOfConfig(source, machine);
+  if (decider && decider !== "global" && mode === (isOn ? "disable" : "enable"))
+    print(`${printable(source)} overrides it. ${adviseChange(mode, decider, machine)}`);
   printFindings(configFaults(status.configProblems));
   if (mode !== "install") return;
   // The plan has spoken of the hooks in its own scopes.
-  printFindings(checkPredecessors(view, scopes));
+  printFindings(checkPredecessors(view, machine, scopes));
 }
 
 const MEANINGS: Readonly<Record<ScopeName, string>> = {

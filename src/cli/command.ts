@@ -120,5 +120,12 @@ export function currentWorkspace(host: Host): Workspace {
 export async function findMachine(host: Host): Promise<Machine> {
   const { env } = process;
   const workspace = currentWorkspace(host);
-  return { env, workspace, binary: stableBinary(env, workspace), registrar: await host.loadRegistrar() };
+  return {
+    env,
+    workspace,
+    binary: stableBinary(env, workspace),
+    registrar: await host.loadRegistrar(),
+    cwd: process.cwd(),
+    hostFlag: host === DEFAULT_HOST ? undefined : host.name,
+  };
 }

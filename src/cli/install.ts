@@ -10,8 +10,8 @@ const RANKERS = ["local", "jev"] as const;
 
 export const CHANGE_OPTIONS: readonly Option[] = [
   { flag: "--global", help: "For every project: the settings in your config folder" },
-  { flag: "--project", help: "For all who clone this project: .claude/settings.json" },
-  { flag: "--local", help: "For this project and you alone: .claude/settings.local.json" },
+  { flag: "--project", help: "For all who clone this project: its shared settings" },
+  { flag: "--local", help: "For this project and you alone: your own settings in it" },
   { flag: "-y, --yes", help: "Do not ask for confirmation" },
   { flag: "--dry-run", help: "Show the plan and the diff, and change nothing" },
 ];
@@ -73,16 +73,16 @@ function modeCommand(mode: Mode, summary: string, exampleFlags: readonly string[
 
 export const INSTALL: Command = modeCommand(
   "install",
-  "Register the hooks, write the config and add the skills",
+  "Register subrief, write the config and add the skills",
   ["--global", "--project --preset strict --yes", "--local --pass 600 --file 1800 --dry-run"],
 );
 
 /** The other commands that change the set-up. */
 export const MODE_COMMANDS: readonly Command[] = [
-  modeCommand("upgrade", "Refresh the hooks and skills, and keep the config", ["", "--global --yes"]),
+  modeCommand("upgrade", "Refresh all that install wrote, and keep the config", ["", "--global --yes"]),
   modeCommand("enable", "Turn subrief back on", ["", "--project"]),
   modeCommand("disable", "Turn subrief off, and leave it installed", ["", "--project"]),
-  modeCommand("uninstall", "Remove the hooks and skills, and keep the config", [
+  modeCommand("uninstall", "Remove all that install wrote, except the config", [
     "--dry-run",
     "--global --yes",
   ]),

@@ -3,7 +3,7 @@
 import { sentTextAway } from "../predecessors/hooks.ts";
 import { describeJev, JEV_SENDS } from "../rank/jev/check.ts";
 import type { Choices, SetupRequest } from "../setup/plan.ts";
-import type { HostView, Machine } from "../setup/registrar.ts";
+import { commandFor, type HostView, type Machine } from "../setup/registrar.ts";
 import { configInForce } from "../setup/status.ts";
 import { askYesNo, print, printable, wrap } from "./terminal.ts";
 
@@ -53,8 +53,8 @@ interface Offer {
   subject: string;
 }
 
-export function spellOffer({ subject, flag }: Offer): string {
-  return `Off unless you ask, as it sends text off this machine: ${subject}. To keep it: subrief install --global ${flag}`;
+export function spellOffer({ subject, flag }: Offer, machine: Machine): string {
+  return `Off unless you ask, as it sends text off this machine: ${subject}. To keep it: ${commandFor(machine, `install --global ${flag}`)}`;
 }
 
 export async function askOffer({ subject, yes }: Offer, machine: Machine, view: HostView): Promise<Choices> {

@@ -1,4 +1,4 @@
-import type { Machine } from "../setup/registrar.ts";
+import { commandFor, type Machine } from "../setup/registrar.ts";
 import {
   isRegistered,
   readStatus,
@@ -27,8 +27,9 @@ export const STATUS: Command = {
 /** Prints the status, and returns whether subrief is registered anywhere. */
 export function showStatus(machine: Machine): boolean {
   const current = readStatus(machine);
-  printStatus(current, machine.registrar.title);
-  if (!isRegistered(current)) print("", "To install it: subrief install    All commands: subrief --help");
+  printStatus(current, machine);
+  if (!isRegistered(current))
+    print("", `To install it: ${commandFor(machine, "install")}    All commands: subrief --help`);
   return isRegistered(current);
 }
 
@@ -38,13 +39,14 @@ export function spellVerdict({ effective, reason }: Verdict): string {
   return `Effective: ${effective ? paint("green", "yes") : paint("red", "no")} (${printable(reason)})`;
 }
 
-function printStatus(status: Status, title: string): void {
+function printStatus(status: Status, machine: Machine): void {
   print(`subrief ${status.version}`, spellVerdict(status));
   if (status.lastRoute)
     print(`Last acted: ${localMinute(status.lastRoute.time)}, through ${status.lastRoute.title}`);
+  for (const { message, remedy } of status.caveats) print(`Note: ${printable(`${message} ${remedy}`)}`);
   for (const scope of status.scopes) {
     const state = scope.state === "absent" ? "not installed" : scope.state;
-    printBlock(`${scope.scope}: ${state}${scope.stale ? ", stale" : ""}`, scopeRows(scope, title));
+    printBlock(`${scope.scope}: ${state}${scope.stale ? ", stale" : ""}`, scopeRows(scope, machine));
   }
   const { plugin, values, agents, configProblems } = status;
   if (plugin) printBlock(`plugin: ${plugin.id}`, [["binary", plugin.binary ?? "not found"]]);
@@ -61,7 +63,8 @@ function printStatus(status: Status, title: string): void {
   ]);
 }
 
-function scopeRows(scope: Status["scopes"][number], title: string): Row[] {
+function scopeRows(scope: Status["scopes"][number], machine: Machine): Row[] {
+  const { title } = machine.registrar;
   const { settings, hooks, binary, config } = scope;
   const stamp = config.state === "read" ? `version ${config.version ?? "unknown"}` : config.state;
   const configRow: Row = ["config", `${config.path} (${stamp})`];
@@ -78,7 +81,10 @@ function scopeRows(scope: Status["scopes"][number], title: string): Row[] {
     ...valueRows(scope.values, ["passTokens", "fileTokens"]),
   ];
   if (scope.stale)
-    rows.push(["stale", `${scope.staleReasons.join("; ")}. Run: subrief upgrade --${scope.scope}`]);
+    rows.push([
+      "stale",
+      `${scope.staleReasons.join("; ")}. Run: ${commandFor(machine, `upgrade --${scope.scope}`)}`,
+    ]);
   return [...rows, ["effective", scope.effective ? "yes" : `no: ${scope.reason}`]];
 }
 

@@ -9,8 +9,10 @@ import { describeJev, probeJev } from "../rank/jev/check.ts";
 import { errorMessage } from "../system/errors.ts";
 import { isSameFile, isWritableFolder } from "../system/files.ts";
 import { findWithoutPath, usualPlaces } from "./binary.ts";
+import { checkConfig } from "./check-config.ts";
 import {
   type Check,
+  commandFor,
   type Finding,
   fault,
   type HostView,
@@ -44,9 +46,10 @@ export async function examine(machine: Machine, { online }: { online: boolean })
   const config = configInForce(machine, view);
   const findings = [
     ...checkRegistration(status, machine),
-    ...checkConfig(config, status),
+    ...status.caveats,
+    ...checkConfig(config, status, machine),
     ...checkFolders(config, workspace),
-    ...checkPredecessors(view),
+    ...checkPredecessors(view, machine),
     ...(await registrar.examine(machine)),
     ...(isRegistered(status) ? checkLastFired(workspace.dataDir, registrar) : []),
     ...checkLastRoute(status),
@@ -60,7 +63,7 @@ export async function examine(machine: Machine, { online }: { online: boolean })
 
 function checkRegistration(status: Status, machine: Machine): Finding[] {
   if (!isRegistered(status))
-    return [fault("registration", "subrief is not installed.", "Run: subrief install")];
+    return [fault("registration", "subrief is not installed.", `Run: ${commandFor(machine, "install")}`)];
   const present = status.scopes.filter(({ state }) => state !== "absent");
   const findings = present.flatMap((scope) => checkScope(scope, machine));
   const { plugin } = status;
@@ -70,27 +73,29 @@ function checkRegistration(status: Status, machine: Machine): Finding[] {
       ...checkSearch("plugin", plugin.binary, machine),
     );
 
-  const places = [...present.map(({ scope }) => scope), ...(plugin ? ["plugin"] : [])];
-  if (places.length > 1) {
-    const message = `Double registration (${places.join(", ")}): hooks may run twice, with the effect of once.`;
-    // The one whose loss reaches least far. The plugin covers all that the global scope does.
-    const spare = ["local", ...(plugin ? ["global"] : []), "project"].find((name) => places.includes(name));
-    findings.push(
-      warning(
-        "registration",
-        message,
-        `It is harmless. To save a process per hook: subrief uninstall --${spare}`,
-      ),
-    );
-  }
-  return findings;
+  const running = present.filter(({ effective }) => effective).map(({ scope }) => scope);
+  return [...findings, ...checkDoubling([...running, ...(plugin ? ["plugin"] : [])], machine)];
+}
+
+/** Points out a double registration. It advises removing only what is the person's own and is covered by the rest. */
+function checkDoubling(places: readonly string[], machine: Machine): Finding[] {
+  if (places.length < 2) return [];
+  const message = `Double registration (${places.join(", ")}): hooks may run twice, with the effect of once.`;
+  const spare = ["local", ...(places.includes("plugin") ? ["global"] : [])].find((name) =>
+    places.includes(name),
+  );
+  if (!spare)
+    return [ok("registration", `${message} That is harmless, and each serves where the other does not.`)];
+  const remedy = `It is harmless. To save a process per hook: ${commandFor(machine, `uninstall --${spare}`)}`;
+  return [warning("registration", message, remedy)];
 }
 
 function checkScope(
   { scope, hooks, binary, settings, staleReasons }: ScopeStatus,
   machine: Machine,
 ): Finding[] {
-  const upgrade = `Run: subrief upgrade --${scope}`;
+  const command = commandFor(machine, `upgrade --${scope}`);
+  const upgrade = `Run: ${command}`;
   const wired = `${hooks.wired}/${hooks.expected} ${scope} hooks are wired in ${settings.path}.`;
   const findings = [
     hooks.wired === hooks.expected ? ok("registration", wired) : fault("registration", wired, upgrade),
@@ -111,7 +116,7 @@ function checkScope(
       warning(
         "binary",
         `The ${scope} hooks run ${path}, another copy than this one.`,
-        `To use this one: subrief upgrade --${scope}`,
+        `To use this one: ${command}`,
       ),
     );
   }
@@ -126,44 +131,6 @@ function checkSearch(owner: string, found: string | null, { workspace, binary }:
   if (findWithoutPath(workspace)) return [];
   const message = `The ${owner} hooks find ${found} only through PATH, which a desktop app may not share.`;
   return [warning("binary", message, remedy)];
-}
-
-function checkConfig({ basis, problems, settings, sources, agents }: Config, status: Status): Finding[] {
-  const findings = configFaults(problems);
-  for (const [type, overrides] of [["", {}] as const, ...agents]) {
-    const { passTokens, fileTokens } = { ...settings, ...overrides };
-    const isItsOwn = type === "" || "fileTokens" in overrides;
-    if (passTokens <= fileTokens || !isItsOwn) continue;
-    const message = `passTokens (${passTokens}) is above fileTokens (${fileTokens})${type && ` for ${type}`}, so there is no middle tier.`;
-    findings.push(warning("config", message, "Make fileTokens at least as large as passTokens."));
-  }
-  if (!isRegistered(status)) return findings;
-
-  const bare = status.scopes.find(({ state, config }) => state !== "absent" && config.state === "missing");
-  const install = `Run: subrief install${bare ? ` --${bare.scope}` : ""}`;
-  if (basis === "none")
-    findings.push(fault("config", "No config applies, so the hooks do nothing.", install));
-  else if (sources.enabled === "SUBRIEF")
-    findings.push(warning("config", "SUBRIEF=0 turns subrief off.", "Unset that variable."));
-  else if (!settings.enabled) {
-    const scope = status.scopes.find(({ config }) => config.path === sources.enabled)?.scope ?? "project";
-    findings.push(
-      warning("config", `subrief is disabled in ${sources.enabled}.`, `Run: subrief enable --${scope}`),
-    );
-  } else if (bare)
-    findings.push(warning("config", `${bare.config.path} is missing, so another config applies.`, install));
-  else if (!settings.reports && !settings.briefs) {
-    findings.push(
-      warning("config", "Both reports and briefs are switched off.", `Set one to true in ${sources.reports}`),
-    );
-  }
-  return findings.length > 0 ? findings : [ok("config", "The config is valid, and subrief is enabled.")];
-}
-
-export function configFaults(problems: Config["problems"]): Finding[] {
-  return problems.map(({ source, message }) =>
-    fault("config", `${source}: ${message}.`, `Correct ${source}`),
-  );
 }
 
 function checkFolders({ settings, agents }: Config, workspace: Workspace): Finding[] {
@@ -197,7 +164,7 @@ function checkLastFired(dataDir: string, { events, title }: Registrar): Finding[
       return ok("activity", time ? `${event} last fired ${spellTime(time)}.` : `${event} has never fired.`);
     });
   }
-  const remedy = `Start a new ${title} session and send a prompt. If this stays, see /hooks there.`;
+  const remedy = `Start a new ${title} session and send a prompt. If this stays, check there that its hooks are allowed to run.`;
   return [warning("activity", "No hook has fired yet.", remedy)];
 }
 
@@ -250,7 +217,7 @@ async function checkJev(machine: Machine, view: HostView, online: boolean): Prom
   if (settings.ranker !== "jev")
     return online ? [ok("jev", "The ranker is local, so there is no service to call.")] : [];
   const context = { env: view.env, settings, workspace: machine.workspace };
-  const remedy = "Put that right, or rank on this machine: subrief install --global --ranker local";
+  const remedy = `Put that right, or rank on this machine: ${commandFor(machine, "install --global --ranker local")}`;
   const endpoint = describeJev(context);
   if (!endpoint.ok) return [fault("jev", `Jev is on but not set up: ${endpoint.message}.`, remedy)];
   if (!online) return [ok("jev", `Jev is set up for ${endpoint.message}. --online would call it.`)];
@@ -265,6 +232,7 @@ async function checkJev(machine: Machine, view: HostView, online: boolean): Prom
 /** Finds what is left of the tools that subrief replaces. It says nothing of the hooks in the `skipped` scopes. */
 export function checkPredecessors(
   { scopes, predecessorPlugins }: HostView,
+  machine: Machine,
   skipped: readonly ScopeName[] = [],
 ): Finding[] {
   const registered = scopes.flatMap(({ scope, predecessors }) =>
@@ -272,7 +240,7 @@ export function checkPredecessors(
       ([tool, hooks]) => {
         const remedy = hooks.some(({ isShared }) => isShared)
           ? "Take it out of its command line by hand."
-          : `To replace it: subrief install --${scope.name}`;
+          : `To replace it: ${commandFor(machine, `install --${scope.name}`)}${scope.name === "project" ? " (for all who clone it)" : ""}`;
         const message = `${tool} is still registered in ${scope.settingsPath}, and acts beside subrief.`;
         return warning("predecessors", message, remedy);
       },
@@ -281,10 +249,10 @@ export function checkPredecessors(
   const asPlugins = predecessorPlugins.map(({ id, disableCommand }) =>
     warning("predecessors", `The plugin ${id} acts beside subrief.`, `Run: ${disableCommand}`),
   );
-  return [...registered, ...asPlugins, ...hiddenConfig(scopes)];
+  return [...registered, ...asPlugins, ...hiddenConfig(scopes, machine)];
 }
 
-function hiddenConfig(scopes: HostView["scopes"]): Finding[] {
+function hiddenConfig(scopes: HostView["scopes"], machine: Machine): Finding[] {
   const [global, project] = ["global", "project"].map(
     (name) => scopes.find(({ scope }) => scope.name === name)?.scope,
   );
@@ -296,7 +264,7 @@ function hiddenConfig(scopes: HostView["scopes"]): Finding[] {
     warning(
       "predecessors",
       message,
-      "To carry it over: subrief enable --project (or disable, if it was off)",
+      `To carry it over: ${commandFor(machine, "enable --project")} (or disable, if it was off)`,
     ),
   ];
 }

@@ -7,7 +7,7 @@ import { configValues, thresholdsAfter, writeConfig } from "./config-step.ts";
 import { excludeStep } from "./git-exclude.ts";
 import { managedFilesStep } from "./managed-files.ts";
 import { isRemoval, isSameContent, type ScopePlan, type SetupRequest } from "./plan.ts";
-import type { Machine, Scope, ScopeView } from "./registrar.ts";
+import { commandFor, type Machine, type Scope, type ScopeView } from "./registrar.ts";
 
 /** Reads the present state and says what would change. Writes nothing; throws if any scope cannot be done. */
 export function makePlans(request: SetupRequest, machine: Machine): ScopePlan[] {
@@ -52,7 +52,7 @@ function planInstall(request: SetupRequest, scope: Scope, machine: Machine): Sco
   const config = readJsonFile(scope.configPath, "jsonc");
   if (request.mode === "upgrade" && !view?.launchers.length) {
     throw new Error(
-      `There is nothing to upgrade in ${scope.settingsPath}. Run: subrief install --${scope.name}`,
+      `There is nothing to upgrade in ${scope.settingsPath}. Run: ${commandFor(machine, `install --${scope.name}`)}`,
     );
   }
   const legacy = view?.predecessors ?? [];
@@ -77,7 +77,8 @@ function planInstall(request: SetupRequest, scope: Scope, machine: Machine): Sco
   if (scope.name === "local" && !view?.exists)
     notes.push(`Keep ${basename(scope.settingsPath)} out of git: it holds a path of yours.`);
   if (config.content.enabled === false)
-    notes.push(`It stays disabled. To turn it on: subrief enable --${scope.name}`);
+    notes.push(`It stays disabled. To turn it on: ${commandFor(machine, `enable --${scope.name}`)}`);
+  notes.push(...(registrar.installNotes?.(scope, machine) ?? []));
   if (!placesOnPath(machine.env).some(isExecutable)) {
     notes.push(
       `The skills run \`subrief\`, which is not on PATH. Add the folder of ${machine.binary} to it.`,
@@ -114,7 +115,12 @@ function planRemoval(request: SetupRequest, scope: Scope, machine: Machine): Sco
         folder === scope.folder && !request.scopes.includes(name) && launchers.length > 0,
     )?.scope;
   const skills = sharer
-    ? { changes: [], notes: [`The skills and the mod stay, because the ${sharer.name} scope uses them too.`] }
+    ? {
+        changes: [],
+        notes: [
+          `The skills and other files of subrief's stay, because the ${sharer.name} scope uses them too.`,
+        ],
+      }
     : managedFilesStep(registrar.managedFiles(scope, "portable"), scope.folder, "gone");
   changes.push(...skills.changes);
   const { path, bytes } = readJsonFile(scope.configPath, "jsonc");

@@ -25,6 +25,15 @@ export interface Machine {
   /** The running executable, by a path that survives an upgrade. */
   binary: string;
   registrar: Registrar;
+  /** The folder that the command runs in. */
+  cwd: string;
+  /** The value of `--host` that advised commands need. The default host has none. */
+  hostFlag: string | undefined;
+}
+
+/** Spells a command for a person to run, with `--host` where it needs one. `words` are those after `subrief`. */
+export function commandFor({ hostFlag }: Pick<Machine, "hostFlag">, words: string): string {
+  return `subrief ${words}${hostFlag ? ` --host ${hostFlag}` : ""}`;
 }
 
 /** The part of a host that registers subrief with it, and reads that registration back. */
@@ -46,6 +55,8 @@ export interface Registrar {
   register(scope: Scope, goal: RegistrationGoal, workspace: Workspace): FileChange[];
   /** Plans the edits that remove subrief's entries. Throws if that cannot be done safely. */
   unregister(scope: Scope, workspace: Workspace): FileChange[];
+  /** Lists what a person should know before subrief is registered in this scope. The plan shows each as a note. */
+  installNotes?(scope: Scope, machine: Machine): string[];
   /** Runs the checks of `doctor` that only this host can make. It leaves no trace in the user's files. */
   examine(machine: Machine): Promise<Finding[]>;
 }
@@ -66,6 +77,8 @@ export interface HostView {
   /** The id of subrief's own plugin, if that is enabled. */
   plugin: string | undefined;
   predecessorPlugins: { id: string; disableCommand: string }[];
+  /** What keeps subrief from doing all of its work here. Both `status` and `doctor` show these. */
+  caveats?: Problem[];
 }
 
 export interface ScopeView {
@@ -73,6 +86,8 @@ export interface ScopeView {
   exists: boolean;
   /** Why the host ignores the settings file, as a clause. */
   ignored: string | undefined;
+  /** Why the host does not run this scope's hooks here although the file is sound, as a clause. */
+  notRun?: string;
   /** How each of subrief's entries reaches the executable. It is empty where subrief is not registered. */
   launchers: Launcher[];
   hooks: { wired: number; expected: number };
@@ -108,9 +123,14 @@ export function workspaceSeenBy(scope: Scope, workspace: Workspace): Workspace {
 }
 
 /** One result of `doctor`. A fault means that subrief does not work as it was set up to. */
-export type Finding =
-  | { level: "ok"; check: Check; message: string }
-  | { level: "fault" | "warning"; check: Check; message: string; remedy: string };
+export type Finding = { level: "ok"; check: Check; message: string } | Problem;
+
+export interface Problem {
+  level: "fault" | "warning";
+  check: Check;
+  message: string;
+  remedy: string;
+}
 
 /** The stable names of `doctor --json`. */
 export type Check =
@@ -130,10 +150,10 @@ export function ok(check: Check, message: string): Finding {
   return { level: "ok", check, message };
 }
 
-export function warning(check: Check, message: string, remedy: string): Finding {
+export function warning(check: Check, message: string, remedy: string): Problem {
   return { level: "warning", check, message, remedy };
 }
 
-export function fault(check: Check, message: string, remedy: string): Finding {
+export function fault(check: Check, message: string, remedy: string): Problem {
   return { level: "fault", check, message, remedy };
 }

@@ -7,7 +7,14 @@ import { findBinary } from "./binary.ts";
 import { isOlderStamp } from "./config-step.ts";
 import type { Launcher } from "./hook-command.ts";
 import { managedStates } from "./managed-files.ts";
-import { type HostView, type Machine, type ScopeName, type ScopeView, workspaceSeenBy } from "./registrar.ts";
+import {
+  type HostView,
+  type Machine,
+  type Problem,
+  type ScopeName,
+  type ScopeView,
+  workspaceSeenBy,
+} from "./registrar.ts";
 
 export const SHOWN_KEYS = [
   "enabled",
@@ -41,6 +48,8 @@ export interface Status extends Verdict {
   plugin: { id: string; binary: string | null } | null;
   /** The route that last sent a brief or measured a report, in any project. */
   lastRoute: { route: string; title: string; time: string } | null;
+  /** What keeps subrief from doing all of its work here. */
+  caveats: Problem[];
   scopes: (ScopeStatus & Verdict & { values: Sourced })[];
 }
 
@@ -53,7 +62,7 @@ export function readStatus(machine: Machine, view: HostView = machine.registrar.
     const fault =
       status.state === "absent"
         ? "it is not installed"
-        : (hookFault(status, title) ?? switchFault(config, view));
+        : (hookFault(status, title) ?? settings.notRun ?? switchFault(config, view));
     const reason = fault ?? `the ${status.scope} hooks are wired and enabled`;
     return {
       ...status,
@@ -86,6 +95,7 @@ export function readStatus(machine: Machine, view: HostView = machine.registrar.
     ...resolved,
     plugin,
     lastRoute: lastRouteOf(machine),
+    caveats: view.caveats ?? [],
     scopes,
   };
 }
