@@ -16,7 +16,13 @@ const MAX_KEY_CHARS = 16_000;
 /** Finds the body of a private key, however its lines are numbered, quoted or escaped, and with either marker cut off. */
 export function findPrivateKeys(text: string, found: Span[]): void {
   let done = 0;
-  for (let marker = matchFrom(MARKER, text, 0); marker; marker = matchFrom(MARKER, text, done)) {
+  // A plain search is several times faster than the pattern, and few texts have a marker.
+  const hasMarker = text.includes("VATE KEY") || text.includes("Private-Lines");
+  for (
+    let marker = hasMarker ? matchFrom(MARKER, text, 0) : null;
+    marker;
+    marker = matchFrom(MARKER, text, done)
+  ) {
     const label = text.slice(Math.max(0, marker.index - 24), marker.index);
     const body = /END [A-Z\d ]*$/.test(label)
       ? bodyBefore(

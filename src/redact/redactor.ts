@@ -1,7 +1,9 @@
 import type { Env } from "../system/process.ts";
-import { findBarePasswords, findCommandPasswords } from "./command-passwords.ts";
-import { isLocation, looksRandom, secrecyOf } from "./looks.ts";
-import { namedValueFinder } from "./named-values.ts";
+import { findCommandPasswords } from "./command-passwords.ts";
+import { findCookieJars } from "./cookies.ts";
+import { isLocation, looksRandom } from "./looks.ts";
+import { secrecyOf } from "./names.ts";
+import { namedValueFinder } from "./pairs/named-values.ts";
 import { findPrivateKeys } from "./private-keys.ts";
 import type { Finder, Span } from "./span.ts";
 import { findUrlCredentials } from "./url-credentials.ts";
@@ -20,8 +22,8 @@ export function createRedactor(env: Env): (text: string) => string {
     findPrivateKeys,
     findUrlCredentials,
     namedValueFinder(),
+    findCookieJars,
     findCommandPasswords,
-    findBarePasswords,
   ];
   const findAll = throughColours((text, found) => {
     for (const find of finders) find(text, found);

@@ -3,14 +3,10 @@ import { drawCases, leaks } from "../../scripts/bench/redaction/cases.ts";
 import { seededDraw } from "../../scripts/bench/redaction/kinds.ts";
 import { NEAR_SECRETS } from "../../scripts/bench/redaction/near-secrets.ts";
 import { createRedactor, MASK } from "../../src/redact/redactor.ts";
+import { expectMasked } from "./expect-masked.ts";
 
 const redact = createRedactor({});
 const draw = seededDraw(7);
-
-/** Each `§` marks a place where a secret must go while all else stays. */
-function expectMasked(template: string, secret: string) {
-  expect(redact(template.split("§").join(secret))).toBe(template.split("§").join(MASK));
-}
 
 test("at least 99% of made-up secrets of every kind and form are removed", () => {
   const cases = [...drawCases(draw), ...drawCases(draw)];

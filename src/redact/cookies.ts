@@ -1,0 +1,47 @@
+import { isPlaceholder } from "./looks.ts";
+import { endOf, matchFrom, type Span } from "./span.ts";
+import { SAMPLE_CHARS } from "./values.ts";
+
+const HEADER_OPENING = /\[?\$?(\\{0,3}["'`]|\^")?/y;
+/** A value is JSON, or quoted, or bare. Browsers also send cookies that have no name or no value. */
+const COOKIE =
+  /([^\s=;"'`\\]{1,100})(?:=(\{[^;\n]{0,2000}\}(?=[;\s"'`\\]|$)|\\{0,3}"[^";\n]{0,4000}"(?=[;\s"'`\\]|$)|[^\s;"'`\\]*)|(?=;))/y;
+/** The rest of a value that has spaces, such as a date, and the semicolon after it. */
+const SEPARATOR = /[^;\n"'`\\]{0,100};[; ]{0,4}/y;
+const ATTRIBUTE = /^(?:path|domain|expires|max-age|samesite)$/i;
+const QUOTED = /^(\\*")(.*?)\\*"$/;
+const MIN_CHARS = 8;
+
+/** Finds the values in the list of cookies at `at`, but for short settings such as `theme=dark`. Returns where it stopped. */
+export function findCookieList(text: string, at: number, found: Span[]): number {
+  let end = at;
+  let next = at + (matchFrom(HEADER_OPENING, text, at)?.[0].length ?? 0);
+  for (let cookie = matchFrom(COOKIE, text, next); cookie; cookie = matchFrom(COOKIE, text, next)) {
+    const [, name = "", written = ""] = cookie;
+    const [, quote = "", value = written] = QUOTED.exec(written) ?? [];
+    end = endOf(cookie);
+    const start = end - written.length + quote.length;
+    if (!ATTRIBUTE.test(name) && isSecretCookie(value)) found.push([start, start + value.length]);
+    const separator = matchFrom(SEPARATOR, text, end);
+    if (!separator) break;
+    next = endOf(separator);
+  }
+  return end;
+}
+
+/** The last four of the seven fields in a line of a `cookies.txt`: secure, expiry, name and value. */
+const JAR_LINE =
+  /(?:TRUE|FALSE)(?:[ \t]{1,8}|\\t)\d{1,18}(?:[ \t]{1,8}|\\t)[^\s\\]{1,100}(?:[ \t]{1,8}|\\t)([^\s\\]+)/g;
+
+/** Finds the values in a cookie file of the form that curl, wget and browser extensions write. */
+export function findCookieJars(text: string, found: Span[]): void {
+  if (!text.includes("TRUE") && !text.includes("FALSE")) return;
+  for (let line = matchFrom(JAR_LINE, text, 0); line; line = JAR_LINE.exec(text)) {
+    const value = line[1] ?? "";
+    if (isSecretCookie(value)) found.push([endOf(line) - value.length, endOf(line)]);
+  }
+}
+
+function isSecretCookie(value: string): boolean {
+  return value.length >= MIN_CHARS && !isPlaceholder(value.slice(0, SAMPLE_CHARS));
+}

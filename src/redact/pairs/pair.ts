@@ -1,0 +1,27 @@
+import type { Name } from "../names.ts";
+import type { Value } from "../values.ts";
+
+/**
+ * How a name is tied to its value, which says what else could stand in the value's place.
+ * - `data`: an element, a block, a cell or a default, which never holds code.
+ * - `assignment`: `name = x`, `name: x`; unquoted, x may be code.
+ * - `argument`: `--name x`; x may be a word of the flag's help.
+ * - `statement`: "the name is x", in any language; x may be any word.
+ * - `space`: `ENV NAME x`, or merely the next word of a sentence.
+ * - `loose`: a call, a comparison, a neighbouring cell or the next line, where x is often something else.
+ */
+export type LinkKind = "data" | "assignment" | "argument" | "statement" | "space" | "loose";
+
+export interface Link {
+  kind: LinkKind;
+  /** What stands directly in front of the value, such as ` = `. */
+  text: string;
+}
+
+/** A secret-sounding name, and a value that may belong to it. */
+export interface Pair extends Name {
+  link: Link;
+  value: Value;
+  /** Where the word in front of the link begins. In a record, that word is `value` and not the name. */
+  start: number;
+}

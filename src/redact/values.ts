@@ -1,0 +1,95 @@
+import { matchFrom } from "./span.ts";
+
+// Sources for the patterns that read what stands around a value.
+export const QUOTE = String.raw`\\{0,3}["'\x60]`;
+export const GAP = String.raw`[ \t]{0,40}`;
+/** The number that a tool puts in front of a line. */
+export const LINE_NUMBER = String.raw` {0,8}\d{1,7}(?:→|\t|\\t)`;
+/** A real or escaped line break, with the line number or diff sign that a tool may add. */
+export const BREAK = String.raw`(?:\r?\n|(?:\\r)?\\n)(?:${LINE_NUMBER}|[+-])?${GAP}`;
+/** What parts two arguments of a command that is written as a JSON, YAML or XML list, or over several lines. */
+export const NEXT_ITEM = String.raw`\\{0,3}["'],${GAP}(?:${BREAK})?(?=\\{0,3}["'])|(?:${QUOTE})?${BREAK}- +|</\w{1,12}>(?:${BREAK})?<\w{1,12}>| \\{1,2}${BREAK}`;
+
+export interface Value {
+  start: number;
+  /** The value, or the first 200 characters of a long one. */
+  sample: string;
+  /** What closes it, such as a quote with its backslashes; empty for a bare value. */
+  quote: string;
+  /** Where it ends, unless only a sample of it was read. */
+  end: number | undefined;
+}
+
+/** Enough of a value to judge it by. Reading no further keeps a line of near-secrets linear. */
+export const SAMPLE_CHARS = 200;
+/** A quote, after any prefix or conversion that leaves the literal as it is. */
+const OPENING = /(?:[bruN@]|\$(?=')|(?:\[\]byte|SecretStr|String::from)\()?(\\{0,3}(?:"""|["'`]))|[「“«]/y;
+const CLOSING: Record<string, string> = { "「": "」", "“": "”", "«": "»" };
+/** All up to the default in `${NAME:-default}`, its variants and Spring's `${name:default}`, however they are nested. */
+const EXPANSION =
+  /(?:\$\$?\{(?:env:)?(?!env:)(?:[\w.-]{1,80}:(?:[-=]|(?![?+\d]{1,3}[:}]|[?+ ]))|\w{1,80}[-=])){1,4}/y;
+/** A quote ends a bare value only where a string could begin or end, so `it's` is read whole. */
+const CLOSING_QUOTE = String.raw`["'\x60](?:(?![\w!@#$%^(?=~-])|(?<=[=([].))`;
+const NEXT_FIELD = "[,;&](?:[A-Za-z_][\\w.-]{2,30}|[a-z]{2}|[A-Z][a-z]{1,12} [A-Za-z]{2,12})[=:]";
+/** Chinese, Japanese and Korean put no space after a value. */
+const EAST_ASIAN = String.raw`[\u3000-\u303f\uff00-\uff65]|(?<=^[!-~]+)[\u3040-\ud7a3]`;
+const BARE_END = new RegExp(
+  String.raw`\s|${CLOSING_QUOTE}|\\{1,4}[nrt"]|</|\]\]>|${NEXT_FIELD}|(?=[\u3000-\uff65])(?:${EAST_ASIAN})|$`,
+);
+/** Google shows an app's password as four groups of four letters. */
+const APP_PASSWORD = /^[a-z]{4}(?: [a-z]{4}){3}(?=$|[\r\n]|\\n)/;
+/** A quote inside a quoted value, as SQL, YAML, CSV and the shell write it. */
+const INNER_QUOTE = /'\\''|'"'"'|''(?!')|""(?!")/y;
+const CLOSERS = ",;:)]}.\\";
+
+/** Reads the quoted or bare value that begins at `at`. Of a variable with a default, it reads the default. */
+export function readValue(text: string, at: number): Value {
+  const opening = matchFrom(OPENING, text, at);
+  let start = at + (opening?.[0].length ?? 0);
+  let quote = opening ? (opening[1] ?? CLOSING[opening[0]] ?? "") : "";
+  const expansion = text[start] === "$" && matchFrom(EXPANSION, text, start);
+  if (expansion) {
+    start += expansion[0].length;
+    quote = /["']/.test(text.charAt(start)) ? text.charAt(start++) : "}";
+  }
+  const near = text.slice(start, start + SAMPLE_CHARS);
+  const length = lengthIn(near, quote);
+  if (length >= SAMPLE_CHARS) return { start, quote, sample: near, end: undefined };
+  const sample = near.slice(0, trimmed(near, length, quote));
+  return { start, quote, sample, end: start + sample.length };
+}
+
+/** Makes a value of the `content` at `start`, for a caller that knows where it ends. */
+export function wholeValue(content: string, start: number, quote = ""): Value {
+  return { start, quote, sample: content.slice(0, SAMPLE_CHARS), end: start + content.length };
+}
+
+/** Where a value ends, however long it is. */
+export function endOfValue(text: string, { start, quote, end }: Value): number {
+  if (end !== undefined) return end;
+  const rest = text.slice(start);
+  return start + trimmed(rest, lengthIn(rest, quote), quote);
+}
+
+function lengthIn(text: string, quote: string): number {
+  if (quote === "") return APP_PASSWORD.exec(text)?.[0].length ?? text.search(BARE_END);
+  for (let at = 0; at < text.length; at++) {
+    if (text[at] === "\n") return at;
+    if (text.startsWith(quote, at)) {
+      const inner = at > 0 && matchFrom(INNER_QUOTE, text, at);
+      if (!inner) return at;
+      at += inner[0].length - 1;
+    } else if (text[at] === "\\") {
+      // Inside an escaped string, an escaped quote has three backslashes.
+      at += text.startsWith(`\\\\${quote}`, at) ? quote.length + 1 : 1;
+    }
+  }
+  return text.length;
+}
+
+/** Leaves out the punctuation that follows a bare value. */
+function trimmed(text: string, length: number, quote: string): number {
+  let end = length;
+  if (quote === "") while (end > 0 && length - end < 3 && CLOSERS.includes(text.charAt(end - 1))) end--;
+  return end;
+}
