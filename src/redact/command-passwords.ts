@@ -29,9 +29,9 @@ const FLAGS = (
 ).map(([lead, command]) => ({ lead: new RegExp(lead, "y"), command }));
 const COOKIE_FLAG = new RegExp(`-[a-zA-Z]{0,4}b${THEN}?`, "y");
 const ANY_FLAG = /-(?<=[ \t"']-)(?:[a-zA-Z]{0,4}[puUPawbk]|-(?:proxy-)?user)/g;
-/** A line break ends a command, unless the line is continued or the command is a list. */
+/** A line break ends a command, unless it is continued or a list. So does a pipe outside quotes. */
 const LAST_COMMAND_BREAK =
-  /^.*(?:(?<![\\^,\x60][ \r]?)\n(?![ \d→\t]{0,40}- +["']?[-\w][^ \n]*(?:\n|$)|[ \d→\t]{0,40}- +["']?$)| (?:&&|\|\|?) )/s;
+  /^.*(?:(?<![\\^,\x60][ \r]?)\n(?![ \d→\t]{0,40}- +["']?[-\w][^ \n]*(?:\n|$)|[ \d→\t]{0,40}- +["']?$)| (?:&&|\|\|?) (?![^'"\n]{0,200}['"] \\))/s;
 /** How much of a long command is kept at each end: its program is at one, and the flag's neighbours at the other. */
 const KEPT_CHARS = 150;
 const MAX_COMMAND_CHARS = 8000;

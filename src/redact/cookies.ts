@@ -5,9 +5,10 @@ import { SAMPLE_CHARS } from "./values.ts";
 const HEADER_OPENING = /\[?\$?(\\{0,3}["'`]|\^")?/y;
 /** A value is JSON, or quoted, or bare. Browsers also send cookies that have no name or no value. */
 const COOKIE =
-  /([^\s=;"'`\\]{1,100})(?:=(\{[^;\n]{0,2000}\}(?=[;\s"'`\\]|$)|\\{0,3}"[^";\n]{0,4000}"(?=[;\s"'`\\]|$)|[^\s;"'`\\]*)|(?=;))/y;
-/** The rest of a value that has spaces, such as a date, and the semicolon after it. */
-const SEPARATOR = /[^;\n"'`\\]{0,100};[; ]{0,4}/y;
+  /([^\s=;"'`\\]{1,100})(?:=(\{[^;\n]{0,2000}\}(?=[;\s"'`\\]|$)|(?:"(?![ +,])(?:[^"\\\n]|\\.){0,2000}|\\{1,3}"[^";\n]{0,2000})"(?=[;\s"'`\\]|$)|[^\s;"'`\\]*(?<!,))|(?=;))/y;
+/** The rest of a value that has spaces or quotes, short of the header's end, and what parts it from the next cookie. */
+const SEPARATOR =
+  /(?:(?!["'`](?:[\s)}]|,(?! ?["']))|\\n)[^;\n]){0,100}?(?:;[; ]{0,4}|, ?["']?(?=[\w.-]{1,100}=))/y;
 const ATTRIBUTE = /^(?:path|domain|expires|max-age|samesite)$/i;
 const QUOTED = /^(\\*")(.*?)\\*"$/;
 const MIN_CHARS = 8;

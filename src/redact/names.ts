@@ -37,7 +37,7 @@ const MAYBE =
 const SECRET_KEY_KIND =
   /^(?:api|access|secret|private|app|application|auth|master|license|encryption|signing|account|subscription|client|service|admin|shared|hmac|jwt|session|deploy|consumer|preshared)$/;
 const PLAIN_KEY_KIND =
-  /^(?:public|pub|primary|foreign|cache|sort|partition|idempotency|object|row|map|page|next|continuation|cancellation|host)$/;
+  /^(?:public|pub|foreign|cache|sort|partition|idempotency|object|row|map|page|next|continuation|cancellation|host)$/;
 /** After the secret word, these leave the meaning as it is: `SECRET_KEY_BASE`, `DB_PASSWORD_PROD`. */
 const QUALIFIER =
   /^(?:\d+|b|v|base|value|data|string|binary|text|hex|plain|prod|production|dev|staging|test|live|local|old|new|admin|root|readonly|ro|rw|confirm|confirmation)$/;
@@ -52,6 +52,7 @@ export function secrecyOf(name: string): Secrecy | undefined {
   if (/[^ -~]$/.test(name)) return FOREIGN_ENDINGS.find(({ ending }) => ending.test(name))?.secrecy;
   if (INNOCENT.test(name)) return undefined;
   if (/^[A-Z\d_]+_AUTH$/.test(name)) return "credential";
+  if (name === "SecureString") return "maybe";
   const words = pieces(name).map((word) => word.toLowerCase());
   while (QUALIFIER.test(words.at(-1) ?? "")) words.pop();
   const last = words.at(-1) ?? "";

@@ -8,8 +8,9 @@ const USER = /(?:\$\{[^\s}]{1,100}\}|<[\w-]{1,40}>|(?!\$\{)[^\s:/"'`<>[]){0,100}
 /** The last `@` before the path ends the password, since people leave `@`, `#`, `/` and quotes in it unescaped. */
 const PASSWORD =
   /(?:[^\s"'`<>@]|["'`](?=\w)(?<=\w.)){0,300}(?:@[^\s"'`<>@/?,;|\\]{0,100}){0,4}(?=@(?!sha256:))/y;
-/** `user:password@tcp(host)`, which has no scheme. */
-const GO_DSN = /@(?=tcp\(|unix\(|\/\w)(?<=\w:(\$\{[^\s}]{1,100}\}|[^\s:/"'`][^\s:"'`]{0,100}(?<!\}))@)/g;
+/** An address with no scheme: Go's `user:password@tcp(host)`, or a proxy's `user:password@host:port`. */
+const NO_SCHEME =
+  /@(?=tcp\(|unix\(|\/\w|(?!sha256)[\w.-]{1,100}:\d{2,5}\b)(?<=\w(?<!thin):(\$\{[^\s}]{1,100}\}|[^\s:/"'`][^\s:"'`]{0,100}(?<!\}))@)/g;
 /** A port or a drive, with a path or a query that happens to have an `@` in it. */
 const PORT = /^(?:\d{1,5}[/?#,]|(?:port)?\/[a-zA-Z][a-z]+\/)/i;
 const LONE_TOKEN = /[\w.~%-]{16,300}(?=@|:(?:x-oauth-basic)?@)/y;
@@ -19,7 +20,7 @@ const WEBHOOK =
 /** Finds the password or token in front of a URL's host, and the path of a webhook, which is its credential. */
 export function findUrlCredentials(text: string, found: Span[]): void {
   if (!text.includes("@") && !text.includes("hook")) return;
-  for (let dsn = matchFrom(GO_DSN, text, 0); dsn; dsn = GO_DSN.exec(text)) {
+  for (let dsn = matchFrom(NO_SCHEME, text, 0); dsn; dsn = NO_SCHEME.exec(text)) {
     addPassword(text, [dsn.index - (dsn[1]?.length ?? 0), dsn.index], found);
   }
   for (let scheme = matchFrom(SCHEME_END, text, 0); scheme; scheme = SCHEME_END.exec(text)) {

@@ -2,7 +2,7 @@ import { matchFrom } from "./span.ts";
 
 // Sources for the patterns that read what stands around a value.
 export const QUOTE = String.raw`\\{0,3}["'\x60]`;
-export const GAP = String.raw`[ \t]{0,40}`;
+export const GAP = String.raw`[ \t\u3000]{0,40}`;
 /** The number that a tool puts in front of a line. */
 export const LINE_NUMBER = String.raw` {0,8}\d{1,7}(?:→|\t|\\t)`;
 /** A real or escaped line break, with the line number or diff sign that a tool may add. */
@@ -27,19 +27,20 @@ const OPENING = /(?:[bruN@]|\$(?=')|(?:\[\]byte|SecretStr|String::from)\()?(\\{0
 const CLOSING: Record<string, string> = { "「": "」", "“": "”", "«": "»" };
 /** All up to the default in `${NAME:-default}`, its variants and Spring's `${name:default}`, however they are nested. */
 const EXPANSION =
-  /(?:\$\$?\{(?:env:)?(?!env:)(?:[\w.-]{1,80}:(?:[-=]|(?![?+\d]{1,3}[:}]|[?+ ]))|\w{1,80}[-=])){1,4}/y;
+  /(?:\$\$?\{(?:[\w.-]{1,80}:[-=]|\w{1,80}[-=]|(?![a-z][a-zA-Z]*:|oc\.)[\w.-]{1,80}:(?![?+ ]|\d{1,3}[:}])|password:(?![?+ \d]))){1,4}/y;
 /** A quote ends a bare value only where a string could begin or end, so `it's` is read whole. */
 const CLOSING_QUOTE = String.raw`["'\x60](?:(?![\w!@#$%^(?=~-])|(?<=[=([].))`;
 const NEXT_FIELD = "[,;&](?:[A-Za-z_][\\w.-]{2,30}|[a-z]{2}|[A-Z][a-z]{1,12} [A-Za-z]{2,12})[=:]";
 /** Chinese, Japanese and Korean put no space after a value. */
 const EAST_ASIAN = String.raw`[\u3000-\u303f\uff00-\uff65]|(?<=^[!-~]+)[\u3040-\ud7a3]`;
 const BARE_END = new RegExp(
-  String.raw`\s|${CLOSING_QUOTE}|\\{1,4}[nrt"]|</|\]\]>|${NEXT_FIELD}|(?=[\u3000-\uff65])(?:${EAST_ASIAN})|$`,
+  String.raw`[^\S ]|(?<!\\) |${CLOSING_QUOTE}|\\{1,4}[nrt"]|</|\]\]>|${NEXT_FIELD}|(?=[\u3000-\uff65])(?:${EAST_ASIAN})|$`,
 );
 /** Google shows an app's password as four groups of four letters. */
 const APP_PASSWORD = /^[a-z]{4}(?: [a-z]{4}){3}(?=$|[\r\n]|\\n)/;
 /** A quote inside a quoted value, as SQL, YAML, CSV and the shell write it. */
 const INNER_QUOTE = /'\\''|'"'"'|''(?!')|""(?!")/y;
+const GLUED = /["']{1,2}\w[\w!@#$%^&*+-]*/y;
 const CLOSERS = ",;:)]}.\\";
 
 /** Reads the quoted or bare value that begins at `at`. Of a variable with a default, it reads the default. */
@@ -77,7 +78,7 @@ function lengthIn(text: string, quote: string): number {
     if (text[at] === "\n") return at;
     if (text.startsWith(quote, at)) {
       const inner = at > 0 && matchFrom(INNER_QUOTE, text, at);
-      if (!inner) return at;
+      if (!inner) return at + gluedLength(text, at);
       at += inner[0].length - 1;
     } else if (text[at] === "\\") {
       // Inside an escaped string, an escaped quote has three backslashes.
@@ -85,6 +86,11 @@ function lengthIn(text: string, quote: string): number {
     }
   }
   return text.length;
+}
+
+/** In the shell, a value goes on after its closing quote at `at` if no space follows: `'ab'cd`. */
+function gluedLength(text: string, at: number): number {
+  return (at > 0 && matchFrom(GLUED, text, at)?.[0].length) || 0;
 }
 
 /** Leaves out the punctuation that follows a bare value. */

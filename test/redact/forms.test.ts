@@ -16,6 +16,11 @@ function goes(title: string, secrets: string[], templates: string[]) {
 }
 
 goes("every cookie of a list goes from", RANDOM, [
+  'Cookie: who=o\'b; ids=[1,"a"]; sid=§',
+  '"Set-Cookie": ["a=1; Path=/", "b=§; Path=/"]',
+  "Set-Cookie: a=1; Path=/, b=§; Path=/",
+  '{"name":"Cookie","value":"a=1; b=§"}',
+  "curl example.com \\\n  -H 'x: a | b' \\\n  -b 'one=§'",
   'Cookie: ui={"a":1}; flag; empty=; sid=§',
   'Cookie: a="§"; b=§;c=§',
   "Cookie: seen=Mon Jan 5 2026; cart[0]=1; sid=§",
@@ -32,6 +37,7 @@ goes("every cookie of a list goes from", RANDOM, [
 ]);
 
 goes("the password of an address goes from", ANY, [
+  "proxy=app:§@proxy.example.com:3128",
   "postgres://app:§@/shop?host=/run/db",
   "mysql://app:§@:3306/shop amqp://app:§@",
   "_redis://app:§@cache_ and ~~ftp://app:§@old~~ and *ftp://app:§@new*!",
@@ -43,6 +49,9 @@ goes("the password of an address goes from", ANY, [
 ]);
 
 goes("a flag's value goes from the next item of", ANY, [
+  "command: [server, --requirepass, §]",
+  "Args:\n  --password\n  §\n  --port",
+  '"--password" "§"',
   '["server", "--db-password", "§", "--port", "80"]',
   "['--password','§']",
   '{\\"args\\":[\\"--password\\",\\"§\\"]}',
@@ -59,6 +68,8 @@ goes("a flag's value goes from the next item of", ANY, [
 ]);
 
 goes("a password goes from behind YAML's tags and anchors in", ANY, [
+  '"password": !!str §',
+  "password:\n  !!str §",
   "password: &login §\nagain: *login",
   'password: &login !!str "§"',
   "  password: !unsafe '§'",
@@ -68,6 +79,7 @@ goes("a password goes from behind YAML's tags and anchors in", ANY, [
 ]);
 
 goes("a default goes from", ANY, [
+  "run ${DB_PASSWORD-§} now",
   "run ${DB_PASSWORD:-§} now",
   'DB_PASSWORD="${LOGIN:-§}"',
   ": ${DB_PASSWORD:=§}",
@@ -123,6 +135,9 @@ goes(
 );
 
 goes("a value goes from another field of its record in", ANY, [
+  'resource "vault_item" "db_password" {\n  value = "§"\n}',
+  '{"name": "Admin password", "value": "§"}',
+  '{"label": "password", "secureValue": "§"}',
   '{"name": "DB_PASSWORD", "slotSetting": false, "value": "§"}',
   '[{"value":"§","name":"DB_PASSWORD"},{"value":"eu-west-1","name":"REGION"}]',
   '{\\"Name\\":\\"/shop/db/password\\",\\"Type\\":\\"String\\",\\"Value\\":\\"§\\"}',
@@ -169,6 +184,11 @@ goes("a value goes from its column in", ANY, [
 ]);
 
 goes("a random value goes from", RANDOM, [
+  "|  Name  | /shop/api_key |\n|  Type  | String |\n|  Value | § |",
+  "ROW\t/shop/smtp\tSecureString\t§\t1",
+  "login, password\nada, §",
+  '{"primaryKey": "§"}',
+  "Authorization: Bearer ${LOGIN:-§}",
   "PARAMETER\t/shop/api_token\tString\t§\t3",
   "SHOP_API_KEY,§",
   "service,api_key\nmaps,§",
@@ -205,3 +225,8 @@ goes("a key goes after its name in those languages:", RANDOM, [
   "вот токен § для бота",
   "ключ доступа: §",
 ]);
+
+test("a value that the shell glues together goes whole", () => {
+  expectMasked("DB_PASSWORD='§ run", "ab'cd42ef");
+  expectMasked("DB_PASSWORD=§ run", "ab\\ cd42");
+});

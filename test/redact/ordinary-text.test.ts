@@ -117,5 +117,11 @@ describe("ordinary text stays:", () => {
     "パスワードは必須です。パスワードをbcryptでハッシュ化する。비밀번호는 8자 이상입니다.",
     "Пароль: обязателен. Пароль хранится в sha256. Токен — JWT.",
     `the public key ${draw("base62", 40)} and the key ${draw("hex", 40)}`,
+    "Give a string for `password` or `pepper`.",
+    "password = parser.get('default', 'db_login')",
+    "update_password:\n  choices: [always, never]\n  default: always",
+    "password: ${input:db-login}\npassword: ${oc.env:LOGIN}\nsecret: ${self:custom.login}",
+    "\tSecret *v1beta1.Store\n  secret: BinaryLike",
+    "SIGNERS_BY_AUTH_TYPES = {\n  'v4': S3SigV4QueryAuth,\n}",
   ])("%j", (text) => expect(redact(text)).toBe(text));
 });

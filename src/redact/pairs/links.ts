@@ -6,23 +6,27 @@ import type { Link, LinkKind } from "./pair.ts";
 const CLOSE = String.raw`(?:${QUOTE}|[」】])?\]?\*{0,2}`;
 const TYPE = String.raw`(?::${GAP}[&\w][\w<>[\]'|?. ]{0,30}?| (?:string|\[\]byte)|\[\d{0,4}\])`;
 const AFTER_FLAG = String.raw`(?<=(?:^|[^\w-])--?\w[\w-]{0,80})`;
+/** Arguments that are listed without quotes: in brackets, or one on each line. */
+const IN_BARE_LIST = String.raw`, ?(?<=\[[^\n\]"']{1,200})|(?<=[\n→\t] {0,40}[\w-]{1,80})${BREAK}(?=\S{1,200}(?:\r?\n|$))`;
 const AFTER_FOREIGN_WORD = String.raw`(?<=[\u0400-\ud7a3])`;
 /** A call that reads or writes a setting, up to the end of the setting's name: `getenv("NAME`. */
 const LOOKUP = String.raw`(?:[eE]nv|get|fetch|config|define|put|set|Property)\w{0,20}\( ?${QUOTE}[\w.:-]{1,80}`;
 /** What leads from the name of a setting to its quoted default. */
-const OTHERWISE = String.raw`(?:(?:${QUOTE})?[\])]?${GAP}(?:\|\||\?\?|\?:|or |\| ?default[( ])${GAP}|(?=${QUOTE},)(?<=${LOOKUP})${QUOTE}, ?(?:default ?= ?)?)(?=${QUOTE})`;
+const OTHERWISE = String.raw`(?:(?:(?:${QUOTE})?[\])])?${GAP}(?:\|\||\?\?|\?:|or |\| ?default[( ])${GAP}|(?=${QUOTE},)(?<=${LOOKUP})${QUOTE}, ?(?:default ?= ?)?)(?=\\{0,3}["'])`;
 /** YAML's anchors, and its tags but for those that refer to a value elsewhere. */
 const TAGS = String.raw`(?:(?:&[\w-]{1,60}(?= +(?!mut |\[|str\b|\w+[,;)]))|!(?![A-Z]|secret|env|include|file|ref)[\w!/:.<>,-]{0,60}) +){0,2}`;
 
 /** What can stand between a name and its value. The first form that fits counts. */
 const FORMS: readonly (readonly [LinkKind, string])[] = [
-  ["argument", String.raw`${AFTER_FLAG}(?:${NEXT_ITEM}|[ \t]{1,40}|=)`],
+  ["argument", String.raw`${AFTER_FLAG}(?:${NEXT_ITEM}|["']?[ \t]{1,40}|=|${IN_BARE_LIST})`],
   [
     "data",
     String.raw`(?:${QUOTE}(?<=(?:name|key)=${QUOTE}[\w.:-]{1,100}${QUOTE})| Type="[^"]{1,200}")?>(?:<!\[CDATA\[|(?=[^<\s]{1,500}</))|</key>(?:${BREAK})?<string>`,
   ],
   ["data", String.raw`:${GAP}${TAGS}[|>][\d+-]{0,2}(?: +#[^\n]{0,80})?${BREAK}`],
   ["data", `${OTHERWISE}| (?:--body|-b)[ =]`],
+  ["data", String.raw`${CLOSE}:(?: +|${BREAK})(?=!!str |! |!unsafe |&[\w-]{1,60} !)${TAGS}`],
+  ["loose", String.raw` {0,80}[|│] {1,80}(?=\S{1,500} {0,200}[|│]{0,3}(?:\r?\n|$))`],
   // A question to the user, with their answer.
   ["loose", String.raw`(?: [^"\n?]{1,60})?\?"=(?=")`],
   ["loose", String.raw`${CLOSE}\)?${GAP}[=!]==?${GAP}(?=${QUOTE})|(?:${QUOTE},|\()${GAP}(?=${QUOTE})|%3D`],
@@ -43,11 +47,11 @@ const FORMS: readonly (readonly [LinkKind, string])[] = [
 const LINK = new RegExp(FORMS.map(([, source]) => `(${source})`).join("|"), "y");
 /** Code that reads another setting and names a default, as in `password = env.PW || "default"`. */
 const OTHER_SETTING = new RegExp(
-  String.raw`(?:${QUOTE})?(?:\{\{ ?)?[\w$.:]{1,80}(?:[([] ?${QUOTE}[\w.:-]{1,80})?${OTHERWISE}`,
+  String.raw`(?:${QUOTE})?(?:\{\{ ?)?[\w$.:]{1,80}(?:[([] ?${QUOTE}[A-Z\d_]{1,80})?${OTHERWISE}`,
   "y",
 );
 
-const IN_EXPANSION = /(?=[:=}])(?<=(\$\{[\w.-]{1,100}))/y;
+const IN_EXPANSION = /(?=[:=-])(?<=(\$\{[\w.-]{1,100}))/y;
 
 /** Reads what stands between a name, which ends at `at`, and its value, and says where the value begins. */
 export function readLink(text: string, at: number): (Link & { end: number }) | undefined {

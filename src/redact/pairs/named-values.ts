@@ -11,7 +11,7 @@ import { nameOfRecord } from "./records.ts";
 import { readTable } from "./tables.ts";
 
 /** Time a new word: one with a short or unusual beginning slows the whole scan by half. */
-const SECRET_WORD = String.raw`pass(?!ed|es|ing)|pwd|psk\b|secret|sess(?:ion)?id|token|key|auth(?!or[^i])|cred(?!it)|cookie|bearer|sig(?=nature|=)|salt|_p(?:w|at)\b`;
+const SECRET_WORD = String.raw`pass(?!ed|es|ing)|pwd|psk\b|sec(?:ret|urestring)|sess(?:ion)?id|token|key|auth(?!or[^i])|cred(?!it)|cookie|bearer|sig(?=nature|=)|salt|_p(?:w|at)\b`;
 /** The fields that hold a value whose name stands elsewhere in its record. */
 const VALUE_WORD = String.raw`value\b|default\b|result(?=\\?"?:? +=? ?\\?")`;
 /** Looked back for from its end. In prose it can be two words. */
@@ -22,14 +22,14 @@ const WORD = new RegExp(
 );
 const FOREIGN_SCRIPT = /[\u0400-\u04ff\u3040-\ud7a3]/;
 const VALUE_FIELD =
-  /^(?:-{0,2}(?:Parameter|Output|Option|Resolved|current|initial|default|string|plaintext)?_?value|default|result)$/i;
+  /^(?:-{0,2}(?:Parameter|Output|Option|Resolved|current|initial|default|string|secure|plaintext)?_?value|default|result)$/i;
 
 /** What a word that the scan stopped at can be. */
 type Meaning = Name | "value field";
 
-/** A word that the scan stopped at, with its meaning and its place. */
+/** A secret's name or a `value` field, and where it lies. */
 interface Hit {
-  meaning: Meaning;
+  text: string;
   start: number;
   end: number;
 }
@@ -44,24 +44,35 @@ export function namedValueFinder(): Finder {
   const scan = (words: RegExp, text: string, found: Span[]): void => {
     let [from, tableEnd] = [0, 0];
     for (let match = matchFrom(words, text, 0); match; match = matchFrom(words, text, from)) {
+      const { word, start } = wordOf(text, match);
       from = endOf(match);
-      let word = match[1] ?? match[0];
-      // The `n` of an escaped line break is no part of the name.
-      if (text[from - word.length - 1] === "\\") word = word.replace(/^[nrt]/, "");
       if (!known.has(word)) known.set(word, meaningOf(word));
       const meaning = known.get(word);
       if (!meaning) continue;
 
-      const table = from > tableEnd ? readTable(text, from) : undefined;
+      const hit = { text, start, end: start + word.length };
+      const table = hit.end > tableEnd ? readTable(text, hit.end) : undefined;
       if (table) takeSecrets(text, table.pairs, found);
       tableEnd = table?.end ?? tableEnd;
-      from = findAfter(text, { meaning, start: from - word.length, end: from }, found);
+      const stop = meaning === "value field" ? findInField(hit, found) : findAfterName(hit, meaning, found);
+      from = Math.max(from, stop);
     }
   };
   return (text, found) => {
     scan(WORD, text, found);
     if (FOREIGN_SCRIPT.test(text)) scan(FOREIGN_WORD, text, found);
   };
+}
+
+/** Returns the word that a scan stopped at, without what only looks like a part of it. */
+function wordOf(text: string, match: RegExpExecArray): { word: string; start: number } {
+  const word = match[1] ?? match[0];
+  const start = endOf(match) - word.length;
+  // The `n` of an escaped line break is no part of the name.
+  if (text[start - 1] === "\\" && /^[nrt]/.test(word)) return { word: word.slice(1), start: start + 1 };
+  // In a variable with a default, a dash can end the name.
+  const variable = text[start - 1] === "{" && /^[A-Z\d_]+(?=-)/.exec(word)?.[0];
+  return { word: variable || word, start };
 }
 
 function meaningOf(word: string): Meaning | undefined {
@@ -88,49 +99,60 @@ function takeSecrets(text: string, pairs: readonly Pair[], found: Span[]): numbe
 }
 
 const MANIFEST_KIND = /(?<=(kind"?: ?"?Secret))/y;
+const PLURAL = /(?:cookie|secret|password|passphrase|token|key|credential)s$/i;
 const LONG_WORD = /\S{20}/y;
 const IN_COLLECTION: Link = { kind: "loose", text: "[" };
+const MANIFEST_DATA: Name = { name: "data", secrecy: "credential" };
 const IN_MANIFEST: Link = { kind: "data", text: "" };
 /** Terraform's plan shows a change as `"old" -> "new"`. */
 const CHANGED_TO = new RegExp(`(?:${QUOTE})? -> `, "y");
 
-/** Looks at what follows a word, and returns where the search goes on. */
-function findAfter(text: string, { meaning, start, end }: Hit, found: Span[]): number {
-  const take = (name: Name | undefined, link: Link, values: Value[]): number =>
-    Math.max(
-      end,
-      takeSecrets(text, name ? values.map((value) => ({ ...name, link, value, start })) : [], found),
+/** Looks at what follows a name, and returns how far the text needs no further look. */
+function findAfterName({ text, start, end }: Hit, name: Name, found: Span[]): number {
+  const take = (link: Link, values: Value[], owner = name): number =>
+    takeSecrets(
+      text,
+      values.map((value) => ({ ...owner, link, value, start })),
+      found,
     );
 
-  const kind =
-    meaning !== "value field" && meaning.name === "Secret" && matchFrom(MANIFEST_KIND, text, end)?.[1];
-  if (kind) {
-    take(
-      { name: "data", secrecy: "credential" },
-      IN_MANIFEST,
-      readManifestData(text, end - kind.length, end),
-    );
-    return end;
-  }
+  const kind = name.name === "Secret" && matchFrom(MANIFEST_KIND, text, end)?.[1];
+  if (kind) take(IN_MANIFEST, readManifestData(text, end - kind.length, end), MANIFEST_DATA);
   const link = readLink(text, end);
   if (!link) return end;
-  if (meaning === "value field") {
-    const values = /assignment|data|argument/.test(link.kind) ? readValues(text, link.end) : [];
-    return values.length > 0 ? take(nameOfRecord(text, [start, end]), link, values) : end;
-  }
   if (link.kind === "space") {
     // Most hits end here: `key` and `auth` are common in prose.
-    if (meaning.secrecy === "maybe" && !matchFrom(LONG_WORD, text, link.end)) return end;
-    return take(meaning, link, readValues(text, link.end));
+    if (name.secrecy === "maybe" && !matchFrom(LONG_WORD, text, link.end)) return end;
+    return take(link, readValues(text, link.end));
   }
-  const stop = findInHeader(meaning.name)?.(text, link.end, found) ?? 0;
+  const stop = findInHeader(name.name)?.(text, link.end, found) ?? 0;
   if (stop > link.end) return stop;
-  const isPlural = /[^s]s$/i.test(meaning.name);
-  const items = link.kind === "assignment" ? readItems(text, link.end, isPlural) : [];
-  if (items.length === 0) return take(meaning, link, readValues(text, link.end));
-  const isPasswords = /pass(?:word|phrase)s$/i.test(meaning.name);
-  take(isPasswords ? { ...meaning, secrecy: "password" } : meaning, IN_COLLECTION, items);
+
+  const isPlural = PLURAL.test(name.name);
+  const mayList = link.kind === "assignment" && (isPlural || name.secrecy !== "maybe");
+  const items = mayList ? readItems(text, link.end, isPlural) : [];
+  if (items.length === 0) return take(link, readValues(text, link.end));
+  take(
+    IN_COLLECTION,
+    items,
+    /pass(?:word|phrase)s$/i.test(name.name) ? { ...name, secrecy: "password" } : name,
+  );
+  // A key in the collection may be a name itself, so the search goes on inside.
   return end;
+}
+
+const FIELD_SIGN = /[:=>|│]/;
+
+/** Looks at the content of a `value` field under its record's name, and returns how far it has read. */
+function findInField({ text, start, end }: Hit, found: Span[]): number {
+  const link = readLink(text, end);
+  if (!link || !(link.kind === "argument" || FIELD_SIGN.test(link.text))) return end;
+  const values = readValues(text, link.end);
+  const name = values.length > 0 && nameOfRecord(text, [start, end]);
+  if (!name) return end;
+  const stop = findInHeader(name.name)?.(text, link.end, found) ?? 0;
+  const pairs = values.map((value) => ({ ...name, link, value, start }));
+  return stop > link.end ? stop : takeSecrets(text, pairs, found);
 }
 
 /** Reads the value at `at`, and the value that it is changed to. Leaves out what is too short to be a secret. */
@@ -162,7 +184,7 @@ function findAuthCredential(text: string, at: number, found: Span[]): number {
   const value = readValue(text, endOf(lead));
   if (lead[1] && (value.sample.length < 16 || !looksRandom(value.sample))) return at;
   const isWord = /^(?:[A-Za-z][a-z]{0,13}|[A-Z_]+|.{0,5})$/.test(value.sample) && !looksRandom(value.sample);
-  if ((!user && (value.quote !== "" || isWord)) || isPlaceholder(value.sample)) return value.start;
+  if ((!user && (/["'`]/.test(value.quote) || isWord)) || isPlaceholder(value.sample)) return value.start;
   const end = endOfValue(text, value);
   found.push([value.start, end]);
   return end;

@@ -25,3 +25,9 @@ export interface Pair extends Name {
   /** Where the word in front of the link begins. In a record, that word is `value` and not the name. */
   start: number;
 }
+
+/** A pair with a little of the text in front of its name and after its value. */
+export interface PairInText extends Pair {
+  before: string;
+  after: string;
+}

@@ -13,15 +13,17 @@ interface Surroundings {
 const REACH = 800;
 /** A field that names its record, whether in JSON, YAML, HCL, XML or flags. The name is the group. */
 const NAME_FIELD = new RegExp(
-  String.raw`(?:name|key|\bid|\barn|\btype|variable)(?:(?:${QUOTE})? {0,40}(?:=>|[:=>]) {0,40}|(?<=-\w{2,8}) )(?:${QUOTE})?([\w./:@-]{2,200})(?! [a-z]{2}|[\w./:@(-])`,
+  String.raw`(?:name|key|\bid|\barn|\btype|variable|label)(?:(?:${QUOTE})? {0,40}(?:=>|[:=>|│]) {0,40}|(?<=-\w{2,8}) )(?:${QUOTE})?((?<=["'])(?<!label\W{2,5})\w+(?: \w+){1,2}(?=\\*["'])|[\w./:@-]{2,200}(?! [a-z]{2}|[\w./:@(-]))`,
   "gi",
 );
 /** A heading that names what it opens: `name:`, `"name": {`, `variable "name" {` or `name = Field(`. */
 const HEADING_NAME =
-  /(?:^|[{,]|\b(?:variable|output|resource) )[\s+~-]*(?!variable |output |resource )\\*["']?\b([\w./-]{2,80})\\*["']?(?: "[\w-]+")? *(?:[:=] *\{?|\{|(?:: \w+ )?= [\w.]+\()\s*$/;
+  /(?:^|[{,]|\b(?:variable|output|resource) )[\s+~-]*(?!variable |output |resource )\\*["']?\b([\w./-]{2,80})\\*["']?(?: "([\w-]+)")? *(?:[:=] *\{?|\{|(?:: \w+ )?= [\w.]+\()\s*$/;
 /** Fields that declare a record secret under any name. `min_special` marks Terraform's `random_password`. */
 const DECLARED_SECRET =
   /\b(?:sensitive|(?:is_?)?secret|secured|masked|NoEcho)\\*["']? {0,40}[:=] ?["']?true|SecureString|\bsecret set |\bmin_special\b|\.vault\.azure\.net\/secrets\//i;
+/** A schema's option with fixed choices, such as `update_password: always`. */
+const HAS_CHOICES = /\b(?:choices|enum)"?:/;
 const COOKIE_FIELD =
   /\b(?:http_?only|same_?site|host_?only)\b|\bdomain\b(?=[\s\S]{0,400}\b(?:path|expir))|^cookies\b/i;
 
@@ -44,19 +46,22 @@ export function nameOfRecord(text: string, [start, end]: Span): Name | undefined
   const fields = next >= 0 && trailing.endsWith(again) ? leading : `${leading}\n${trailing}`;
 
   const names = [...fields.matchAll(NAME_FIELD)].map((field) => field[1] ?? "");
-  return nameAmong([...names, HEADING_NAME.exec(heading.trimStart().slice(-120))?.[1] ?? ""], fields);
+  const [, ...headingNames] = HEADING_NAME.exec(heading.trimStart().slice(-120)) ?? [];
+  return HAS_CHOICES.test(fields)
+    ? undefined
+    : nameAmong([...names, ...headingNames.filter(Boolean)], fields);
 }
 
 /** Returns the most secret of a record's `names`, or a name that its other `fields` give it. */
 export function nameAmong(names: readonly string[], fields: string): Name | undefined {
   if (DECLARED_SECRET.test(fields)) return { name: "secret", secrecy: "password" };
-  if (COOKIE_FIELD.test(fields)) return { name: "cookie", secrecy: "credential" };
+  if (COOKIE_FIELD.test(fields)) return { name: "session", secrecy: "credential" };
   return mostSecret(names);
 }
 
 const LINE_BREAK = new RegExp(String.raw`(?:\r?\n|(?:\\+r)?\\+n)(?:${LINE_NUMBER})?|^${LINE_NUMBER}`);
 /** Indentation, with the signs of a diff or a plan and the dash or brace that opens an item. */
-const MARGIN = /^(?:[+-]?[ \t]*(?:[-+~{] +)*)/;
+const MARGIN = /^(?:[+-]?[ \t]*(?:[-+~{] +)*(?:[|│]+ *)?)/;
 const ONLY_MARGIN = new RegExp(`${MARGIN.source}(?:${QUOTE}|<)?$`);
 const OPENS_ITEM = /^[+-]?[ \t]*(?:- +(?![\w"]+ +=)|\{ )/;
 

@@ -35,9 +35,9 @@ const ESCAPED_LINE = /(?:[^"\\\r\n]|\\[^rn]){0,4000}/y;
 const LINE = new RegExp(String.raw`(?:(?!\\[rn])[^\r\n]){0,${MAX_LINE_CHARS}}`, "y");
 const NEXT_LINE = new RegExp(String.raw`(?:\r?\n|(?:\\r)?\\n)(?:${LINE_NUMBER})?`, "y");
 const RULE = /^[-=+:|\s\u2500-\u257f]{3,}$/;
-const LABEL = /^[\w\u00c0-\ud7a3\ufeff #*./()-]{0,40}$/;
+const LABEL = /^(?!\/|.*\/.*\/)[\w\u00c0-\ud7a3\ufeff #*./()-]{0,40}$/;
 const ACCOUNT_COLUMN =
-  /user|login|mail|account|url|host|role|[账帐用][号户]|ユーザ|아이디|사용자|логин|пользовател/i;
+  /^id$|name|user|login|mail|account|url|host|role|[账帐用][号户]|ユーザ|아이디|사용자|логин|пользовател/i;
 const VALUE_COLUMN = /^\**(?:output|parameter)?[_ ]?value\**$/i;
 
 /**
@@ -65,20 +65,14 @@ export function readTable(text: string, at: number): { pairs: Pair[]; end: numbe
     const rows = readTuples(text, start + endOf(insert), style.cell);
     return { pairs: pairsBelow(labels, rows, true), end: rows.at(-1)?.end ?? end };
   }
-  // Code has lists with a space after each comma, and lines that end in one.
-  const isCode = style === COMMAS && /, |,$/.test(line);
-  const beside = isCode ? [] : pairsBeside(first);
-  if (!isHeader || isCode || followsRow(text, first, style.cell)) return { pairs: beside, end };
+  // Code has lists too, with a space after each comma or a comma at the end of each line.
+  const mayBeCode = style === COMMAS && /, |,$/.test(line);
+  const beside = mayBeCode ? [] : pairsBeside(first);
+  if (!isHeader || line.endsWith(",") || followsRow(text, first, style.cell)) return { pairs: beside, end };
   const rows = readRows(text, first, style);
-  const pairs = [
-    ...beside,
-    ...pairsBelow(
-      labels,
-      rows,
-      labels.some((label) => ACCOUNT_COLUMN.test(label)),
-    ),
-  ];
-  return { pairs: [...pairs, ...rows.flatMap(pairsBeside)], end: rows.at(-1)?.end ?? end };
+  const listsAccounts = !mayBeCode && labels.some((label) => ACCOUNT_COLUMN.test(label));
+  const pairs = [...beside, ...pairsBelow(labels, rows, listsAccounts), ...rows.flatMap(pairsBeside)];
+  return { pairs, end: rows.at(-1)?.end ?? end };
 }
 
 function splitRow(line: string, start: number, pattern: RegExp): Row {
