@@ -4,29 +4,27 @@ import { endOf, matchFrom, type Span } from "./span.ts";
 import { endOfValue, NEXT_ITEM, readValue } from "./values.ts";
 
 const THEN = `(?: +|${NEXT_ITEM})`;
-const USER = String.raw`(?:\\?["'])?(?:\$\{[^\s}]{1,80}\}|(?!\$\{)[^\s:%"']{0,100})`;
+const USER = String.raw`(?:\\?["'])?(?:\$\{[^\s}]{1,80}\}|(?!\$\{)[^\s:"']{0,100})`;
 
 /** Flags that take a password though their names do not say so: all up to the password, and the commands that have them. */
-const FLAGS = (
+const FLAGS: readonly (readonly [lead: RegExp, command: RegExp])[] = [
+  [new RegExp(`(?:-[a-zA-Z]{0,4}[uU]|--(?:proxy-)?user(?![\\w-])=?)${THEN}?${USER}:`, "y"), /\bcurl\b/],
   [
-    [`(?:-[a-zA-Z]{0,4}[uU]${THEN}?|--(?:proxy-)?user(?:=|${THEN}))${USER}:`, /\bcurl\b/],
-    [
-      String.raw`-p(?!rint|rune|ath |erm |\\?["'][,\]\n])(?=[^\s\d]|\d{1,20}[^\s\d:])`,
-      /\b(?:mysql|mariadb)\w*(?:[\s"']|$)|\bsshpass\W*$/,
-    ],
-    [
-      String.raw`-p${THEN}(?!["']?\d+(?:[:\s"']|$))`,
-      /\b(?:sshpass\W*$|(?:docker|podman|az|oc|registry)\W{1,12}login\b|mongo(?:sh|dump|restore)?[\s"'])/,
-    ],
-    [`-a${THEN}`, /\bredis-cli\b/],
-    [`-a ${USER}:`, /(?:^|\s)https? /],
-    [`-U ${USER}%`, /\bsmbclient\b/],
-    [`-P${THEN}?`, /\b(?:sqlcmd\b|mosquitto_[ps]ub\b|(?:un)?zip )/],
-    ["-k ", /\bopenssl (?:enc|aes)/],
-    [`-w${THEN}`, /\bldap(?:search|add|modify)\b/],
-    [String.raw`-[a-zA-Z]{0,3}b[a-zA-Z]{0,3} (?:\S{1,100} )?\S{1,100} (?=\S{1,200}(?:\n|$))`, /\bhtpasswd $/],
-  ] as const
-).map(([lead, command]) => ({ lead: new RegExp(lead, "y"), command }));
+    /-p(?!rint|rune|ath |erm |\\?["'][,\]\n])(?=[^\s\d]|\d{1,20}[^\s\d:])/y,
+    /\b(?:mysql|mariadb)\w*[\s"']|\bsshpass\W*$/,
+  ],
+  [
+    new RegExp(String.raw`-p${THEN}(?!["']?\d+(?:[:\s"']|$))`, "y"),
+    /\b(?:sshpass\W*$|(?:docker|podman|az|oc|registry)\W{1,12}login\b|mongo(?:sh|dump|restore)?[\s"'])/,
+  ],
+  [new RegExp(`-a${THEN}`, "y"), /\bredis-cli\b/],
+  [/-a [^\s:]{1,100}:/y, /(?:^|\s)https? /],
+  [/-U [^\s%]{1,100}%/y, /\bsmbclient\b/],
+  [new RegExp(`-P${THEN}?`, "y"), /\b(?:sqlcmd\b|mosquitto_[ps]ub\b|(?:un)?zip )/],
+  [/-k /y, /\bopenssl (?:enc|aes)/],
+  [new RegExp(`-w${THEN}`, "y"), /\bldap(?:search|add|modify)\b/],
+  [/-[a-zA-Z]{0,3}b[a-zA-Z]{0,3} (?:\S{1,100} )?\S{1,100} (?=\S{1,200}(?:\n|$))/y, /\bhtpasswd $/],
+];
 const COOKIE_FLAG = new RegExp(`-[a-zA-Z]{0,4}b${THEN}?`, "y");
 const ANY_FLAG = /-(?<=[ \t"']-)(?:[a-zA-Z]{0,4}[puUPawbk]|-(?:proxy-)?user)/g;
 /** A line break ends a command, unless it is continued or a list. So does a pipe outside quotes. */
@@ -46,7 +44,7 @@ export function findCommandPasswords(text: string, found: Span[]): void {
     const cookies = matchFrom(COOKIE_FLAG, text, at);
     if (cookies && /\bcurl\b/.test(commandBefore(at)))
       from = Math.max(from, findCookieList(text, endOf(cookies), found));
-    for (const { lead, command } of FLAGS) {
+    for (const [lead, command] of FLAGS) {
       const match = matchFrom(lead, text, at);
       if (!match || !command.test(commandBefore(at))) continue;
       const end = takePassword(text, endOf(match), found);

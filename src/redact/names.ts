@@ -15,17 +15,17 @@ export interface Name {
 }
 
 // The patterns spell out capitals, because ignoring case makes a scan for these scripts several times slower.
-const FOREIGN: readonly (readonly [Secrecy, string])[] = [
-  [
-    "password",
-    "密[码碼]|口令|パスワード|暗証番号|비밀 ?번호|비번|패스워드|암호|[Пп]арол(?:ем|[ьяюие])|ПАРОЛЬ",
-  ],
-  ["credential", "[密秘][钥鑰]|令牌|トークン|シークレット|토큰|시크릿|[Тт]окен|ТОКЕН|[Сс]екрет"],
-  ["maybe", "キー|키|[Кк]люч"],
-];
+const FOREIGN_PASSWORD =
+  "密[码碼]|口令|パスワード|暗証番号|비밀 ?번호|비번|패스워드|암호|[Пп]арол(?:ем|[ьяюие])|ПАРОЛЬ";
+const FOREIGN_CREDENTIAL = "[密秘][钥鑰]|令牌|トークン|シークレット|토큰|시크릿|[Тт]окен|ТОКЕН|[Сс]екрет";
+const FOREIGN_MAYBE = "キー|키|[Кк]люч";
 /** Matches the words for a secret in Chinese, Japanese, Korean and Russian. */
-export const FOREIGN_WORD = new RegExp(FOREIGN.map(([, words]) => words).join("|"), "g");
-const FOREIGN_ENDINGS = FOREIGN.map(([secrecy, words]) => ({ secrecy, ending: new RegExp(`(?:${words})$`) }));
+export const FOREIGN_WORD = new RegExp(`${FOREIGN_PASSWORD}|${FOREIGN_CREDENTIAL}|${FOREIGN_MAYBE}`, "g");
+const FOREIGN_ENDINGS: readonly (readonly [Secrecy, RegExp])[] = [
+  ["password", new RegExp(`(?:${FOREIGN_PASSWORD})$`)],
+  ["credential", new RegExp(`(?:${FOREIGN_CREDENTIAL})$`)],
+  ["maybe", new RegExp(`(?:${FOREIGN_MAYBE})$`)],
+];
 
 const PASSWORD =
   /(?:passwor[dt]|passwd|passphrase|passcode|secret|^(?:db|require|store|key|ssh|root|admin|user|bind|mail|smtp|ftp|sql|mysql)p(?:ass|wd))$/;
@@ -49,7 +49,7 @@ const INNOCENT = /(?:cgi|wsgi|grpc)_pass$|(?:existing|Pull)Secret$|[pP]er_?[tT]o
 
 /** Returns what a name says about its value, or nothing if it is not a secret's name. */
 export function secrecyOf(name: string): Secrecy | undefined {
-  if (/[^ -~]$/.test(name)) return FOREIGN_ENDINGS.find(({ ending }) => ending.test(name))?.secrecy;
+  if (/[^ -~]$/.test(name)) return FOREIGN_ENDINGS.find(([, ending]) => ending.test(name))?.[0];
   if (INNOCENT.test(name)) return undefined;
   if (/^[A-Z\d_]+_AUTH$/.test(name)) return "credential";
   if (name === "SecureString") return "maybe";

@@ -37,6 +37,9 @@ test("no text around a secret's line hides it", async () => {
     `"apiKey": "${SECRET}"`,
     `Authorization: Bearer ${SECRET}`,
     `postgres://app:${SECRET}@db/shop`,
+    `{"name": "DB_PASSWORD", "type": "plain", "value": "${SECRET}"}`,
+    `["--password", "${SECRET}"]`,
+    `密码：${SECRET}`,
     "made-up/value+4817",
   );
   const property = fc.property(text, line, text, (before, secret, after) => {

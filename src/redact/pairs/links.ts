@@ -17,34 +17,54 @@ const OTHERWISE = String.raw`(?:(?:(?:${QUOTE})?[\])])?${GAP}(?:\|\||\?\?|\?:|or
 const TAGS = String.raw`(?:(?:&[\w-]{1,60}(?= +(?!mut |\[|str\b|\w+[,;)]))|!(?![A-Z]|secret|env|include|file|ref)[\w!/:.<>,-]{0,60}) +){0,2}`;
 
 /** What can stand between a name and its value. The first form that fits counts. */
-const FORMS: readonly (readonly [LinkKind, string])[] = [
-  ["argument", String.raw`${AFTER_FLAG}(?:${NEXT_ITEM}|["']?[ \t]{1,40}|=|${IN_BARE_LIST})`],
+const FORMS: readonly (readonly [LinkKind, RegExp])[] = [
+  ["argument", new RegExp(String.raw`${AFTER_FLAG}(?:${NEXT_ITEM}|["']?[ \t]{1,40}|=|${IN_BARE_LIST})`, "y")],
   [
     "data",
-    String.raw`(?:${QUOTE}(?<=(?:name|key)=${QUOTE}[\w.:-]{1,100}${QUOTE})| Type="[^"]{1,200}")?>(?:<!\[CDATA\[|(?=[^<\s]{1,500}</))|</key>(?:${BREAK})?<string>`,
+    new RegExp(
+      String.raw`(?:${QUOTE}(?<=(?:name|key)=${QUOTE}[\w.:-]{1,100}${QUOTE})| Type="[^"]{1,200}")?>(?:<!\[CDATA\[|(?=[^<\s]{1,500}</))|</key>(?:${BREAK})?<string>`,
+      "y",
+    ),
   ],
-  ["data", String.raw`:${GAP}${TAGS}[|>][\d+-]{0,2}(?: +#[^\n]{0,80})?${BREAK}`],
-  ["data", `${OTHERWISE}| (?:--body|-b)[ =]`],
-  ["data", String.raw`${CLOSE}:(?: +|${BREAK})(?=!!str |! |!unsafe |&[\w-]{1,60} !)${TAGS}`],
-  ["loose", String.raw` {0,80}[|│] {1,80}(?=\S{1,500} {0,200}[|│]{0,3}(?:\r?\n|$))`],
+  ["data", new RegExp(String.raw`:${GAP}${TAGS}[|>][\d+-]{0,2}(?: +#[^\n]{0,80})?${BREAK}`, "y")],
+  ["data", new RegExp(`${OTHERWISE}| (?:--body|-b)[ =]`, "y")],
+  ["data", new RegExp(String.raw`${CLOSE}:(?: +|${BREAK})(?=!!str |! |!unsafe |&[\w-]{1,60} !)${TAGS}`, "y")],
+  ["loose", / {0,80}[|│] {1,80}(?=\S{1,500} {0,200}[|│]{0,3}(?:\r?\n|$))/y],
   // A question to the user, with their answer.
-  ["loose", String.raw`(?: [^"\n?]{1,60})?\?"=(?=")`],
-  ["loose", String.raw`${CLOSE}\)?${GAP}[=!]==?${GAP}(?=${QUOTE})|(?:${QUOTE},|\()${GAP}(?=${QUOTE})|%3D`],
-  ["loose", String.raw`(?: for [\w@. -]{1,40}?| [([][\w -]{1,20}[)\]]| \d): ${GAP}`],
-  ["loose", String.raw`(?:[:：]|=\\?)${BREAK}(?=(?![A-Z_]+=)[^\s:"'\\]{6,500}(?:[\r\n]|\\n|$))`],
-  ["assignment", `(?<![cC]ookie)${TYPE}${GAP}=${GAP}(?=[br]?${QUOTE})`],
+  ["loose", /(?: [^"\n?]{1,60})?\?"=(?=")/y],
+  [
+    "loose",
+    new RegExp(
+      String.raw`${CLOSE}\)?${GAP}[=!]==?${GAP}(?=${QUOTE})|(?:${QUOTE},|\()${GAP}(?=${QUOTE})|%3D`,
+      "y",
+    ),
+  ],
+  ["loose", new RegExp(String.raw`(?: for [\w@. -]{1,40}?| [([][\w -]{1,20}[)\]]| \d): ${GAP}`, "y")],
+  [
+    "loose",
+    new RegExp(String.raw`(?:[:：]|=\\?)${BREAK}(?=(?![A-Z_]+=)[^\s:"'\\]{6,500}(?:[\r\n]|\\n|$))`, "y"),
+  ],
+  ["assignment", new RegExp(`(?<![cC]ookie)${TYPE}${GAP}=${GAP}(?=[br]?${QUOTE})`, "y")],
   [
     "assignment",
-    String.raw`${CLOSE}${GAP}(?:=>|<-|[：＝]|[:?]?=(?!=)|:(?!:|//)(?: +${TAGS})?)(?:\*\* ?)?${GAP}(?:${BREAK}(?=${QUOTE}[^\s:]{1,500}(?:\s|$)))?`,
+    new RegExp(
+      String.raw`${CLOSE}${GAP}(?:=>|<-|[：＝]|[:?]?=(?!=)|:(?!:|//)(?: +${TAGS})?)(?:\*\* ?)?${GAP}(?:${BREAK}(?=${QUOTE}[^\s:]{1,500}(?:\s|$)))?`,
+      "y",
+    ),
   ],
-  ["statement", String.raw`${CLOSE}(?: for [\w@. -]{1,40}?)? (?:is|was|to)(?: now| still)?:? ${GAP}`],
   [
     "statement",
-    String.raw`${AFTER_FOREIGN_WORD}(?:[\u3040-\ud7a3]{0,5}?[是为為成はをが는은를을][:：、]? ?|(?: [а-яё\w.@-]{1,24}){0,4}?(?::| [—–-]| это| на) |[(（][^\n)）]{1,20}[)）] ?[:：] ?)`,
+    new RegExp(String.raw`${CLOSE}(?: for [\w@. -]{1,40}?)? (?:is|was|to)(?: now| still)?:? ${GAP}`, "y"),
   ],
-  ["space", String.raw`${CLOSE}[ \t]{1,40}|${AFTER_FOREIGN_WORD}(?=\w)`],
+  [
+    "statement",
+    new RegExp(
+      String.raw`${AFTER_FOREIGN_WORD}(?:[\u3040-\ud7a3]{0,5}?[是为為成はをが는은를을][:：、]? ?|(?: [а-яё\w.@-]{1,24}){0,4}?(?::| [—–-]| это| на) |[(（][^\n)）]{1,20}[)）] ?[:：] ?)`,
+      "y",
+    ),
+  ],
+  ["space", new RegExp(String.raw`${CLOSE}[ \t]{1,40}|${AFTER_FOREIGN_WORD}(?=\w)`, "y")],
 ];
-const LINK = new RegExp(FORMS.map(([, source]) => `(${source})`).join("|"), "y");
 /** Code that reads another setting and names a default, as in `password = env.PW || "default"`. */
 const OTHER_SETTING = new RegExp(
   String.raw`(?:${QUOTE})?(?:\{\{ ?)?[\w$.:]{1,80}(?:[([] ?${QUOTE}[A-Z\d_]{1,80})?${OTHERWISE}`,
@@ -58,13 +78,15 @@ export function readLink(text: string, at: number): (Link & { end: number }) | u
   // In `${NAME:-default}`, the whole is read as the value.
   const expansion = matchFrom(IN_EXPANSION, text, at)?.[1];
   if (expansion) return { kind: "data", text: ":", end: at - expansion.length };
-  const match = matchFrom(LINK, text, at);
-  const kind = match && FORMS[match.indexOf(match[0], 1) - 1]?.[0];
-  if (!match || !kind) return undefined;
-  const setting = kind === "assignment" && matchFrom(OTHER_SETTING, text, endOf(match));
-  return setting
-    ? { kind: "data", text: setting[0], end: endOf(setting) }
-    : { kind, text: match[0], end: endOf(match) };
+  for (const [kind, form] of FORMS) {
+    const match = matchFrom(form, text, at);
+    if (!match) continue;
+    const setting = kind === "assignment" && matchFrom(OTHER_SETTING, text, endOf(match));
+    return setting
+      ? { kind: "data", text: setting[0], end: endOf(setting) }
+      : { kind, text: match[0], end: endOf(match) };
+  }
+  return undefined;
 }
 
 const WRAPPED_LINE = new RegExp(String.raw`${BREAK}[\w+/-]{8,200}={0,2}(?=[\r\n]|\\n|$)`, "y");

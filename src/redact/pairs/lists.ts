@@ -4,13 +4,23 @@ import { BREAK, endOfValue, GAP, NEXT_ITEM, QUOTE, readValue, type Value } from 
 const MAX_ITEMS = 100;
 const KEY = String.raw`(?:${QUOTE})?[\w.-]{1,80}(?:${QUOTE})?(?:: {0,20}| {1,20}= |=> ?| => )`;
 /** The ways to write several values: what opens them, what parts two of them, and whether each has a key. */
-const COLLECTIONS = (
-  [
-    [String.raw`\[${GAP}(?:${BREAK})?(?=\\{0,3}["'])|${BREAK}- +`, NEXT_ITEM, false],
-    [String.raw`\{${GAP}(?:${BREAK})?${KEY}`, `(?:${QUOTE})?(?:,${GAP}|,?${BREAK})${KEY}`, true],
-    [`${BREAK}(?<=  )${KEY}`, `(?:${QUOTE})?${BREAK}${KEY}`, true],
-  ] as const
-).map(([open, next, hasKeys]) => ({ open: new RegExp(open, "y"), next: new RegExp(next, "y"), hasKeys }));
+const COLLECTIONS: readonly { open: RegExp; next: RegExp; hasKeys: boolean }[] = [
+  {
+    open: new RegExp(String.raw`\[${GAP}(?:${BREAK})?(?=\\{0,3}["'])|${BREAK}- +`, "y"),
+    next: new RegExp(NEXT_ITEM, "y"),
+    hasKeys: false,
+  },
+  {
+    open: new RegExp(String.raw`\{${GAP}(?:${BREAK})?${KEY}`, "y"),
+    next: new RegExp(`(?:${QUOTE})?(?:,${GAP}|,?${BREAK})${KEY}`, "y"),
+    hasKeys: true,
+  },
+  {
+    open: new RegExp(`${BREAK}(?<=  )${KEY}`, "y"),
+    next: new RegExp(`(?:${QUOTE})?${BREAK}${KEY}`, "y"),
+    hasKeys: true,
+  },
+];
 const INDENT = /(?:\n|\\n)(?: *\d+(?:→|\t|\\t))?[+-]?( *)/;
 
 /** Reads the items of the list that begins at `at`. If `withKeys` is set, the values of a map count too. */

@@ -10,10 +10,13 @@ import type { Link, Pair } from "./pair.ts";
 import { nameOfRecord } from "./records.ts";
 import { readTable } from "./tables.ts";
 
-/** Time a new word: one with a short or unusual beginning slows the whole scan by half. */
-const SECRET_WORD = String.raw`pass(?!ed|es|ing)|pwd|psk\b|sec(?:ret|urestring)|sess(?:ion)?id|token|key|auth(?!or[^i])|cred(?!it)|cookie|bearer|sig(?=nature|=)|salt|_p(?:w|at)\b`;
-/** The fields that hold a value whose name stands elsewhere in its record. */
-const VALUE_WORD = String.raw`value\b|default\b|result(?=\\?"?:? +=? ?\\?")`;
+/**
+ * Parts of the words that can name a secret. The scan is fastest when they begin with few different letters, so
+ * `cret` stands for "secret", `ken` for "token", `kie` for "cookie" and `uth` for "auth". Time a new one.
+ */
+const SECRET_WORD = String.raw`pass(?!ed|es|ing)|pwd|psk\b|p(?<=_p)(?:w|at)\b|cret|cred(?!it)|key|ken|kie|uth(?!or[^i])|sig(?=nature|=)|salt|sess(?:ion)?id|securestring|bearer`;
+/** The ends of `value`, `default` and a quoted `result`: fields whose name stands elsewhere in their record. */
+const VALUE_WORD = String.raw`(?:value|ult(?<=default))\b(?:(?! [a-z])|(?<=-value))|ult(?=\\?"?:? +=? ?\\?")`;
 /** Looked back for from its end. In prose it can be two words. */
 const WHOLE_NAME = String.raw`(?:api|access|secret|private|public|cache|host) key|[\w-]{1,80}`;
 const WORD = new RegExp(

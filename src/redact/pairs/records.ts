@@ -61,11 +61,12 @@ export function nameAmong(names: readonly string[], fields: string): Name | unde
 
 const LINE_BREAK = new RegExp(String.raw`(?:\r?\n|(?:\\+r)?\\+n)(?:${LINE_NUMBER})?|^${LINE_NUMBER}`);
 /** Indentation, with the signs of a diff or a plan and the dash or brace that opens an item. */
-const MARGIN = /^(?:[+-]?[ \t]*(?:[-+~{] +)*(?:[|│]+ *)?)/;
-const ONLY_MARGIN = new RegExp(`${MARGIN.source}(?:${QUOTE}|<)?$`);
+const MARGIN = String.raw`^[+-]?[ \t]*(?:[-+~{] +)*(?:[|│]+ *)?`;
+const WHOLE_MARGIN = new RegExp(MARGIN);
+const ONLY_MARGIN = new RegExp(`${MARGIN}(?:${QUOTE}|<)?$`);
 const OPENS_ITEM = /^[+-]?[ \t]*(?:- +(?![\w"]+ +=)|\{ )/;
 
-const depthOf = (line: string): number => MARGIN.exec(line)?.[0].length ?? 0;
+const depthOf = (line: string): number => WHOLE_MARGIN.exec(line)?.[0].length ?? 0;
 
 /** Collects the lines that are indented as far as `line`, within one item of a list. */
 function fieldsByIndent(above: string[], line: string, below: string[]): Surroundings {

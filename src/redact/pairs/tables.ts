@@ -11,28 +11,34 @@ interface Row {
   end: number;
 }
 
-const MAX_LINE_CHARS = 4000;
+/** A way to part cells: the sign that shows it in a line, and the pattern of one cell. */
+interface Style {
+  sign: RegExp;
+  cell: RegExp;
+}
+
 const MAX_HEADER_CHARS = 600;
 const MAX_COLUMNS = 64;
-const quotedOr = (bare: string): string =>
-  String.raw` *(?:(\\?"|'|\x60)((?:\1\1|(?!\1).)*)\1(?= *(?:[,;|│\t)]|$)| {2})|(${bare}))`;
-/** The ways to part cells, each as the sign that shows it and the pattern of one cell. The first that fits counts. */
-const STYLES = (
-  [
-    [/[|│┃]/, `${quotedOr("[^|│┃]*")} *(?:[|│┃]+|$)`],
-    [/\S\t/, `${quotedOr("[^\\t]*")}(?:\\t|$)`],
-    [/\S {2,}\S/, `${quotedOr("\\S+(?: \\S+)*")}(?: +|$)`],
-    [/;./, `${quotedOr("[^;]*")}(?:;|$)`],
-    [/,./, `${quotedOr("[^,]*")} *(?:,|$)`],
-  ] as const
-).map(([sign, cell]) => ({ sign, cell: new RegExp(cell, "y") }));
-const [, , ALIGNED, , COMMAS] = STYLES;
+const QUOTED = String.raw`(\\?"|'|\x60)((?:\1\1|(?!\1).)*)\1(?= *(?:[,;|│\t)]|$)| {2})`;
+const ALIGNED: Style = {
+  sign: /\S {2,}\S/,
+  cell: new RegExp(String.raw` *(?:${QUOTED}|(\S+(?: \S+)*))(?: +|$)`, "y"),
+};
+const COMMAS: Style = { sign: /,./, cell: new RegExp(` *(?:${QUOTED}|([^,]*)) *(?:,|$)`, "y") };
+/** The first style whose sign is in a line counts. */
+const STYLES: readonly Style[] = [
+  { sign: /[|│┃]/, cell: new RegExp(` *(?:${QUOTED}|([^|│┃]*)) *(?:[|│┃]+|$)`, "y") },
+  { sign: /\S\t/, cell: new RegExp(String.raw` *(?:${QUOTED}|([^\t]*))(?:\t|$)`, "y") },
+  ALIGNED,
+  { sign: /;./, cell: new RegExp(` *(?:${QUOTED}|([^;]*))(?:;|$)`, "y") },
+  COMMAS,
+];
 
 const CELL_END = /\\?["'`]?\*{0,2}(?: *[,;|│┃\t]| {2}| *(?:\r?\n|\\[rn]|$)|\) VALUES)/iy;
 const LINE_START = new RegExp(String.raw`^(?:.*(?:\n|\\n|": ?"))?(?:${LINE_NUMBER})?`, "s");
 /** A line in a JSON string, which may end with the string. */
 const ESCAPED_LINE = /(?:[^"\\\r\n]|\\[^rn]){0,4000}/y;
-const LINE = new RegExp(String.raw`(?:(?!\\[rn])[^\r\n]){0,${MAX_LINE_CHARS}}`, "y");
+const LINE = /(?:[^\r\n\\]|\\(?![rn])){0,4000}/y;
 const NEXT_LINE = new RegExp(String.raw`(?:\r?\n|(?:\\r)?\\n)(?:${LINE_NUMBER})?`, "y");
 const RULE = /^[-=+:|\s\u2500-\u257f]{3,}$/;
 const LABEL = /^(?!\/|.*\/.*\/)[\w\u00c0-\ud7a3\ufeff #*./()-]{0,40}$/;
@@ -101,7 +107,7 @@ function followsRow(text: string, row: Row, pattern: RegExp): boolean {
 }
 
 /** Reads the lines below a header for as long as they have its columns. */
-function readRows(text: string, header: Row, style: (typeof STYLES)[number]): Row[] {
+function readRows(text: string, header: Row, style: Style): Row[] {
   const rows: Row[] = [];
   let rules = 0;
   for (let next = matchFrom(NEXT_LINE, text, header.end); next && rules < 3; ) {
