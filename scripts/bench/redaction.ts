@@ -7,6 +7,7 @@ import { errorMessage } from "../../src/system/errors.ts";
 import { formatCount } from "../../src/system/text.ts";
 import { missedFacts, readTasks } from "./recall/tasks.ts";
 import { drawCases, leaks } from "./redaction/cases.ts";
+import { drawHeldOutCases } from "./redaction/held-out.ts";
 import { seededDraw } from "./redaction/kinds.ts";
 import { NEAR_SECRETS, nearSecretLines } from "./redaction/near-secrets.ts";
 
@@ -38,6 +39,18 @@ function measureSecrets(seed: number, showLeaks: boolean): boolean {
     );
   }
   return removed >= TARGET.removed;
+}
+
+/** Has no target, since a rule that is made to reach one would spoil the measure. */
+function measureHeldOut(seed: number, showLeaks: boolean): void {
+  const cases = drawHeldOutCases(seededDraw(seed));
+  const leaked = cases.filter((one) => leaks(one, redact(one.text)));
+  const removed = cases.length - leaked.length;
+  console.log(
+    `held-out forms: ${removed} of ${cases.length} removed (${((removed / cases.length) * 100).toFixed(0)}%)`,
+  );
+  for (const { form, text } of showLeaks ? leaked : [])
+    console.log(`  ${form}: ${JSON.stringify(redact(text))}`);
 }
 
 function measureFacts(tasksPath: string, folder: string): boolean {
@@ -89,6 +102,7 @@ try {
   if (![0, 2].includes(positionals.length) || !/^\d+$/.test(values.seed)) throw new Error("wrong arguments");
   const keepsFacts = !tasksPath || !folder || measureFacts(tasksPath, folder);
   const removesSecrets = measureSecrets(Number(values.seed), values.leaks);
+  measureHeldOut(Number(values.seed), values.leaks);
   measureWorstCase();
   process.exitCode = keepsFacts && removesSecrets ? 0 : 1;
 } catch (error) {

@@ -30,16 +30,26 @@ export function findCookieList(text: string, at: number, found: Span[]): number 
   return end;
 }
 
+const TAB = String.raw`(?:[ \t]{1,8}|\\t)`;
 /** The last four of the seven fields in a line of a `cookies.txt`: secure, expiry, name and value. */
-const JAR_LINE =
-  /(?:TRUE|FALSE)(?:[ \t]{1,8}|\\t)\d{1,18}(?:[ \t]{1,8}|\\t)[^\s\\]{1,100}(?:[ \t]{1,8}|\\t)([^\s\\]+)/g;
+const JAR_LINE = new RegExp(
+  String.raw`(?:TRUE|FALSE)${TAB}(?:[\d.-]{1,20}${TAB}|(?<=\t\t))[^\s\\]{1,100}${TAB}([^\s\\]+)`,
+  "g",
+);
+/** A row that was copied from a browser's tools, where the domain and the path follow the value. */
+const COPIED_ROW = /\t([^\s]{8,4096})(?=\t[\w.-]{1,100}\t\/\S{0,100}\t(?:Session|\d{4}-))/g;
 
-/** Finds the values in a cookie file of the form that curl, wget and browser extensions write. */
+/** Finds the values in a cookie file of the form that curl and browser extensions write, or in rows from a browser's tools. */
 export function findCookieJars(text: string, found: Span[]): void {
-  if (!text.includes("TRUE") && !text.includes("FALSE")) return;
-  for (let line = matchFrom(JAR_LINE, text, 0); line; line = JAR_LINE.exec(text)) {
-    const value = line[1] ?? "";
-    if (isSecretCookie(value)) found.push([endOf(line) - value.length, endOf(line)]);
+  const patterns = [
+    (text.includes("TRUE") || text.includes("FALSE")) && JAR_LINE,
+    text.includes("\t/") && COPIED_ROW,
+  ];
+  for (const pattern of patterns) {
+    for (const line of pattern ? text.matchAll(pattern) : []) {
+      const value = line[1] ?? "";
+      if (isSecretCookie(value)) found.push([endOf(line) - value.length, endOf(line)]);
+    }
   }
 }
 

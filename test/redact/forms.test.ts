@@ -16,6 +16,8 @@ function goes(title: string, secrets: string[], templates: string[]) {
 }
 
 goes("every cookie of a list goes from", RANDOM, [
+  ".example.com\tTRUE\t/\tTRUE\t\tvisit\t§",
+  "visit\t§\t.example.com\t/\tSession\t40",
   'Cookie: who=o\'b; ids=[1,"a"]; sid=§',
   '"Set-Cookie": ["a=1; Path=/", "b=§; Path=/"]',
   "Set-Cookie: a=1; Path=/, b=§; Path=/",
@@ -135,6 +137,11 @@ goes(
 );
 
 goes("a value goes from another field of its record in", ANY, [
+  '{"field": "db_password", "value": "§"}',
+  "   - name: DB_PASSWORD\n-    value: §\n+    value: §",
+  "app.yml:7:  - name: DB_PASSWORD\napp.yml-8-    value: §",
+  'env {\n  name = "DB_PASSWORD"\n\n  value = "§"\n}',
+  '<setting name="Password" as="String">\n  <value>§</value>',
   'resource "vault_item" "db_password" {\n  value = "§"\n}',
   '{"name": "Admin password", "value": "§"}',
   '{"label": "password", "secureValue": "§"}',
@@ -168,6 +175,7 @@ goes("a value goes from another field of its record in", ANY, [
 ]);
 
 goes("a value goes from its column in", ANY, [
+  "id,password\n1,§",
   "user,password,role\nada,§,admin\nbob,§,viewer\n\nthanks,everyone,here",
   '"Login";"Note";"Password"\r\n"ada";"a; b";"§"\r\n',
   "     1\temail,password\n     2\tada@example.com,§",
@@ -214,6 +222,8 @@ goes(
     "비밀번호는 §입니다",
     "DB 비밀번호 : §",
     "Пароль: §",
+    "Пароль от БД: §",
+    "비밀번호가 §입니다",
     "пароль от тестовой базы — §, не теряй",
     "ПАРОЛЬ=§",
   ],

@@ -123,5 +123,9 @@ describe("ordinary text stays:", () => {
     "password: ${input:db-login}\npassword: ${oc.env:LOGIN}\nsecret: ${self:custom.login}",
     "\tSecret *v1beta1.Store\n  secret: BinaryLike",
     "SIGNERS_BY_AUTH_TYPES = {\n  'v4': S3SigV4QueryAuth,\n}",
+    "Note that --password takes a value, unlike --secret id=npm,src=npmrc",
+    "we pass `h2c.NewServer` the secret `shop-tls-v2`; the key projects/p1/locations/eu/keyRings/r1",
+    "| Name | Token | Pass |\n|---|---|---|\n| accent | color-accent-500 | partially |",
+    '{ id: "reset-password", icon: "x", value: "reset" }\nsecret: Ed25519PrivateKey',
   ])("%j", (text) => expect(redact(text)).toBe(text));
 });

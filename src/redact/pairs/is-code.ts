@@ -13,7 +13,7 @@ const EXPRESSION =
 const BIT_COUNT = /16|32|64|256|512/g;
 export const CONSTANT = /^[A-Z][A-Z\d]*(?:_[A-Z]+\d{0,2})+$/;
 const TYPE_NAME =
-  /^(?:[A-Z]\w*(?:Str|String|Bytes|Array|Buffer|Type|Field|Input|Schema|Source|Selector|Ref|Reference|Spec|Config|Options|Provider|Object|Like)|[&*]?[a-z]*v\d(?:alpha\d|beta\d)?\.[A-Z][a-z]\w+\{?|[uif](?:nt)?\d+|[Bb]ytes\d+)$/;
+  /^(?:[A-Z]\w*(?:Str|String|Bytes|Array|Buffer|Type|Field|Input|Schema|Source|Selector|Ref|Reference|Spec|Config|Options|Provider|Object|Like|(?:Private|Public|Signing)Key)|[&*]?[a-z]*v\d(?:alpha\d|beta\d)?\.[A-Z][a-z]\w+\{?|[uif](?:nt)?\d+|[Bb]ytes\d+)$/;
 const CODE_WORD =
   /^(?:str|string|text|bytes?|int|integer|number|bool|boolean|any|unknown|never|object|buffer|varchar|optional|required|value|val|input|data|args?|await|new|function|async|lambda|yield|self|this|hash|hashed|plain|plaintext|raw|result|default|empty|yes|no|on|off|inherit|read|write|impl|dyn)$/i;
 

@@ -21,6 +21,8 @@ const NOT_AN_ARGUMENT =
 const FLAG = /^--?[A-Za-z-]+(?:=.*)?$/;
 /** In a flag's help, a wide gap comes before the description. */
 const DESCRIPTION = /^(?: {2,}|\t+)[A-Za-z]+ [a-zA-Z]/;
+/** As in "--password takes a value". */
+const OBJECT_OF_VERB = /^ (?:an?|the|one|no|it|to)\b/;
 /** What a sentence says about a password, as against the password itself. */
 const PREDICATE =
   /(?:ed|ing|ble|al|ic|ive|ent|ant|ory|ary|ly|ss|ous|ue)$|^(?:in|un)|^(?:wrong|right|correct|valid|blank|weak|strong|short|long|same|secure|safe|secret|public|private|known|shown|given|hidden|taken|written|chosen|forgotten|stolen|reset|random|simple|fine|good|gone|here|there|below|above|lost|sent|kept|stale|ready|login|enough|bcrypt|scrypt)$/i;
@@ -48,6 +50,8 @@ function isArgument({ link, value: { sample, quote }, after }: PairInText): bool
   // In `option("--password", "What it is for")`, the next item is the help.
   if (quote !== "") return !(link.text.includes(",") && sample.includes(" "));
   if (NOT_AN_ARGUMENT.test(sample) || isKeyword(sample)) return false;
+  if (/^(?:id|name|src|source|type)=/.test(sample) || (sample.endsWith("s") && OBJECT_OF_VERB.test(after)))
+    return false;
   return !DESCRIPTION.test(after) && !(/^(?: {2,}|\t+)$/.test(link.text) && /^ [a-zA-Z]/.test(after));
 }
 

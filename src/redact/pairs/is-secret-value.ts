@@ -17,6 +17,8 @@ const JOINED_WORDS = /(?:^|[-_/:.])[a-z]{3,20}[-_/:.][a-z]{3,20}(?:$|[-_/:.])|\.
 const VARIABLE = /^[a-z]+\d*(?:[A-Z_][a-z]+\d*)+$/;
 /** Letters with digits or with a symbol inside, as people build passwords. */
 const MIXED = /[A-Za-zА-я].*\d|\d.*[A-Za-zА-я]{3}|\w[@#$%^&*!]\w/;
+const LABEL =
+  /^(?:[^ -~]+|Passwor[dt]|Secret|string|hashed|[Nn]\/[Aa]|[Yy]es|\([a-z ]+\)?|[Rr]equired|[Oo]ptional|required\|.*)$/;
 const MESSAGE = /^[A-Z](?=.* )(?:.*(?:[Pp]?assword|ecret|required|nvalid|must )|[a-z]+ .*[.:?]$)/;
 
 /** Decides between a secret and the code, prose and placeholders that stand in the same places. */
@@ -66,13 +68,18 @@ function speaksForItself(pair: PairInText): boolean {
   const isAssigned = link.kind === "assignment" || /^bearer$/i.test(name);
   const isNextWord = link.text === " " && /^[A-Za-z][a-z]+$/.test(name);
   if (!isAssigned && (FILE_OR_FLAG.test(sample) || (isNextWord && COMMIT_OR_UUID.test(sample)))) return false;
+  if (isNextWord && isObjectOfWord(pair)) return false;
   const isRandom = sample.length >= 12 && looksRandom(sample);
   if (isRandom && (secrecy === "password" || TOKEN_CHARS.test(sample))) return true;
   if (secrecy === "credential" && !isAssigned) return false;
-  // `pass` is a verb too.
-  if (isNextWord && /^pass$/i.test(name) && quote === "`") return false;
   if (quote === "" && VARIABLE.test(sample) && /^[,;)]/.test(after)) return false;
   return isPassphrase(pair) || (MIXED.test(sample) && !sample.startsWith("("));
+}
+
+/** `pass` is a verb too, and `secret` comes before the name of one: "pass `ctx2`", "the secret `tls-v2`". */
+function isObjectOfWord({ name, value: { sample, quote } }: PairInText): boolean {
+  if (!/^(?:pass|secret)$/i.test(name)) return false;
+  return quote === "`" ? !/[A-Za-z\d]{20}/.test(sample) : sample.includes(".");
 }
 
 /** Whether joined words stand where no variable would: `blue-kettle-song`, or `blue_kettle_song` outside code. */
@@ -87,8 +94,8 @@ function isPassphrase({ name, secrecy, link, value: { sample }, after }: PairInT
 function isRandomKey({ name, link, value: { sample, quote } }: PairInText): boolean {
   if (!TOKEN_CHARS.test(sample) || !/[a-z]/i.test(sample) || !looksRandom(sample)) return false;
   if (JOINED_WORDS.test(sample)) return false;
-  // In a sentence, a hexadecimal key is a fingerprint or a cache's.
-  if (link.kind === "space" && /^(?:0x)?[\da-f-]+$|:|^AAAA/i.test(sample)) return false;
+  // In a sentence, a hexadecimal key is a fingerprint or a cache's, and others are public or are paths.
+  if (link.kind === "space" && /^(?:0x)?[\da-f-]+$|:|^AAAA|^[a-z]{3,}s\//i.test(sample)) return false;
   // Many keys have the shape of an id, which counts in a variable, a header or a query.
   return !COMMIT_OR_UUID.test(sample) || /^[A-Z\d_]+$|^[Xx]-/.test(name) || link.text + quote === "=";
 }
@@ -103,11 +110,5 @@ function couldBeIssued({ name, value: { sample } }: PairInText): boolean {
 function isLabel({ name, link, value: { sample, quote } }: PairInText): boolean {
   if (quote === "" && link.kind !== "data") return /^[^ -~]+$/.test(sample) && /[^ -~]/.test(name);
   const bare = (text: string): string => text.toLowerCase().replace(/[_ -]/g, "");
-  return (
-    /^(?:[^ -~]+|Passwor[dt]|Secret|string|hashed|[Nn]\/[Aa]|[Yy]es|\([a-z ]+\)?|[Rr]equired|[Oo]ptional|required\|.*)$/.test(
-      sample,
-    ) ||
-    bare(sample) === bare(name) ||
-    MESSAGE.test(sample)
-  );
+  return LABEL.test(sample) || bare(sample) === bare(name) || MESSAGE.test(sample);
 }

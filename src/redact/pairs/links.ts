@@ -5,6 +5,8 @@ import type { Link, LinkKind } from "./pair.ts";
 
 const CLOSE = String.raw`(?:${QUOTE}|[」】])?\]?\*{0,2}`;
 const TYPE = String.raw`(?::${GAP}[&\w][\w<>[\]'|?. ]{0,30}?| (?:string|\[\]byte)|\[\d{0,4}\])`;
+/** What a sentence or a prompt adds to a name: "for the database", "[None]" or a number. */
+const REMARK = String.raw` for [\w@. -]{1,40}?| [([][\w -]{1,20}[)\]]| \d`;
 const AFTER_FLAG = String.raw`(?<=(?:^|[^\w-])--?\w[\w-]{0,80})`;
 /** Arguments that are listed without quotes: in brackets, or one on each line. */
 const IN_BARE_LIST = String.raw`, ?(?<=\[[^\n\]"']{1,200})|(?<=[\n→\t] {0,40}[\w-]{1,80})${BREAK}(?=\S{1,200}(?:\r?\n|$))`;
@@ -39,10 +41,13 @@ const FORMS: readonly (readonly [LinkKind, RegExp])[] = [
       "y",
     ),
   ],
-  ["loose", new RegExp(String.raw`(?: for [\w@. -]{1,40}?| [([][\w -]{1,20}[)\]]| \d): ${GAP}`, "y")],
+  ["loose", new RegExp(`(?:${REMARK}): ${GAP}`, "y")],
   [
     "loose",
-    new RegExp(String.raw`(?:[:：]|=\\?)${BREAK}(?=(?![A-Z_]+=)[^\s:"'\\]{6,500}(?:[\r\n]|\\n|$))`, "y"),
+    new RegExp(
+      String.raw`(?::(?: &[\w-]{1,60})?|：|=\\?)${BREAK}(?=(?![A-Z_]+=)[^\s:"'\\]{6,500}(?:[\r\n]|\\n|$))`,
+      "y",
+    ),
   ],
   ["assignment", new RegExp(`(?<![cC]ookie)${TYPE}${GAP}=${GAP}(?=[br]?${QUOTE})`, "y")],
   [
@@ -52,18 +57,15 @@ const FORMS: readonly (readonly [LinkKind, RegExp])[] = [
       "y",
     ),
   ],
-  [
-    "statement",
-    new RegExp(String.raw`${CLOSE}(?: for [\w@. -]{1,40}?)? (?:is|was|to)(?: now| still)?:? ${GAP}`, "y"),
-  ],
+  ["statement", new RegExp(`${CLOSE}(?:${REMARK})? (?:is|was|to)(?: now| still)?:? ${GAP}`, "y")],
   [
     "statement",
     new RegExp(
-      String.raw`${AFTER_FOREIGN_WORD}(?:[\u3040-\ud7a3]{0,5}?[是为為成はをが는은를을][:：、]? ?|(?: [а-яё\w.@-]{1,24}){0,4}?(?::| [—–-]| это| на) |[(（][^\n)）]{1,20}[)）] ?[:：] ?)`,
+      String.raw`${AFTER_FOREIGN_WORD}(?:[\u3040-\ud7a3]{0,5}?[是为為成はをが는은를을가][:：、]? ?|(?: [А-яё\w.@-]{1,24}){0,4}?(?::| [—–-]| это| на) |[(（][^\n)）]{1,20}[)）] ?[:：] ?)`,
       "y",
     ),
   ],
-  ["space", new RegExp(String.raw`${CLOSE}[ \t]{1,40}|${AFTER_FOREIGN_WORD}(?=\w)`, "y")],
+  ["space", new RegExp(String.raw`${CLOSE}[ \t]{1,40}(?! |[vV]alue=)|${AFTER_FOREIGN_WORD}(?=\w)`, "y")],
 ];
 /** Code that reads another setting and names a default, as in `password = env.PW || "default"`. */
 const OTHER_SETTING = new RegExp(

@@ -1,5 +1,5 @@
 import { endOf, matchFrom } from "../span.ts";
-import { BREAK, endOfValue, GAP, NEXT_ITEM, QUOTE, readValue, type Value } from "../values.ts";
+import { BREAK, GAP, NEXT_ITEM, QUOTE, readValue, type Value } from "../values.ts";
 
 const MAX_ITEMS = 100;
 const KEY = String.raw`(?:${QUOTE})?[\w.-]{1,80}(?:${QUOTE})?(?:: {0,20}| {1,20}= |=> ?| => )`;
@@ -21,6 +21,8 @@ const COLLECTIONS: readonly { open: RegExp; next: RegExp; hasKeys: boolean }[] =
     hasKeys: true,
   },
 ];
+/** A long item is passed only if it is one encoded run, which keeps nested collections linear. */
+const ENCODED = /[\w+/=.-]*/y;
 const INDENT = /(?:\n|\\n)(?: *\d+(?:→|\t|\\t))?[+-]?( *)/;
 
 /** Reads the items of the list that begins at `at`. If `withKeys` is set, the values of a map count too. */
@@ -35,8 +37,12 @@ export function readItems(text: string, at: number, withKeys: boolean): Value[] 
       const item = readValue(text, endOf(lead));
       items.push(item);
       // An empty value opens a collection of its own, which is read when the scan comes to its name.
-      const isLast = item.end === undefined ? !hasKeys : item.sample === "" && item.quote === "";
-      lead = isLast ? null : matchFrom(next, text, endOfValue(text, item));
+      if (item.sample === "" && item.quote === "") break;
+      lead = matchFrom(
+        next,
+        text,
+        item.end ?? item.start + (matchFrom(ENCODED, text, item.start)?.[0].length ?? 0),
+      );
     }
     return items;
   }

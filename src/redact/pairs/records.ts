@@ -1,6 +1,6 @@
 import { mostSecret, type Name } from "../names.ts";
-import type { Span } from "../span.ts";
-import { LINE_NUMBER, QUOTE } from "../values.ts";
+import { matchFrom, type Span } from "../span.ts";
+import { BREAK, GAP, LINE_NUMBER, QUOTE } from "../values.ts";
 
 /** The fields before and after one field, and the text that opens them all, such as `variable "name" {`. */
 interface Surroundings {
@@ -13,8 +13,13 @@ interface Surroundings {
 const REACH = 800;
 /** A field that names its record, whether in JSON, YAML, HCL, XML or flags. The name is the group. */
 const NAME_FIELD = new RegExp(
-  String.raw`(?:name|key|\bid|\barn|\btype|variable|label)(?:(?:${QUOTE})? {0,40}(?:=>|[:=>|│]) {0,40}|(?<=-\w{2,8}) )(?:${QUOTE})?((?<=["'])(?<!label\W{2,5})\w+(?: \w+){1,2}(?=\\*["'])|[\w./:@-]{2,200}(?! [a-z]{2}|[\w./:@(-]))`,
+  String.raw`(?:name|key|\barn|\btype|variable|label)(?:(?:${QUOTE})? {0,40}(?:=>|[:=>|│]) {0,40}|(?<=-\w{2,8}) )(?:${QUOTE})?((?<=["'])(?<!label\W{2,5})\w+(?: \w+){1,2}(?=\\*["'])|[\w./:@-]{2,200}(?! [a-z]{2}|[\w./:@(-]))`,
   "gi",
+);
+/** The word directly before a `value` field counts as a name, whatever field it is in. */
+const WORD_BEFORE = new RegExp(
+  String.raw`(?=[vV]alue)(?<=([\w-]{2,80})(?:${QUOTE})?,?${GAP}(?:${BREAK})?(?:${QUOTE})?)`,
+  "y",
 );
 /** A heading that names what it opens: `name:`, `"name": {`, `variable "name" {` or `name = Field(`. */
 const HEADING_NAME =
@@ -27,11 +32,11 @@ const HAS_CHOICES = /\b(?:choices|enum)"?:/;
 const COOKIE_FIELD =
   /\b(?:http_?only|same_?site|host_?only)\b|\bdomain\b(?=[\s\S]{0,400}\b(?:path|expir))|^cookies\b/i;
 
-/** Returns the name of a secret, if the record that holds the `value` field at `field` has one. */
+/** Returns the name of a secret, if the record whose `value` field lies at `start` to `end` has one. */
 export function nameOfRecord(text: string, [start, end]: Span): Name | undefined {
   // The same field again belongs to the next record. Stopping there keeps a long list linear.
   const again = text.slice(start, end + 1);
-  const earlier = text.slice(Math.max(0, start - REACH), start);
+  const earlier = text.slice(Math.max(0, start - REACH), start).replace(OLD_VALUE, "");
   const later = text.slice(end, end + REACH);
   const before = earlier.slice(earlier.lastIndexOf(again) + 1);
   const next = later.indexOf(again);
@@ -46,6 +51,7 @@ export function nameOfRecord(text: string, [start, end]: Span): Name | undefined
   const fields = next >= 0 && trailing.endsWith(again) ? leading : `${leading}\n${trailing}`;
 
   const names = [...fields.matchAll(NAME_FIELD)].map((field) => field[1] ?? "");
+  if (!OPENS_ITEM.test(line)) names.push(matchFrom(WORD_BEFORE, text, start)?.[1] ?? "");
   const [, ...headingNames] = HEADING_NAME.exec(heading.trimStart().slice(-120)) ?? [];
   return HAS_CHOICES.test(fields)
     ? undefined
@@ -59,12 +65,16 @@ export function nameAmong(names: readonly string[], fields: string): Name | unde
   return mostSecret(names);
 }
 
-const LINE_BREAK = new RegExp(String.raw`(?:\r?\n|(?:\\+r)?\\+n)(?:${LINE_NUMBER})?|^${LINE_NUMBER}`);
+/** What a tool puts in front of a line: its number, and after `grep` the file's name too. */
+const LINE_LABEL = String.raw`${LINE_NUMBER}|(?:[\w./-]{1,200}[:-])?\d{1,7}[:-]`;
+const LINE_BREAK = new RegExp(String.raw`(?:\r?\n|(?:\\+r)?\\+n)(?:${LINE_LABEL})?|^(?:${LINE_LABEL})`);
+/** In a diff, the old value on the line above the new one. */
+const OLD_VALUE = /\n-[^\n]*(?=\n\+[^\n]*$)/;
 /** Indentation, with the signs of a diff or a plan and the dash or brace that opens an item. */
 const MARGIN = String.raw`^[+-]?[ \t]*(?:[-+~{] +)*(?:[|│]+ *)?`;
 const WHOLE_MARGIN = new RegExp(MARGIN);
 const ONLY_MARGIN = new RegExp(`${MARGIN}(?:${QUOTE}|<)?$`);
-const OPENS_ITEM = /^[+-]?[ \t]*(?:- +(?![\w"]+ +=)|\{ )/;
+const OPENS_ITEM = /^[+-]?[ \t]*(?:- (?! |[\w"]+ +=)|\{ )/;
 
 const depthOf = (line: string): number => WHOLE_MARGIN.exec(line)?.[0].length ?? 0;
 
@@ -75,10 +85,10 @@ function fieldsByIndent(above: string[], line: string, below: string[]): Surroun
   let heading = "";
   const isFirst = OPENS_ITEM.test(line) && !above.at(-1)?.includes(" = ");
   for (const other of isFirst ? [] : above.reverse()) {
-    if (depthOf(other) > depth) continue;
+    if (depthOf(other) > depth || (depth > 0 && other.trim() === "")) continue;
     if (depthOf(other) < depth || other.trim() === "") {
       // The first line of a command or an element has fields of its own.
-      if (other.endsWith("\\") || other.endsWith("</name>")) fields.push(other);
+      if (/(?:\\|<\/name>|">)$/.test(other)) fields.push(other);
       heading = other;
       break;
     }

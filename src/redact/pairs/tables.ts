@@ -43,7 +43,7 @@ const NEXT_LINE = new RegExp(String.raw`(?:\r?\n|(?:\\r)?\\n)(?:${LINE_NUMBER})?
 const RULE = /^[-=+:|\s\u2500-\u257f]{3,}$/;
 const LABEL = /^(?!\/|.*\/.*\/)[\w\u00c0-\ud7a3\ufeff #*./()-]{0,40}$/;
 const ACCOUNT_COLUMN =
-  /^id$|name|user|login|mail|account|url|host|role|[账帐用][号户]|ユーザ|아이디|사용자|логин|пользовател/i;
+  /user|login|mail|account|url|host|role|[账帐用][号户]|ユーザ|아이디|사용자|логин|пользовател/i;
 const VALUE_COLUMN = /^\**(?:output|parameter)?[_ ]?value\**$/i;
 
 /**
@@ -76,7 +76,9 @@ export function readTable(text: string, at: number): { pairs: Pair[]; end: numbe
   const beside = mayBeCode ? [] : pairsBeside(first);
   if (!isHeader || line.endsWith(",") || followsRow(text, first, style.cell)) return { pairs: beside, end };
   const rows = readRows(text, first, style);
-  const listsAccounts = !mayBeCode && labels.some((label) => ACCOUNT_COLUMN.test(label));
+  const listsAccounts =
+    !mayBeCode &&
+    (/^(?:id|name)$/i.test(labels[0] ?? "") || labels.some((label) => ACCOUNT_COLUMN.test(label)));
   const pairs = [...beside, ...pairsBelow(labels, rows, listsAccounts), ...rows.flatMap(pairsBeside)];
   return { pairs, end: rows.at(-1)?.end ?? end };
 }
@@ -161,8 +163,8 @@ function pairsBelow(labels: string[], rows: Row[], listsAccounts: boolean): Pair
           others.filter((other) => NAME_CELL.test(other)),
           `${header} ${others.join(" ")}`,
         );
-      // In a table of accounts any word is a password, but a `Secret` column often lists names.
-      const isData = isValue || (listsAccounts && !/^secret$/i.test(label));
+      // In a table of accounts any word is a password, but a `Secret` or `Token` column often lists names.
+      const isData = isValue || (listsAccounts && /pass|pw|[^ -~]/i.test(label));
       return owner && cells[column] ? pairOf(owner, cells[column], isData) : [];
     });
   });
