@@ -19,7 +19,7 @@ export interface Subagent {
   type: string;
   /** The tool call that started it. */
   callId?: string | undefined;
-  /** The subagent that delegated to it, if the root conversation did not. */
+  /** The subagent that delegated to it. The root conversation is named only by a host that raises `listening`. */
   parentId?: string | undefined;
   /** Reads what its parent has asked of it, oldest first, with any brief still attached. */
   readTasks?(): Promise<string[]>;
@@ -61,6 +61,12 @@ export interface Starting {
   readTool: string;
   /** The host will offer its report for replacement. */
   canReplaceReport?: boolean;
+  /** The call that started it, from a host that lets a brief be built only now. Its channel is `file`. */
+  delegation?: Delegating | undefined;
+  /** The same as in `Reporting`. */
+  turn?: string | undefined;
+  /** The same as in `Listening`. */
+  hearsLate?: boolean;
 }
 
 /** A subagent is about to open a file that may be its brief. */
@@ -91,6 +97,10 @@ export interface Reporting {
   isWaiting: boolean;
   /** The host delivers only about this many characters, and raises no event when they arrive. */
   cutAt?: number | undefined;
+  /** The host raises no event when the report arrives, although it delivers all of it. */
+  arrivesUnseen?: boolean;
+  /** Names the task that it answers, where the host can give an agent another task without raising `starting`. */
+  turn?: string | undefined;
   /** Whether the agent has used up its turns, so that it could not answer again. */
   isLastTurn?(workspace: Workspace): Promise<boolean>;
   /** Whether the parent will get this text. The host may look harder for a long one. */
@@ -153,6 +163,17 @@ export type Arrived = { kind: "arrived"; arrivals: readonly Arrival[] };
 /** The user has written something. */
 type Prompted = { kind: "prompted" };
 
+/** An agent, or the root conversation, can now be told of its subagents' reports, whose arrival raises no event. */
+export interface Listening {
+  kind: "listening";
+  /** The `parentId` of its subagents. */
+  agentId: string;
+  /** The host may give subrief no other way to reach it before those reports come. */
+  hearsLate?: boolean;
+  /** What it has just read. */
+  read?: FileRead | undefined;
+}
+
 /** An agent has read a file that may be a saved report. */
 export type FileRead = { kind: "file-read"; callId: string | undefined; path: string; content: string };
 
@@ -167,6 +188,7 @@ export type HookEvent =
   | Failed
   | Arrived
   | Prompted
+  | Listening
   | FileRead;
 
 /** What subrief asks of the host. There is no way to spell "allow", because subrief never grants a permission. */

@@ -6,7 +6,7 @@ import { checkBriefArrived } from "./brief-files.ts";
 import type { EventContext } from "./context.ts";
 import type { Reporting } from "./events.ts";
 import type { Run, Terms } from "./runs.ts";
-import { sizeOf, termsForReport } from "./terms.ts";
+import { sizeOf, storedTerms, termsForReport } from "./terms.ts";
 
 type Verdict = Pick<ReportEntry, "fate" | "path" | "reason">;
 type Measured = Reporting & { report: string; terms: Terms };
@@ -14,7 +14,10 @@ type Measured = Reporting & { report: string; terms: Terms };
 /** Measures a report that is about to be delivered. Returns the words that send it back, or undefined to let it go. */
 export async function guardReport(context: EventContext, event: Reporting): Promise<string | undefined> {
   const { agent, via: route, report } = event;
-  const run = context.runs.current(agent.id);
+  const run =
+    event.turn === undefined
+      ? context.runs.current(agent.id)
+      : context.runs.ofTurn(agent.id, event.turn, (last) => storedTerms(context, last, agent.type));
   if (event.mayBeHelper && !run.wasSeenStarting) return undefined;
   run.stop(route === "handback" ? "handed-back" : event.isWaiting ? "waited" : "finished");
   checkBriefArrived(context, agent);
@@ -53,10 +56,11 @@ export async function guardReport(context: EventContext, event: Reporting): Prom
 async function judge(context: EventContext, run: Run, event: Measured): Promise<Verdict> {
   const { agent, report, terms, mayBeRetry, cutAt } = event;
   const tokens = sizeOf(report, terms);
+  const arrivesUnseen = event.arrivesUnseen === true || cutAt !== undefined;
   if (run.wasSentBack) {
     run.answer();
     // No later event will show this answer, so this is the moment to see that it names the path.
-    const path = cutAt === undefined ? undefined : run.keptReport()?.path;
+    const path = arrivesUnseen ? run.keptReport()?.path : undefined;
     if (path !== undefined && report.slice(0, cutAt).includes(path)) run.announce();
     return { fate: "second" };
   }
@@ -74,14 +78,7 @@ async function judge(context: EventContext, run: Run, event: Measured): Promise<
   const path = (await import("./save-report.ts")).saveReport(context, agent, report);
   if (path === undefined) return { fate: "let-through", reason: "it could not be saved" };
   const { type: agentType, callId, parentId } = agent;
-  const claim = run.sendBack({
-    path,
-    tokens,
-    agentType,
-    callId,
-    parentId,
-    arrivesUnseen: cutAt !== undefined,
-  });
+  const claim = run.sendBack({ path, tokens, agentType, callId, parentId, arrivesUnseen });
   if (claim === "lost") return { fate: "second", path };
   return claim === "won"
     ? { fate: "sent-back", path }

@@ -1,8 +1,10 @@
+import { existsSync } from "node:fs";
 import { readBriefFirst } from "../brief/wording.ts";
 import { contract } from "../report/wording.ts";
-import { briefFileFor, isBriefWaiting, openBrief } from "./brief-files.ts";
+import { briefFileFor, isBriefWaiting, openBrief, placeBrief } from "./brief-files.ts";
 import type { EventContext } from "./context.ts";
-import type { Effect, HookEvent, Starting } from "./events.ts";
+import type { Delegating, Effect, HookEvent, Starting } from "./events.ts";
+import { notesForParent } from "./listening.ts";
 import { offeredTerms, settleRoute } from "./terms.ts";
 import { notesOnUntold } from "./untold.ts";
 
@@ -26,6 +28,9 @@ export async function respond(context: EventContext, event: HookEvent): Promise<
       return (await import("./deliver.ts")).deliverReport(context, event);
     case "prompted":
       return { notes: notesOnUntold(context, "prompt") };
+    case "listening":
+      if (event.read) await respond(context, event.read);
+      return { notes: await notesForParent(context, event) };
     default:
       return (await import("./arrival.ts")).followReport(context, event);
   }
@@ -37,10 +42,8 @@ export async function respond(context: EventContext, event: HookEvent): Promise<
  */
 async function startRun(context: EventContext, event: Starting): Promise<Effect> {
   const { id, type: agentType } = event.agent;
-  const { run, terms, isResumed } = context.runs.start(
-    id,
-    offeredTerms(context, agentType, event.canReplaceReport),
-  );
+  const offered = offeredTerms(context, agentType, event.canReplaceReport);
+  const { run, terms, isResumed } = context.runs.start(id, offered, event.turn);
   // A subagent that was waiting for its own child is started again when that child's report comes.
   const notes = isResumed ? (await import("./arrival.ts")).notesOnChildren(context, id) : [];
   const { briefs } = context.settingsFor(agentType);
@@ -48,7 +51,8 @@ async function startRun(context: EventContext, event: Starting): Promise<Effect>
 
   const { folder } = context.session;
   const to = "subagent";
-  if (briefs && !isResumed && !event.inheritsContext && folder && isBriefWaiting(folder, id)) {
+  if (event.delegation) await takeDelegation(context, event.delegation, { id, isResumed });
+  if (briefs && !isResumed && !event.inheritsContext && folder && mayHaveBrief(folder, event)) {
     const order = readBriefFirst(briefFileFor(folder, id), event.readTool);
     notes.push(context.recordNote(order, { agentType, about: "brief", to }));
   }
@@ -56,5 +60,24 @@ async function startRun(context: EventContext, event: Starting): Promise<Effect>
     notes.push(
       context.recordNote(contract(terms, context.runs.hasOwnBudgets()), { agentType, about: "contract", to }),
     );
+  if (event.hearsLate) notes.push(...(await notesForParent(context, { agentId: id, hearsLate: true })));
   return { notes };
+}
+
+/** Does for a subagent that has started what `delegating` does beforehand. Its parent can no longer be answered. */
+async function takeDelegation(
+  context: EventContext,
+  delegation: Delegating,
+  { id: agentId, isResumed }: { id: string; isResumed: boolean },
+): Promise<void> {
+  settleRoute(context, delegation);
+  if (isResumed || delegation.hasContext) return;
+  const { sendBrief } = await import("./send-brief.ts");
+  await sendBrief(context, delegation, { tellsParent: false });
+  if (context.session.folder) placeBrief(context.session.folder, { callId: delegation.callId, agentId });
+}
+
+/** A brief that was built at the start is in place by now. Any other may still wait under its call's id. */
+function mayHaveBrief(folder: string, { agent, delegation }: Starting): boolean {
+  return delegation ? existsSync(briefFileFor(folder, agent.id)) : isBriefWaiting(folder, agent.id);
 }

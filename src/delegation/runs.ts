@@ -61,12 +61,22 @@ export class Runs {
 
   /**
    * Opens a run on the `offered` terms. If the agent's current run is not over, this is its start seen twice or the
-   * end of a wait, and that run goes on with the terms that it has.
+   * end of a wait, and that run goes on with the terms that it has. Where the host names the `turn`, that decides.
    */
-  start(agentId: string, offered: Terms): { run: Run; terms: Terms; isResumed: boolean } {
+  start(agentId: string, offered: Terms, turn?: string): { run: Run; terms: Terms; isResumed: boolean } {
     const current = this.current(agentId);
-    const run = current.wasSeenStarting && !current.isOver ? current : this.#run(agentId, current.number + 1);
-    return { run, terms: run.open(offered), isResumed: run.number > 1 || run.hasWaited };
+    const next = this.#run(agentId, current.number + 1);
+    const goesOn = current.wasSeenStarting && (turn === undefined ? !current.isOver : current.takeTurn(turn));
+    const run = goesOn ? current : next;
+    const terms = run.open(offered);
+    if (turn !== undefined) run.takeTurn(turn);
+    return { run, terms, isResumed: run.number > 1 || run.hasWaited };
+  }
+
+  /** Returns the run of an agent's `turn`. A turn that began with no start opens a run on the terms that follow from the last. */
+  ofTurn(agentId: string, turn: string, termsAfter: (last: Run) => Terms): Run {
+    const current = this.current(agentId);
+    return current.takeTurn(turn) ? current : this.start(agentId, termsAfter(current), turn).run;
   }
 
   current(agentId: string): Run {
@@ -252,6 +262,12 @@ export class Run {
     return (isOpen && this.terms()) || offered;
   }
 
+  /** Ties the run to one of its agent's turns. Returns false if it belongs to another. */
+  takeTurn(turn: string): boolean {
+    const name = this.#name("turn");
+    return this.#files.claim(name, { turn }) !== "lost" || (this.#files.read(name)?.turn ?? turn) === turn;
+  }
+
   terms(): Terms | undefined {
     const record = this.wasSeenStarting ? this.#files.read(this.#name("started")) : undefined;
     const [passTokens, fileTokens] = [asNumber(record?.passTokens), asNumber(record?.fileTokens)];
@@ -322,7 +338,7 @@ export class Run {
     return this.#files.claim(this.#name(milestone));
   }
 
-  #name(suffix: Milestone | "saved"): string {
+  #name(suffix: Milestone | "saved" | "turn"): string {
     return `${this.number}.${suffix}`;
   }
 }

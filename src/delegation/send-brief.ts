@@ -20,7 +20,11 @@ const MAX_REASON_CHARS = 300;
 const LONG_BRIEF_TOKENS = 1000;
 
 /** Gives a call its brief, and tells the parent how that went. */
-export async function sendBrief(context: EventContext, asked: Delegating): Promise<Effect> {
+export async function sendBrief(
+  context: EventContext,
+  asked: Delegating,
+  { tellsParent }: { tellsParent: boolean } = { tellsParent: true },
+): Promise<Effect> {
   const event = { ...asked, agentType: spellAgentType(context.config, asked.agentType) };
   const { callId, task, agentType, channel, remote } = event;
   const settings = context.settingsFor(agentType);
@@ -31,6 +35,7 @@ export async function sendBrief(context: EventContext, asked: Delegating): Promi
 
   const allowance = allowanceFor(task, settings);
   const outcome = await prepareBrief(context, event, allowance);
+  if (!tellsParent) return {};
   const told = outcome.ok ? appendedNote(outcome.brief, allowance.style) : failedNote(outcome.reason);
   const note = settings.gist ? `${told} ${GIVE_GIST}` : told;
   const notes = [context.recordNote(note, { agentType, about: "brief", to: "parent" })];

@@ -46,7 +46,7 @@ async function handle(named: Host, eventName: string, plugin: boolean): Promise<
   try {
     const payload = await readPayload();
     if (named === DEFAULT_HOST) host = HOSTS.find((other) => other.recognizes?.(payload, env)) ?? named;
-    exchange = host.decode(eventName, payload, env);
+    exchange = ((host !== named && host.decodeAdopted) || host.decode)(eventName, payload, env);
     if (exchange === undefined) return;
     context = contextFor(exchange.session);
     const event = context.config.settings.enabled ? await exchange.readEvent() : undefined;

@@ -21,6 +21,8 @@ export interface Host {
   decode(eventName: string, payload: JsonObject, env: Env): Exchange | undefined;
   /** Whether it sent this payload to a hook that names no host. Some hosts load the default host's hooks. */
   recognizes?(payload: JsonObject, env: Env): boolean;
+  /** Stands in for `decode` on a payload that it has recognized. The default host's hooks may get fewer events than its own. */
+  decodeAdopted?: Host["decode"];
   loadRegistrar(): Promise<Registrar>;
   loadTranscripts(): Promise<Transcripts>;
   /** Plays the host's part in one delegation against this executable's own hook, in an empty `folder`. Only the default host needs it. */

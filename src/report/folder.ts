@@ -30,11 +30,12 @@ function slugOf(agentType: string): string {
   return dashed.slice(0, 48).replace(/^-|-$/g, "") || "agent";
 }
 
+const TIME_ORDERED_UUID = /^[\da-f]{8}-[\da-f]{4}-7[\da-f]{3}-[\da-f]{4}-[\da-f]{12}$/i;
+
+/** Takes eight characters of an id. A version 7 UUID opens with the time, so only its end tells agents apart. */
 function shortId(id: string): string {
-  return id
-    .toLowerCase()
-    .replace(/[^a-z0-9]/g, "")
-    .slice(0, 8);
+  const plain = id.toLowerCase().replace(/[^a-z0-9]/g, "");
+  return TIME_ORDERED_UUID.test(id) ? plain.slice(-8) : plain.slice(0, 8);
 }
 
 /** A folder of one subagent's reports, as subrief and agent-return name it. */

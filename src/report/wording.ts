@@ -78,6 +78,11 @@ export function advanceNote(agentId: string, path: string): string {
   return `[subrief] If the report of agent ${agentId} has to be shortened, its full text will be at ${path}`;
 }
 
+/** For a parent that subrief may not reach again before its subagents report. */
+export function folderNote(folder: string): string {
+  return `[subrief] If a subagent fails or its report is shortened, look for its full report in the newest folder under ${folder}`;
+}
+
 /** Opens a digest. The path comes last, so that nothing can be taken for a part of it. */
 export function digestHeading(tokens: number, path: string): string {
   return `[subrief] This is a digest of a ${tokens}-token report. Each gap gives its lines in the report, saved in full at ${path}`;
