@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import type { AgentSettings } from "../config/settings.ts";
-import { isOneJsonValue } from "../report/budget.ts";
+import { isOneJsonValue, WHOLE_UP_TO_BUDGETS } from "../report/budget.ts";
 import { digestOf } from "../report/digest/digest.ts";
 import { errorCode, errorMessage } from "../system/errors.ts";
 import { readBytes } from "../system/files.ts";
@@ -10,8 +10,6 @@ import { countWithNoun, paragraph, percent, screen } from "./layout.ts";
 import { plainLines, print, printable, printJson } from "./terminal.ts";
 
 const LARGEST_REPORT_BYTES = 64 * 1024 * 1024;
-/** A report of up to this many times the budget passes whole, since cutting it would save too little. */
-const PASS_FACTOR = 1.5;
 /** These options say how a brief is made, and mean nothing for a digest. */
 const BRIEF_OPTIONS = ["transcript", "mode", "grep"];
 
@@ -42,7 +40,8 @@ export function previewReport(file: string, flags: Flags, settings: AgentSetting
     return 0;
   }
   const [reportTokens, digestTokens] = [countTokens(report), countTokens(digest)];
-  const passesWhole = reportTokens <= budget * PASS_FACTOR ? "short" : isOneJsonValue(report) ? "json" : null;
+  const passesWhole =
+    reportTokens <= budget * WHOLE_UP_TO_BUDGETS ? "short" : isOneJsonValue(report) ? "json" : null;
   const preview: ReportPreview = { report: path, budget, reportTokens, digestTokens, passesWhole, digest };
   if (flags.has("json")) printJson({ formatVersion: 1, ...preview });
   else print(reportScreen(preview));
@@ -67,7 +66,7 @@ function readReport(path: string): string {
 function reportScreen({ report, budget, reportTokens, digestTokens, passesWhole }: ReportPreview): string {
   const share = percent(digestTokens / reportTokens);
   const outcome = {
-    short: `The hook would let this report pass whole: it is within ${PASS_FACTOR} times the budget.`,
+    short: `The hook would let this report pass whole: it is within ${WHOLE_UP_TO_BUDGETS} times the budget.`,
     json: "The hook would let this report pass whole: it is one JSON value, which a cut would break.",
     digest: `The hook would save this report and deliver the digest, ${share} of its size.`,
   }[passesWhole ?? "digest"];

@@ -10,6 +10,7 @@ import { CONFIG } from "./config.ts";
 import { DEMO } from "./demo.ts";
 import { DOCTOR } from "./doctor.ts";
 import { INSTALL, MODE_COMMANDS, statusWithOffer } from "./install.ts";
+import { LOG } from "./log.ts";
 import { PREVIEW } from "./preview.ts";
 import { REPORTS } from "./reports.ts";
 import { SETUP } from "./setup.ts";
@@ -86,6 +87,7 @@ const VERBS: readonly Command[] = [
   CONFIG,
   AUDIT,
   STATS,
+  LOG,
   REPORTS,
   SHOW,
   PREVIEW,

@@ -1,17 +1,26 @@
 import { readFileSync } from "node:fs";
+import type { PastDelegation } from "../delegation/history.ts";
+import { Journal } from "../delegation/journal.ts";
+import type { Host } from "../hosts/host.ts";
 import { reportsNamed, type SavedReport, savedReportsIn } from "../report/listing.ts";
 import { countTokens } from "../system/text.ts";
-import { type Command, currentWorkspace, JSON_OPTION } from "./command.ts";
+import { type Command, currentWorkspace, type Flags, JSON_OPTION } from "./command.ts";
+import { delegationsOf } from "./log.ts";
 import { reportFolders } from "./reports.ts";
 import { oneLine, plainLines, printJson } from "./terminal.ts";
 
 export const SHOW: Command = {
   usage: "show <id>",
-  summary: "Print a saved report, by its id or `last`",
-  options: [{ flag: "--raw", help: "Print it byte for byte, control sequences too" }, JSON_OPTION],
-  examples: ["subrief show last", "subrief show a41c659e --raw > report.md"],
+  summary: "Print a saved report or a brief, by its id or `last`",
+  options: [
+    { flag: "--brief", help: "Print the brief that this subagent was given" },
+    { flag: "--raw", help: "Print it byte for byte, control sequences too" },
+    JSON_OPTION,
+  ],
+  examples: ["subrief show last", "subrief show last --brief", "subrief show a41c659e --raw > report.md"],
   async run([wanted = ""], flags, host) {
     const workspace = currentWorkspace(host);
+    if (flags.has("brief")) return showBrief(wanted, flags, host);
     const report = choose(
       wanted,
       savedReportsIn(await reportFolders(host, workspace)),
@@ -20,11 +29,50 @@ export const SHOW: Command = {
     const bytes = readFileSync(report.path);
     const text = bytes.toString();
     if (flags.has("json")) printJson({ formatVersion: 1, ...report, tokens: countTokens(text), text });
-    else if (flags.has("raw")) process.stdout.write(bytes);
-    else process.stdout.write(plainLines(text) + (process.stdout.isTTY && !text.endsWith("\n") ? "\n" : ""));
+    else printText(text, flags.has("raw") ? bytes : undefined);
     return 0;
   },
 };
+
+/** Prints the `raw` bytes as they are, or else the text without anything that could steer a terminal. */
+function printText(text: string, raw: string | Buffer | undefined): void {
+  process.stdout.write(raw ?? plainLines(text) + (process.stdout.isTTY && !text.endsWith("\n") ? "\n" : ""));
+}
+
+function showBrief(wanted: string, flags: Flags, host: Host): number {
+  const workspace = currentWorkspace(host);
+  const delegation = chooseDelegation(wanted, delegationsOf(host, workspace), workspace.projectRoot);
+  const { id, session, callId, briefTokens } = delegation;
+  const text = briefTokens ? new Journal(workspace.dataDir, session).brief(callId ?? "") : "";
+  if (text === undefined)
+    throw new Error(`The brief of ${id} is no longer kept. Briefs are deleted after a week.`);
+  if (flags.has("json")) printJson({ formatVersion: 1, ...delegation, text });
+  else if (text === "") process.stderr.write(`Subagent ${id} got no brief, only its task.\n`);
+  else printText(text, flags.has("raw") ? text : undefined);
+  return 0;
+}
+
+function chooseDelegation(
+  wanted: string,
+  all: readonly PastDelegation[],
+  projectRoot: string,
+): PastDelegation {
+  const own = all.filter(({ project }) => project === projectRoot);
+  // A later report of the same subagent has its id with a number added.
+  const name = wanted === "last" ? (own.at(-1) ?? all.at(-1))?.id : wanted.replace(/-\d{1,3}$/, "");
+  const isNamed = ({ id, agentId, callId }: PastDelegation): boolean =>
+    Boolean(name) && (id.startsWith(name ?? "") || agentId === wanted || callId === wanted);
+  const matches = all.filter(isNamed);
+  const ids = [...new Set(matches.map(({ id }) => id))];
+  if (ids.length > 1)
+    throw new Error(
+      `"${oneLine(wanted)}" fits several subagents. Name one, such as: ${ids.slice(0, 6).join(", ")}`,
+    );
+  // Only an agent's first run has a brief.
+  const found = matches.find(({ briefTokens }) => briefTokens) ?? matches[0];
+  if (found) return found;
+  throw new Error(`No delegation is called "${oneLine(wanted)}". \`subrief log --all\` lists them.`);
+}
 
 function choose(wanted: string, reports: readonly SavedReport[], projectRoot: string): SavedReport {
   const newest = reports.find(({ project }) => project === projectRoot) ?? reports[0];

@@ -10,9 +10,11 @@ import { listFolder } from "../system/files.ts";
 import { safeName } from "../system/text.ts";
 import { writeAtomic } from "../system/write-atomic.ts";
 import type { EventContext } from "./context.ts";
-import type { OpeningFile, Subagent } from "./events.ts";
+import type { OpeningFile, Starting, Subagent } from "./events.ts";
 
 const WAITING = "waiting-";
+const SAMPLED_LINES = 40;
+const SAMPLE_CHARS = 60;
 
 export function briefFileFor(folder: string, agentId: string): string {
   return join(folder, `${safeName(agentId)}.md`);
@@ -31,6 +33,15 @@ export function leaveBrief(folder: string, callId: string, brief: string): numbe
 /** Deletes the brief of a call that failed. While it waits, every subagent that starts is sent to look for one. */
 export function withdrawBrief(folder: string, callId: string): void {
   rmSync(waitingFile(folder, callId), { force: true });
+}
+
+/** Deletes each waiting brief whose call the host has refused. */
+export function withdrawRefusedBriefs(context: EventContext, folder: string, { wasRefused }: Starting): void {
+  for (const name of wasRefused ? listFolder(folder) : []) {
+    const callId =
+      name.startsWith(WAITING) && name.endsWith(".md") && name.slice(WAITING.length, -".md".length);
+    if (callId && wasRefused?.(callId, context.journal.call(callId)?.callerId)) withdrawBrief(folder, callId);
+  }
 }
 
 /** Whether some brief in this conversation may be this agent's. */
@@ -76,7 +87,17 @@ export function checkBriefArrived(context: EventContext, agent: Subagent, callId
   const parts = callId === undefined ? undefined : context.runs.uncheckedBrief(callId);
   if (callId === undefined || parts === undefined) return;
   const laterParts = Array.from({ length: parts - 1 }, (_, index) => laterPartHeading(parts - index));
-  const arrived = agent.hasReceived?.([...laterParts, FRAME_OPEN]);
+  const arrived = agent.hasReceived?.([
+    ...laterParts,
+    ...samplesOf(context.journal.brief(callId) ?? FRAME_OPEN),
+  ]);
   if (arrived === undefined || !context.runs.settleBrief(callId, agent, arrived)) return;
   context.record({ kind: "delivery", agentId: agent.id, agentType: agent.type, toolUseId: callId, arrived });
+}
+
+/** Picks the starts of lines from all over a brief, its last among them, so that a partial reading lacks some. */
+function samplesOf(brief: string): string[] {
+  const lines = brief.split(/[\r\n]+/).map((line) => line.trim().slice(0, SAMPLE_CHARS));
+  const step = Math.ceil(lines.length / SAMPLED_LINES);
+  return lines.filter((_, index) => index % step === 0 || index === lines.length - 1);
 }

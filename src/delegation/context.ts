@@ -6,6 +6,7 @@ import { errorMessage } from "../system/errors.ts";
 import type { Env } from "../system/process.ts";
 import { countTokens } from "../system/text.ts";
 import type { Session } from "./events.ts";
+import { Journal } from "./journal.ts";
 import { Runs } from "./runs.ts";
 
 const MAX_MESSAGE_CHARS = 500;
@@ -28,6 +29,7 @@ export class EventContext {
   readonly workspace: Workspace;
   readonly config: Config;
   readonly runs: Runs;
+  readonly journal: Journal;
   readonly entries: Entry[] = [];
 
   constructor({ eventName, env, session, workspace, plugin }: ContextOptions) {
@@ -37,6 +39,7 @@ export class EventContext {
     this.workspace = workspace;
     this.config = loadConfig(env, workspace, { plugin });
     this.runs = new Runs(workspace.dataDir, session);
+    this.journal = new Journal(workspace.dataDir, session.id);
   }
 
   settingsFor(agentType: string): AgentSettings {

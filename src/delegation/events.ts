@@ -31,6 +31,8 @@ export interface Subagent {
 export interface Delegating {
   kind: "delegating";
   callId: string;
+  /** The subagent that makes the call, if the root conversation does not. */
+  callerId?: string | undefined;
   /** The host's name for the tool that was called. */
   tool: string;
   task: string;
@@ -67,6 +69,8 @@ export interface Starting {
   turn?: string | undefined;
   /** The same as in `Listening`. */
   hearsLate?: boolean;
+  /** Whether an earlier call was refused, so that no subagent will come for its brief. */
+  wasRefused?(callId: string, callerId: string | undefined): boolean;
 }
 
 /** A subagent is about to open a file that may be its brief. */
@@ -174,8 +178,17 @@ export interface Listening {
   read?: FileRead | undefined;
 }
 
+/** The root conversation has been compacted, and may have lost the paths of saved reports. */
+type Compacted = { kind: "compacted" };
+
 /** An agent has read a file that may be a saved report. */
-export type FileRead = { kind: "file-read"; callId: string | undefined; path: string; content: string };
+export type FileRead = {
+  kind: "file-read";
+  callId: string | undefined;
+  callerId?: string | undefined;
+  path: string;
+  content: string;
+};
 
 export type HookEvent =
   | Delegating
@@ -189,6 +202,7 @@ export type HookEvent =
   | Arrived
   | Prompted
   | Listening
+  | Compacted
   | FileRead;
 
 /** What subrief asks of the host. There is no way to spell "allow", because subrief never grants a permission. */

@@ -1,17 +1,19 @@
 import { existsSync } from "node:fs";
 import { readBriefFirst } from "../brief/wording.ts";
+import { spellAgentType } from "../config/load-config.ts";
 import { contract } from "../report/wording.ts";
-import { briefFileFor, isBriefWaiting, openBrief, placeBrief } from "./brief-files.ts";
+import { briefFileFor, isBriefWaiting, openBrief, placeBrief, withdrawRefusedBriefs } from "./brief-files.ts";
 import type { EventContext } from "./context.ts";
 import type { Delegating, Effect, HookEvent, Starting } from "./events.ts";
 import { notesForParent } from "./listening.ts";
 import { offeredTerms, settleRoute } from "./terms.ts";
-import { notesOnUntold } from "./untold.ts";
+import { notesOnCompaction, notesOnUntold } from "./untold.ts";
 
 /** Decides what to do about an event. Each step is imported on demand, so that a hook loads only its own code. */
 export async function respond(context: EventContext, event: HookEvent): Promise<Effect> {
   switch (event.kind) {
     case "delegating": {
+      await addToJournal(context, event);
       const route = settleRoute(context, event);
       return event.hasContext
         ? route
@@ -26,6 +28,8 @@ export async function respond(context: EventContext, event: HookEvent): Promise<
       return { sendBack: await (await import("./guard.ts")).guardReport(context, event) };
     case "delivering":
       return (await import("./deliver.ts")).deliverReport(context, event);
+    case "compacted":
+      return { notes: notesOnCompaction(context) };
     case "prompted":
       return { notes: notesOnUntold(context, "prompt") };
     case "listening":
@@ -34,6 +38,24 @@ export async function respond(context: EventContext, event: HookEvent): Promise<
     default:
       return (await import("./arrival.ts")).followReport(context, event);
   }
+}
+
+async function addToJournal(
+  context: EventContext,
+  { callId, callerId, agentType, description }: Delegating,
+): Promise<void> {
+  if (callId === "") return;
+  const redacted = description
+    ? (await import("../redact/redactor.ts")).createRedactor(context.env)(description)
+    : "";
+  context.journal.addCall({
+    callId,
+    callerId,
+    time: new Date().toISOString(),
+    project: context.workspace.projectRoot,
+    agentType: spellAgentType(context.config, agentType),
+    description: redacted,
+  });
 }
 
 /**
@@ -51,6 +73,7 @@ async function startRun(context: EventContext, event: Starting): Promise<Effect>
 
   const { folder } = context.session;
   const to = "subagent";
+  if (folder) withdrawRefusedBriefs(context, folder, event);
   if (event.delegation) await takeDelegation(context, event.delegation, { id, isResumed });
   if (briefs && !isResumed && !event.inheritsContext && folder && mayHaveBrief(folder, event)) {
     const order = readBriefFirst(briefFileFor(folder, id), event.readTool);

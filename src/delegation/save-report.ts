@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { resolveReportDir } from "../config/workspace.ts";
 import { reportFolderName } from "../report/folder.ts";
 import {
+  describeReports,
   escapesProject,
   isInLinkedWorktree,
   REPORT_FILE,
@@ -9,6 +10,7 @@ import {
   writeReport,
 } from "../report/store.ts";
 import { isWritableFolder } from "../system/files.ts";
+import { countTokens } from "../system/text.ts";
 import type { EventContext } from "./context.ts";
 import type { Subagent } from "./events.ts";
 
@@ -16,7 +18,11 @@ import type { Subagent } from "./events.ts";
 export function saveReport(context: EventContext, agent: Subagent, report: string): string | undefined {
   for (const folder of foldersFor(context, agent, context.runs.promisedReportTime(agent.id) ?? Date.now())) {
     try {
-      return writeReport(folder, report);
+      const path = writeReport(folder, report);
+      context.journal.addReport(path, countTokens(report));
+      const description = agent.callId && context.journal.call(agent.callId)?.description;
+      if (description) describeReports(folder, description);
+      return path;
     } catch (error) {
       context.recordError("report", error);
     }

@@ -100,6 +100,7 @@ async function buildBrief(
   const { source, archivePath } = loaded;
   const request = { ...allowance, task, archivePath, settings: config.settings, env, workspace };
   const { brief } = await selectBrief(source, request);
+  if (brief.text !== "") context.journal.addBrief(callId, brief.text);
   if (brief.text !== "" && !remote)
     runs.expectBrief(callId, channel === "file" ? leaveBrief(session.folder, callId, brief.text) : 1);
   return { ok: true, brief };

@@ -1,4 +1,4 @@
-import { rmSync, statSync } from "node:fs";
+import { chmodSync, existsSync, rmSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { listFolder } from "../system/files.ts";
 import { safeName } from "../system/text.ts";
@@ -6,25 +6,40 @@ import { Runs, STATE_FOLDERS } from "./runs.ts";
 
 const KEEP_MILLISECONDS = 7 * 24 * 60 * 60 * 1000;
 
-/** Deletes the state of each agent, and the state, briefs and archive of each conversation, that has been idle for a week. */
-export function sweepState(dataDir: string, { now, keep }: { now: number; keep: string }): void {
-  const idleIn = (name: string): string[] =>
-    listFolder(join(dataDir, name))
-      .map((owner) => join(dataDir, name, owner))
-      .filter(
-        (folder) => now - (statSync(folder, { throwIfNoEntry: false })?.mtimeMs ?? now) >= KEEP_MILLISECONDS,
-      );
-  for (const folder of idleIn(STATE_FOLDERS.sessions)) {
-    if (basename(folder) === safeName(keep)) continue;
-    const briefFolder = new Runs(dataDir, { id: basename(folder), folder: undefined }).briefFolder();
-    if (briefFolder !== undefined && basename(briefFolder) === "subrief") removeBriefs(briefFolder);
-    rmSync(folder, { recursive: true, force: true });
+/**
+ * Deletes the state of each agent, and the state, briefs and archive of each conversation but `keep`, that has been
+ * idle for a week at `now`. It goes on past what cannot be deleted, and returns those errors.
+ */
+export function sweepState(dataDir: string, { now, keep }: { now: number; keep?: string }): unknown[] {
+  const failures: unknown[] = [];
+  const attempt = (step: () => void): void => {
+    try {
+      step();
+    } catch (error) {
+      failures.push(error);
+    }
+  };
+  for (const kind of Object.values(STATE_FOLDERS)) {
+    for (const name of listFolder(join(dataDir, kind))) {
+      attempt(() => {
+        const folder = join(dataDir, kind, name);
+        const lastUse = statSync(folder, { throwIfNoEntry: false })?.mtimeMs ?? now;
+        if ((keep !== undefined && name === safeName(keep)) || !(now - lastUse >= KEEP_MILLISECONDS)) return;
+        // If its briefs cannot be deleted, the state stays too, so that the next sweep knows where they are.
+        if (kind === STATE_FOLDERS.sessions)
+          removeBriefs(new Runs(dataDir, { id: name, folder: undefined }).briefFolder());
+        rmSync(folder, { recursive: true, force: true });
+      });
+    }
   }
-  for (const folder of idleIn(STATE_FOLDERS.agents)) rmSync(folder, { recursive: true, force: true });
+  // An earlier release sometimes created the folder open to others.
+  if (existsSync(dataDir)) attempt(() => chmodSync(dataDir, 0o700));
+  return failures;
 }
 
 /** Deletes the briefs and archives in a conversation's folder. Reports lie in a folder below it, and stay. */
-function removeBriefs(folder: string): void {
+function removeBriefs(folder: string | undefined): void {
+  if (folder === undefined || basename(folder) !== "subrief") return;
   for (const name of listFolder(folder)) {
     if (/\.(?:md|txt|tmp)$/.test(name)) rmSync(join(folder, name), { force: true });
   }

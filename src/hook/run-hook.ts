@@ -1,11 +1,12 @@
-import { statSync } from "node:fs";
+import { mkdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { isSwitchedOff } from "../config/load-config.ts";
 import { EventContext } from "../delegation/context.ts";
-import type { Effect, Session } from "../delegation/events.ts";
+import type { Effect, HookEvent, Session } from "../delegation/events.ts";
 import { respond } from "../delegation/respond.ts";
 import type { Exchange, Host } from "../hosts/host.ts";
 import { DEFAULT_HOST, HOSTS } from "../hosts/list.ts";
+import type { EntrySource } from "../ledger/entry.ts";
 import { appendEntries, markFired } from "../ledger/files.ts";
 import { type JsonObject, parseObject } from "../system/json.ts";
 import { writeAtomic } from "../system/write-atomic.ts";
@@ -42,6 +43,7 @@ async function handle(named: Host, eventName: string, plugin: boolean): Promise<
   };
   let context: EventContext | undefined;
   let exchange: Exchange | undefined;
+  let event: HookEvent | undefined;
   let effect: Effect = {};
   try {
     const payload = await readPayload();
@@ -49,7 +51,7 @@ async function handle(named: Host, eventName: string, plugin: boolean): Promise<
     exchange = ((host !== named && host.decodeAdopted) || host.decode)(eventName, payload, env);
     if (exchange === undefined) return;
     context = contextFor(exchange.session);
-    const event = context.config.settings.enabled ? await exchange.readEvent() : undefined;
+    event = context.config.settings.enabled ? await exchange.readEvent() : undefined;
     if (event) effect = await respond(context, event);
   } catch (error) {
     context ??= contextFor(UNKNOWN_SESSION);
@@ -65,18 +67,39 @@ async function handle(named: Host, eventName: string, plugin: boolean): Promise<
   } catch (error) {
     context.recordError("hook", error);
   }
-  await leaveRecord(context, exchange?.route);
+  await leaveRecord(context, exchange?.route, {
+    host: host === DEFAULT_HOST ? undefined : host.name,
+    ...idsOf(event),
+  });
+}
+
+/** Returns the ids that let `log` and `stats` tie an event's entries to their delegation. */
+function idsOf(event: HookEvent | undefined): Partial<EntrySource> {
+  if (event === undefined) return {};
+  if ("agent" in event)
+    return { agentId: event.agent.id, toolUseId: event.agent.callId, parentId: event.agent.parentId };
+  return event.kind === "delegating" || event.kind === "file-read"
+    ? { toolUseId: event.callId, parentId: event.callerId }
+    : {};
 }
 
 /** Writes the event's entries to the ledger, and notes that the hook fired. */
-async function leaveRecord(context: EventContext, route: string | undefined): Promise<void> {
+async function leaveRecord(
+  context: EventContext,
+  route: string | undefined,
+  ids: Partial<EntrySource>,
+): Promise<void> {
   const { config, entries, session, workspace } = context;
   for (const { source, message } of config.problems.slice(0, MAX_RECORDED_PROBLEMS)) {
     if (context.runs.isFirst(source, message)) context.recordError("config", `${source}: ${message}`);
   }
-  if (config.settings.enabled) await cleanUpDaily(context);
+  await cleanUpDaily(context);
   if (entries.length > 0) {
-    appendEntries(workspace.dataDir, { session: session.id, project: workspace.projectRoot }, entries);
+    appendEntries(
+      workspace.ledgerDir,
+      { session: session.id, project: workspace.projectRoot, ...ids },
+      entries,
+    );
   }
   if (config.settings.enabled) markFired(workspace.dataDir, context.eventName);
   if (route && entries.some(({ kind }) => kind === "brief" || kind === "report"))
@@ -85,17 +108,25 @@ async function leaveRecord(context: EventContext, route: string | undefined): Pr
 
 /** Once a day, clears out old state and folds the ledger's old lines into totals. Otherwise it costs one `stat`. */
 async function cleanUpDaily(context: EventContext): Promise<void> {
-  const { dataDir } = context.workspace;
+  const { dataDir, ledgerDir } = context.workspace;
   const stamp = join(dataDir, "swept");
   try {
     const lastTime = statSync(stamp, { throwIfNoEntry: false })?.mtimeMs;
-    if (lastTime !== undefined && Math.abs(Date.now() - lastTime) < DAY_MILLISECONDS) return;
+    // What was stored before subrief was turned off still ages, but nothing is created for someone who has it off.
+    if (
+      lastTime === undefined
+        ? !context.config.settings.enabled
+        : Math.abs(Date.now() - lastTime) < DAY_MILLISECONDS
+    )
+      return;
+    mkdirSync(dataDir, { recursive: true, mode: 0o700 });
     writeAtomic(stamp, "");
     if (lastTime === undefined) return;
     const { sweepState } = await import("../delegation/sweep.ts");
     // Age is measured from the earlier of two readings, so one jump of the clock makes nothing old.
-    sweepState(dataDir, { now: Math.min(lastTime, Date.now()), keep: context.session.id });
-    (await import("../ledger/compact.ts")).compactLedger(dataDir);
+    const failures = sweepState(dataDir, { now: Math.min(lastTime, Date.now()), keep: context.session.id });
+    for (const failure of failures.slice(0, MAX_RECORDED_PROBLEMS)) context.recordError("hook", failure);
+    (await import("../ledger/compact.ts")).compactLedger(ledgerDir);
   } catch (error) {
     context.recordError("hook", error);
   }

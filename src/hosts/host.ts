@@ -2,6 +2,7 @@ import type { AuditedTranscripts, FoundTranscripts } from "../audit/transcripts.
 import type { Workspace } from "../config/workspace.ts";
 import type { ConversationSource } from "../conversation/chunk.ts";
 import type { Effect, HookEvent, Session } from "../delegation/events.ts";
+import type { ModelRequest } from "../ledger/re-reading.ts";
 import type { Registrar } from "../setup/registrar.ts";
 import type { JsonObject } from "../system/json.ts";
 import type { Env } from "../system/process.ts";
@@ -51,6 +52,11 @@ export interface Transcripts extends AuditedTranscripts {
   open(path: string): ConversationSource;
   /** Lists subrief's folder in each of this project's conversations. */
   sessionFolders(workspace: Workspace): string[];
+  /** Lists the model requests of a conversation or of one of its subagents. Undefined if that transcript is gone. */
+  requests?(
+    workspace: Workspace,
+    ids: { session: string; agentId: string | undefined },
+  ): ModelRequest[] | undefined;
   /** The variable that names the session in which a command runs. */
   sessionVariable: string;
   /** The largest transcript, and the longest line, that are read whole. */

@@ -64,11 +64,14 @@ function withOldDaysMerged(rows: readonly Row[]): Row[] {
   const days = rows.flatMap(({ day }) => (day === EARLIER ? [] : day)).sort();
   const lastMerged = days.at(-MAX_ROWS - 1) ?? "";
   const isOld = ({ day }: Row): boolean => day === EARLIER || day <= lastMerged;
-  const merged = [...Map.groupBy(rows.filter(isOld), (row) => row.agentType)].map(([agentType, old]) => ({
-    day: EARLIER,
-    agentType,
-    project: "",
-    counts: sumCounts(old.map((row) => row.counts)),
-  }));
+  const merged = [...Map.groupBy(rows.filter(isOld), (row) => `${row.host}/${row.agentType}`).values()].map(
+    (old) => ({
+      day: EARLIER,
+      agentType: old[0]?.agentType ?? "",
+      host: old[0]?.host,
+      project: "",
+      counts: sumCounts(old.map((row) => row.counts)),
+    }),
+  );
   return [...merged, ...rows.filter((row) => !isOld(row))];
 }

@@ -2,7 +2,7 @@
 export const LEDGER_VERSION = 1;
 
 /** A brief that was built for a delegation. */
-interface BriefEntry {
+export interface BriefEntry {
   kind: "brief";
   agentType: string;
   toolUseId: string;
@@ -27,7 +27,7 @@ export interface RemoteUsage {
 }
 
 /** Whether a brief was found in its subagent's transcript when that stopped. */
-interface DeliveryEntry {
+export interface DeliveryEntry {
   kind: "delivery";
   agentId: string;
   agentType: string;
@@ -106,6 +106,12 @@ export interface EntrySource {
   session: string;
   /** The project's root folder. */
   project: string;
+  /** The value of `--host`. The default host's lines have none. */
+  host?: string | undefined;
+  /** The subagent and the call that the event was about, and the subagent that delegated, as far as they were known. */
+  agentId?: string | undefined;
+  toolUseId?: string | undefined;
+  parentId?: string | undefined;
 }
 
 /** An entry as it is stored. `ts` is an ISO 8601 time in UTC. */

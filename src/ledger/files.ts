@@ -1,16 +1,16 @@
 import {
   closeSync,
+  constants,
   fstatSync,
   mkdirSync,
-  openSync,
   readdirSync,
   readSync,
   statSync,
-  writeFileSync,
   writeSync,
 } from "node:fs";
 import { join } from "node:path";
 import { isMissing } from "../system/errors.ts";
+import { openRegularFile } from "../system/files.ts";
 import { type JsonObject, parseObject } from "../system/json.ts";
 import { splitLines } from "../system/split-lines.ts";
 import { type Entry, type EntrySource, LEDGER_VERSION, type LedgerLine } from "./entry.ts";
@@ -24,7 +24,7 @@ export function appendEntries(dataDir: string, source: EntrySource, entries: rea
   const ts = new Date().toISOString();
   const lines = entries.map((entry) => `${JSON.stringify({ v: LEDGER_VERSION, ts, ...source, ...entry })}\n`);
   mkdirSync(dataDir, { recursive: true, mode: 0o700 });
-  const ledger = openSync(ledgerPath(dataDir), "a+", 0o600);
+  const ledger = openRegularFile(ledgerPath(dataDir), constants.O_RDWR | constants.O_APPEND);
   try {
     writeSync(ledger, (endsMidLine(ledger) ? "\n" : "") + lines.join(""));
   } finally {
@@ -145,7 +145,7 @@ function namesIn(folder: string): string[] {
 
 export function markFired(dataDir: string, event: string): void {
   mkdirSync(join(dataDir, "fired"), { recursive: true, mode: 0o700 });
-  writeFileSync(join(dataDir, "fired", event), "");
+  closeSync(openRegularFile(join(dataDir, "fired", event), constants.O_WRONLY | constants.O_TRUNC));
 }
 
 export function lastFired(dataDir: string, event: string): Date | undefined {

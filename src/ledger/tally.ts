@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { errorMessage, isMissing } from "../system/errors.ts";
-import { asNumber } from "../system/json.ts";
+import { asNumber, asString } from "../system/json.ts";
 import { localDay } from "../system/text.ts";
 import type { ArrivalEntry, LedgerLine, ReportEntry } from "./entry.ts";
 import { type History, ledgerPath, listHistory, readLedgerFile } from "./files.ts";
@@ -70,7 +70,7 @@ const FATE_COUNTS = {
 } as const;
 
 /** Adds ledger entries to totals. */
-class Tally {
+export class Tally {
   readonly #rows: Map<string, Row>;
   readonly #open: Map<string, OpenReport>;
   readonly #saved: SavedEntry[];
@@ -154,7 +154,7 @@ function countsOf(line: Exclude<LedgerLine, ReportEntry | ArrivalEntry>): Partia
     case "delivery":
       return line.arrived ? { briefsArrived: 1 } : { briefsMissed: 1 };
     case "note":
-      return { noteTokens: line.tokens };
+      return { noteTokens: line.tokens, parentNoteTokens: line.to === "parent" ? line.tokens : 0 };
     case "read-back":
       return { readBacks: 1, readBackTokens: line.tokens };
     case "error":
@@ -164,11 +164,11 @@ function countsOf(line: Exclude<LedgerLine, ReportEntry | ArrivalEntry>): Partia
 
 function placeOf(line: LedgerLine): Place {
   const agentType = line.kind === "error" ? "" : line.agentType.slice(0, 100);
-  return { day: localDay(line.ts), agentType, project: line.project };
+  return { day: localDay(line.ts), agentType, project: line.project, host: asString(line.host) };
 }
 
-function keyOf({ day, agentType, project }: Place): string {
-  return `${day}\0${agentType}\0${project}`;
+function keyOf({ day, agentType, project, host = "" }: Place): string {
+  return `${day}\0${agentType}\0${project}\0${host}`;
 }
 
 function reportKey({ session, agentId }: Line<ReportEntry | ArrivalEntry>): string {

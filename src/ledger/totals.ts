@@ -26,6 +26,8 @@ const COUNT_NAMES = [
   "briefsMissed",
   "rankerFallbacks",
   "noteTokens",
+  /** The part of `noteTokens` that went to parents. */
+  "parentNoteTokens",
   "readBacks",
   "readBackTokens",
   "errors",
@@ -49,6 +51,8 @@ export interface Place {
   /** Empty for what belongs to no agent. */
   agentType: string;
   project: string;
+  /** The default host's rows have none. */
+  host?: string | undefined;
 }
 
 export interface Row extends Place {
@@ -102,8 +106,11 @@ export function loadTotals(history: History): StoredTotals {
     if (content && isTotals(content)) return { totals: content, generation, damaged };
     damaged.push(path);
   }
-  const totals = { v: TOTALS_VERSION, parts: [], rows: [], runs: [], saved: [], skippedLines: 0 };
-  return { totals, generation: 0, damaged };
+  return { totals: emptyTotals(), generation: 0, damaged };
+}
+
+export function emptyTotals(): Totals {
+  return { v: TOTALS_VERSION, parts: [], rows: [], runs: [], saved: [], skippedLines: 0 };
 }
 
 function isTotals(content: JsonObject): content is JsonObject & Totals {

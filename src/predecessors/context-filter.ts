@@ -1,7 +1,7 @@
 // What the users of delegating-with-context rely on: its log, and that its briefs are recognised.
-
-import { appendFileSync, existsSync, mkdirSync } from "node:fs";
+import { closeSync, constants, existsSync, mkdirSync, writeSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { openRegularFile } from "../system/files.ts";
 import { type Env, envValue } from "../system/process.ts";
 
 // The predecessor appends a rule, context from the parent's session labelled as reference data, and the task again.
@@ -47,7 +47,9 @@ export function appendContextFilterLog(env: Env, globalDir: string, delegation: 
   const common = { ts: new Date().toISOString(), tool, session, budget, seconds: milliseconds / 1000 };
   const line = { ...common, ...(outcome.ok ? briefFields(outcome.brief) : { error: outcome.reason }) };
   mkdirSync(dirname(path), { recursive: true });
-  appendFileSync(path, `${JSON.stringify(line)}\n`, { mode: 0o600 });
+  const file = openRegularFile(path, constants.O_WRONLY | constants.O_APPEND);
+  writeSync(file, `${JSON.stringify(line)}\n`);
+  closeSync(file);
 }
 
 function briefFields({ chunkCount, keptIds, tokens, remote }: LoggedBrief): object {

@@ -1,5 +1,6 @@
 import { type Dirent, lstatSync, readdirSync, realpathSync, rmdirSync, rmSync, unlinkSync } from "node:fs";
 import { basename, join, relative } from "node:path";
+import { ABOUT_FILE } from "./store.ts";
 
 interface ReportOwner {
   agentType: string;
@@ -46,6 +47,8 @@ export interface ReportFolder {
   slug: string;
   runId: string;
   files: ReportFile[];
+  /** What a hook left half written when it was killed. */
+  drafts: ReportFile[];
   /** It holds what subrief wrote and nothing else, and no link leads to it. */
   isOurs: boolean;
 }
@@ -58,6 +61,8 @@ interface ReportFile {
 
 const FOLDER_NAME = /^(\d{4})(\d\d)(\d\d)-(\d\d)(\d\d)(\d\d)_([a-z0-9-]+)-([a-z0-9]{1,8})$/;
 const OWN_FILE = /^full-report(?:-\d+)?\.md$/;
+const DRAFT = /^(?:\.draft-\d+(?:\.\d+\.tmp)?|\.(?:gitignore|about\.json)\.\d+\.tmp)$/;
+const SIDE_FILES = [".gitignore", ABOUT_FILE];
 const DAY = 86_400_000;
 
 /** Lists the reports in a folder. Returns undefined unless `path` is a report folder that can be read. */
@@ -68,15 +73,19 @@ export function readReportFolder(path: string, base: string): ReportFolder | und
   try {
     if (!lstatSync(path).isDirectory()) return undefined;
     const entries = readdirSync(path, { withFileTypes: true });
-    const files = reportNames(entries, runId).map((name) => {
+    const dated = (name: string): ReportFile => {
       const changed = lstatSync(join(path, name)).mtimeMs;
       // Copying a project renews its files' times. A numbered report may really be later than its folder.
       const isRenewed = changed - named > DAY && !/^full-report-/.test(name);
       return { path: join(path, name), time: isRenewed ? named : changed };
-    });
+    };
+    const files = reportNames(entries, runId).map(dated);
+    const drafts = entries.flatMap((entry) =>
+      entry.isFile() && DRAFT.test(entry.name) ? dated(entry.name) : [],
+    );
     const isDirect = realpathSync(path) === join(realpathSync(base), relative(base, path));
     const isOurs = isDirect && entries.every(isOwnEntry);
-    return files.length > 0 ? { path, base, slug, runId, files, isOurs } : undefined;
+    return files.length + drafts.length > 0 ? { path, base, slug, runId, files, drafts, isOurs } : undefined;
   } catch {
     return undefined;
   }
@@ -87,8 +96,8 @@ export function deleteReportFolder({ path, base, files }: ReportFolder): void {
   const now = readReportFolder(path, base);
   if (!now?.isOurs || now.files.length !== files.length)
     throw new Error("it has changed since it was listed");
-  for (const file of files) unlinkSync(file.path);
-  rmSync(join(path, ".gitignore"), { force: true });
+  for (const file of [...files, ...now.drafts]) unlinkSync(file.path);
+  for (const name of SIDE_FILES) rmSync(join(path, name), { force: true });
   rmdirSync(path);
 }
 
@@ -101,5 +110,7 @@ function reportNames(entries: readonly Dirent[], runId: string): string[] {
 }
 
 function isOwnEntry(entry: Dirent): boolean {
-  return entry.isFile() && (OWN_FILE.test(entry.name) || entry.name === ".gitignore");
+  return (
+    entry.isFile() && (OWN_FILE.test(entry.name) || DRAFT.test(entry.name) || SIDE_FILES.includes(entry.name))
+  );
 }

@@ -6,7 +6,7 @@ import type { SavedEntry } from "../ledger/totals.ts";
 import { errorMessage } from "../system/errors.ts";
 import { isInside, listFolder } from "../system/files.ts";
 import { type ReportFolder, readReportFolder } from "./folder.ts";
-import { SPARE_REPORT_DIR } from "./store.ts";
+import { escapesProject, readDescription, SPARE_REPORT_DIR } from "./store.ts";
 
 export interface FoundFolder extends ReportFolder {
   project: string;
@@ -25,7 +25,7 @@ export function findReportFolders(
   workspace: Workspace,
   sessionFolders: readonly string[],
 ): FoundFolders {
-  const { saved, ledgerProblem } = askLedger(workspace.dataDir);
+  const { saved, ledgerProblem } = askLedger(workspace.ledgerDir);
   const recorded = new Map(
     saved.filter(({ path }) => isAbsolute(path)).map((entry) => [dirname(entry.path), entry]),
   );
@@ -67,13 +67,18 @@ export interface SavedReport {
   id: string;
   savedAt: string;
   agentType: string;
+  /** The parent's few words on the task. It is empty if they are not known. */
+  description: string;
   project: string;
   path: string;
 }
 
 /** Lists the reports in these folders, newest first. */
 export function savedReportsIn(folders: readonly FoundFolder[]): SavedReport[] {
-  const files = folders.flatMap((folder) => folder.files.map((file) => ({ ...folder, ...file })));
+  // A cloned project can bring a link that leads out of it, and subrief saves nothing behind one.
+  const files = folders
+    .filter(({ path, project }) => !escapesProject(path, project))
+    .flatMap((folder) => folder.files.map((file) => ({ ...folder, ...file })));
   const seen = new Map<string, number>();
   return files
     .sort((a, b) => a.time - b.time || a.path.length - b.path.length || (a.path < b.path ? -1 : 1))
@@ -84,6 +89,7 @@ export function savedReportsIn(folders: readonly FoundFolder[]): SavedReport[] {
         id: copy === 1 ? runId : `${runId}-${copy}`,
         savedAt: new Date(time).toISOString(),
         agentType,
+        description: readDescription(dirname(path)),
         project,
         path,
       };

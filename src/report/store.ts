@@ -1,10 +1,13 @@
 import { constants, copyFileSync, existsSync, linkSync, lstatSync, realpathSync, rmSync } from "node:fs";
-import { join } from "node:path";
+import { join, relative, sep } from "node:path";
 import { errorCode } from "../system/errors.ts";
 import { foldersUpFrom, isInside, readSmallFile } from "../system/files.ts";
+import { asString, parseObject } from "../system/json.ts";
 import { writeAtomic } from "../system/write-atomic.ts";
 
 export const REPORT_FILE = "full-report.md";
+export const ABOUT_FILE = ".about.json";
+const ABOUT_VERSION = 1;
 /** The folder inside a conversation's own that takes a report when `reportDir` cannot. */
 export const SPARE_REPORT_DIR = "reports";
 
@@ -24,6 +27,19 @@ export function writeReport(folder: string, report: string): string {
   }
 }
 
+/** Notes beside a folder's reports what their task was about. A failure is passed over, since they are saved by now. */
+export function describeReports(folder: string, description: string): void {
+  try {
+    writeAtomic(join(folder, ABOUT_FILE), JSON.stringify({ v: ABOUT_VERSION, description }));
+  } catch {
+    // The reports will be listed without it.
+  }
+}
+
+export function readDescription(folder: string): string {
+  return asString(parseObject(readSmallFile(join(folder, ABOUT_FILE)) ?? "")?.description) ?? "";
+}
+
 /** Gives a draft its name by a link or a copy, neither of which replaces a file. Returns false if the name is taken. */
 function publish(draft: string, path: string): boolean {
   try {
@@ -36,12 +52,14 @@ function publish(draft: string, path: string): boolean {
   return true;
 }
 
-/** Whether a link leads `folder` out of the project that it seems to lie in. A cloned project can bring such a link. */
+/** Whether a link leads `folder` out of the project that it seems to lie in, or into its `.git`. A cloned project can bring such a link. */
 export function escapesProject(folder: string, projectRoot: string): boolean {
   if (!isInside(projectRoot, folder)) return false;
   try {
     const nearest = foldersUpFrom(folder).find(isThere);
-    return nearest === undefined || !isInside(realpathSync(projectRoot), realpathSync(nearest));
+    if (nearest === undefined) return true;
+    const [root, real] = [realpathSync(projectRoot), realpathSync(nearest)];
+    return !isInside(root, real) || relative(root, real).toLowerCase().split(sep).includes(".git");
   } catch {
     return true;
   }

@@ -69,6 +69,15 @@ export function savedNote(agentId: string, tokens: number, path: string): string
 /** For a parent that got no report at all. It quotes nothing, since it arrives with a system message's authority. */
 export const NO_SECOND_REPORT = "No shorter report came, so read that file for what the agent found.";
 
+/** For a parent that has just been compacted. `count` is the number of reports in all. */
+export function savedReportList(newest: readonly { path: string; tokens: number }[], count: number): string {
+  return [
+    "[subrief] Full reports of this conversation's subagents are saved here, newest first:",
+    ...newest.map(({ path, tokens }) => `${path} (${tokens} tokens)`),
+    ...(count > newest.length ? [`\`subrief reports\` lists the ${count - newest.length} older ones.`] : []),
+  ].join("\n");
+}
+
 export function lostRecordNote(agentId: string): string {
   return `[subrief] The full report of agent ${agentId} was saved: \`subrief reports\` lists it.`;
 }

@@ -53,7 +53,7 @@ export async function examine(machine: Machine, { online }: { online: boolean })
     ...(await registrar.examine(machine)),
     ...(isRegistered(status) ? checkLastFired(workspace.dataDir, registrar) : []),
     ...checkLastRoute(status),
-    ...checkRecentErrors(workspace.dataDir),
+    ...checkRecentErrors(workspace.ledgerDir),
     ...(await checkJev(machine, view, online)),
   ];
   const place = ({ check }: Finding): number =>

@@ -13,6 +13,8 @@ export interface HookEntry {
   if?: string;
   /** In seconds. */
   timeout: number;
+  /** An install that lacks it still works, and is only out of date. */
+  isOptional?: boolean;
   command(launcher: Launcher): string;
 }
 
@@ -105,12 +107,11 @@ export function describeOwnHooks(
       (entry) => isCurrent(hook, entry, launcher) && own.find((first) => serves(first, entry)) === hook,
     );
   };
+  const missing = table.filter((entry) => !own.some((hook) => serves(hook, entry)));
+  const excused = own.length > 0 ? missing.filter(({ isOptional }) => isOptional).length : 0;
   return {
     launchers: own.flatMap(({ launcher }) => launcher ?? []),
-    hooks: {
-      wired: table.filter((entry) => own.some((hook) => serves(hook, entry))).length,
-      expected: table.length,
-    },
-    isOutdated: own.some(isOutdated),
+    hooks: { wired: table.length - missing.length, expected: table.length - excused },
+    isOutdated: excused > 0 || own.some(isOutdated),
   };
 }

@@ -1,7 +1,10 @@
 import {
   accessSync,
+  closeSync,
   constants,
   existsSync,
+  fstatSync,
+  openSync,
   readdirSync,
   readFileSync,
   readlinkSync,
@@ -93,4 +96,12 @@ export function isSameFile(one: string, other: string): boolean {
 export function foldersUpFrom(folder: string): string[] {
   const parent = dirname(folder);
   return parent === folder ? [folder] : [folder, ...foldersUpFrom(parent)];
+}
+
+/** Opens or creates a private file for writing. It throws for a pipe or a device, which could block for ever. */
+export function openRegularFile(path: string, flags: number): number {
+  const file = openSync(path, flags | constants.O_CREAT | (constants.O_NONBLOCK ?? 0), 0o600);
+  if (fstatSync(file).isFile()) return file;
+  closeSync(file);
+  throw new Error(`${path} is not a regular file; delete it`);
 }

@@ -12,6 +12,9 @@ const EVENTS = [
   "PostToolUse",
   "PostToolUseFailure",
   "UserPromptSubmit",
+  "SessionStart",
+  "ModSpawn",
+  "ModReport",
 ];
 const LONG = longReport("W");
 const STOP = { agent_id: "a1", agent_type: "Explore", last_assistant_message: LONG };
@@ -51,6 +54,9 @@ describe.each(EVENTS)("%s", (event) => {
       }),
       last_assistant_message: odd(LONG),
       background_tasks: fc.array(odd({ id: "a2", status: "running" })),
+      text: odd(LONG),
+      rooms: fc.array(odd({ tokens: 5, reports: 2 })),
+      source: odd("compact"),
       prompt: odd("<task-notification><task-id>a1</task-id><result>"),
     });
     for (const sample of await fc.sample(fields, { seed: 2, numRuns: 15 })) await session.hook(event, sample);

@@ -50,7 +50,7 @@ test("reports are listed newest first, from the project, the fallback, the ledge
 
   expect(await ids(box)).toEqual(["aaaa1111", "bbbb2222", "cccc3333", "ffff6666"]);
   expect(await ids(box, "--all", "--older-than", "60h", "--limit", "2")).toEqual(["cccc3333", "dddd4444"]);
-  expect(await shown(box, "reports")).toMatch(/aaaa1111 .* 52 {2}結論: 良い[\s\S]*--all adds 1 report /);
+  expect(await shown(box, "reports")).toMatch(/aaaa1111 .* 202 {2}結論: 良い[\s\S]*--all adds 1 report /);
 });
 
 test("show finds a report by last, id, the start of an id, agent id or path", async () => {
@@ -142,7 +142,7 @@ describe("pruning", () => {
     symlinkSync(join(box.root, "outside"), join(box.project, ".claude"));
     symlinkSync(dirname(outside), join(box.project, "kept", "20200101-000000_x-a2"));
     symlinkSync(outside, join(box.project, "kept", "20200101-000000_x-a3", "full-report.md"));
-    expect(await ids(box)).toEqual(["a1"]);
+    expect(await ids(box)).toEqual([]);
     expect((await json(box, ...PRUNE, "--yes", "--all")).deleted).toEqual([]);
     expect(existsSync(outside)).toBe(true);
   });

@@ -30,7 +30,7 @@ test("what was kept out stands beside all that was added, and the net may be neg
       net: -3142,
     },
   });
-  expect(await shown(box, "stats")).toContain("-3,142  net: subrief added more tokens than it kept out");
+  expect(await shown(box, "stats")).toContain("-3,142  in all: subrief spent more tokens than it saved");
 });
 
 test.each([

@@ -21,6 +21,7 @@ import {
 } from "./report-framing.ts";
 import {
   agentTranscriptPath,
+  hasFailed,
   readAgentMeta,
   waitForAgentMeta,
   waitForCall,
@@ -42,6 +43,8 @@ export const HOOK_READERS: Readonly<Record<EventName, (payload: Payload) => Deco
   PostToolUse: afterTool,
   PostToolUseFailure: ({ toolUseId }) => ({ kind: "failed", callId: toolUseId }),
   UserPromptSubmit: promptSubmitted,
+  SessionStart: ({ fields, agentId }) =>
+    fields.source === "compact" && !agentId ? { kind: "compacted" } : undefined,
 };
 
 /** A teammate's last text reaches its lead cut to about this length. */
@@ -74,6 +77,7 @@ export function delegating(payload: Payload, input: JsonObject): Delegating {
     callId,
     tool,
     task: asString(input.prompt) ?? "",
+    callerId: agentId,
     description: asString(input.description),
     agentType,
     hasContext: sameAgentType(agentType, "fork") || Boolean(input.resume),
@@ -90,7 +94,12 @@ export function delegating(payload: Payload, input: JsonObject): Delegating {
   };
 }
 
-function subagentStart({ agentId: id, agentType: type, modClaims }: Payload): Starting | undefined {
+function subagentStart({
+  agentId: id,
+  agentType: type,
+  modClaims,
+  transcriptPath: root,
+}: Payload): Starting | undefined {
   if (id === undefined || !isDelegated({ type, meta: undefined })) return undefined;
   // Until the mod learns an agent's id, it names the agent's type and what it knows of it.
   const typeName = encodeURIComponent(type);
@@ -99,12 +108,16 @@ function subagentStart({ agentId: id, agentType: type, modClaims }: Payload): St
     modClaims.includes(`workflow:${id}`) || (!canReplaceReport && modClaims.includes(`workflow:${typeName}`));
   if (isOfWorkflow) return undefined;
   const inheritsContext = type === "fork";
+  const wasRefused = (callId: string, callerId: string | undefined): boolean =>
+    root !== undefined &&
+    hasFailed(callerId === undefined ? root : agentTranscriptPath(root, callerId), callId);
   return {
     kind: "starting",
     agent: { id, type },
     inheritsContext,
     readTool: "the Read tool",
     canReplaceReport,
+    wasRefused,
   };
 }
 
@@ -182,7 +195,9 @@ function afterTool(payload: Payload): Decoded | undefined {
       asPath(asObject(fields.tool_input)?.file_path),
       asObject(response.file)?.content,
     ];
-    return path && typeof content === "string" ? { kind: "file-read", callId, path, content } : undefined;
+    return path && typeof content === "string"
+      ? { kind: "file-read", callId, callerId, path, content }
+      : undefined;
   }
   const agentId = asName(response.agentId);
   if (!isAgentTool(toolName) || agentId === undefined) return undefined;

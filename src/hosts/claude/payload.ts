@@ -13,6 +13,7 @@ export const HOOK_EVENTS = [
   "PostToolUse",
   "PostToolUseFailure",
   "UserPromptSubmit",
+  "SessionStart",
 ] as const;
 
 /** What subrief's own mod sends, in payloads of the same shape. */

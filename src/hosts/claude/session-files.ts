@@ -87,8 +87,7 @@ export function countEarlierTurns(agentTranscript: string, callId: string | unde
 /** Whether all of `texts` reached the agent. Undefined if its transcript was never written, which is evidence of nothing. */
 export function waitForTexts(agentTranscript: string, texts: readonly string[]): boolean | undefined {
   if (!waitForFile(agentTranscript)) return undefined;
-  const hasAll = (): true | undefined =>
-    texts.every((text) => hasReceived(agentTranscript, text)) || undefined;
+  const hasAll = (): true | undefined => hasReceived(agentTranscript, texts) || undefined;
   return waitFor(hasAll, MAX_WAIT_MILLISECONDS) ?? false;
 }
 
@@ -101,13 +100,25 @@ export function wasToldToHandBack(agentTranscript: string): boolean | undefined 
   return hasRecord(agentTranscript, '"prompt_snapshot"', isSnapshot) ? false : undefined;
 }
 
-/** Whether `text` reached the agent, in a prompt or in a tool's result. It must need no escaping in JSON. */
-function hasReceived(agentTranscript: string, text: string): boolean {
-  return hasRecord(agentTranscript, text, (record) => {
+/** Whether each of `texts` reached the agent, in a prompt or in a tool's result. */
+function hasReceived(agentTranscript: string, texts: readonly string[]): boolean {
+  let missing = texts;
+  return hasRecord(agentTranscript, '"user"', (record) => {
     const content = record.type === "user" ? asObject(record.message)?.content : undefined;
-    const results = Array.isArray(content) ? content.map((block) => asObject(block)?.content) : [];
-    return [content, ...results].flatMap(textsOf).some((received) => received.includes(text));
+    const results = listOf(content).map((block) => asObject(block)?.content);
+    const received = [content, ...results].flatMap(textsOf).join("\n");
+    missing = missing.filter((text) => !received.includes(text));
+    return missing.length === 0;
   });
+}
+
+/** Whether a call has ended in an error, as one does that the user or auto mode refuses. No hook event says so. */
+export function hasFailed(transcriptPath: string, toolUseId: string): boolean {
+  const isFailure = (block: unknown): boolean =>
+    asObject(block)?.tool_use_id === toolUseId && asObject(block)?.is_error === true;
+  return hasRecord(transcriptPath, toolUseId, (record) =>
+    listOf(asObject(record.message)?.content).some(isFailure),
+  );
 }
 
 function hasRecord(path: string, clue: string, matches: (record: JsonObject) => boolean): boolean {

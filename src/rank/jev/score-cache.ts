@@ -1,5 +1,6 @@
-import { readdirSync, readFileSync, rmSync, statSync } from "node:fs";
+import { mkdirSync, readdirSync, rmSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { readSmallFile } from "../../system/files.ts";
 import { asObject, parseObject } from "../../system/json.ts";
 import { writeAtomic } from "../../system/write-atomic.ts";
 
@@ -25,7 +26,7 @@ export function cachePath(dataDir: string, identity: string[]): string {
 /** A file that is missing, stale, damaged or of another version counts as empty. */
 export function readScores(path: string): Scores {
   try {
-    const file = isStale(statSync(path).mtimeMs) ? undefined : parseObject(readFileSync(path, "utf8"));
+    const file = isStale(statSync(path).mtimeMs) ? undefined : parseObject(readSmallFile(path) ?? "");
     const entries = Object.entries((file?.v === CACHE_VERSION && asObject(file.scores)) || {});
     return new Map(entries.filter((entry): entry is [string, number | null] => isScore(entry[1])));
   } catch {
@@ -37,6 +38,7 @@ export function readScores(path: string): Scores {
 export function writeScores(path: string, scores: Scores): void {
   try {
     const entries = [...new Map([...readScores(path), ...scores])].slice(-MAX_SCORES_PER_TASK);
+    mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
     writeAtomic(path, JSON.stringify({ v: CACHE_VERSION, scores: Object.fromEntries(entries) }));
     sweep(dirname(path));
   } catch {

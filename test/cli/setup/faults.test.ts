@@ -17,7 +17,9 @@ test.concurrent("ten installs at once leave one valid registration", async () =>
   box.write(box.settings.global, ORIGINAL);
   await Promise.all(Array.from({ length: 10 }, () => box.ok("install --global --project --yes")));
   for (const scope of ["global", "project"])
-    expect(box.hooks(box.settings[scope])).toMatchObject(HOOK_TABLE.map(({ command: _, ...entry }) => entry));
+    expect(box.hooks(box.settings[scope])).toMatchObject(
+      HOOK_TABLE.map(({ command: _, isOptional: __, ...entry }) => entry),
+    );
   expect(readdirSync(box.config).sort()).toEqual(["settings.json", "skills", "subrief", "subrief.json"]);
   await box.ok("uninstall --global --yes");
   expect(box.read(box.settings.global)).toBe(ORIGINAL);

@@ -12,7 +12,9 @@ test.each(["global", "project", "local"])(
     const plan = await box.ok(`install --${scope} --yes`);
     const config = box.configs[scope];
 
-    expect(box.hooks(box.settings[scope])).toMatchObject(HOOK_TABLE.map(({ command: _, ...entry }) => entry));
+    expect(box.hooks(box.settings[scope])).toMatchObject(
+      HOOK_TABLE.map(({ command: _, isOptional: __, ...entry }) => entry),
+    );
     expect(Object.values(box.settings).filter(existsSync)).toEqual([box.settings[scope]]);
     expect(box.json(config)).toEqual({
       enabled: true,

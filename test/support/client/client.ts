@@ -28,6 +28,7 @@ export interface ClientOptions {
   wrapper?: string[];
   /** The size that the API reports for each request, by role. */
   inputTokens?: Record<string, number>;
+  cachedTokens?: number;
 }
 
 /** Runs the real client headless in the sandbox's project, until it and its background agents are done. */
@@ -49,6 +50,7 @@ export function prepareClient(sandbox: Sandbox, options: ClientOptions) {
   });
   const api = new MockApi(script, options.flags);
   Object.assign(api.inputTokens, options.inputTokens);
+  api.cachedTokens = options.cachedTokens ?? 0;
   const unix = join(sandbox.root, `api-${crypto.randomUUID().slice(0, 8)}.sock`);
   const server = Bun.serve({
     fetch: api.fetch,

@@ -5,6 +5,8 @@ export class MockApi {
   readonly turns: Turn[] = [];
   /** The size that the API reports for each request of a role. */
   readonly inputTokens: Record<string, number> = {};
+  /** What it says was read from the prompt cache, in every request. */
+  cachedTokens = 0;
   readonly #roles = new Map<string, string>();
   readonly #script: Script;
   readonly #flags: (block: Block) => boolean;
@@ -64,7 +66,11 @@ export class MockApi {
   #respond({ body, role }: Turn, id: string, content: any[]) {
     const calls = content.filter((block) => block.type === "tool_use");
     const stop_reason = calls.length > 0 ? "tool_use" : "end_turn";
-    const usage = { input_tokens: this.inputTokens[role] ?? 1, output_tokens: 1 };
+    const usage = {
+      input_tokens: this.inputTokens[role] ?? 1,
+      cache_read_input_tokens: this.cachedTokens,
+      output_tokens: 1,
+    };
     const message = { id, type: "message", role: "assistant", model: body.model, usage };
     if (!body.stream) return Response.json({ ...message, content, stop_reason });
 

@@ -12,6 +12,7 @@ import { sessionFolderOf } from "../session-files.ts";
 import { MAX_LINE_BYTES, parseLine, readLines } from "../transcript/lines.ts";
 import { MAX_TRANSCRIPT_BYTES, openTranscript } from "../transcript/read-chunks.ts";
 import { findWorkspace } from "../workspace.ts";
+import { findRequests } from "./requests.ts";
 import { scanDelegations } from "./scan.ts";
 
 const SESSION_VARIABLE = "CLAUDE_CODE_SESSION_ID";
@@ -34,6 +35,7 @@ export const TRANSCRIPTS: Transcripts = {
     return findAgentDefinitions({ ...there, globalDir: workspace.globalDir });
   },
   canReplaceReports: true,
+  requests: findRequests,
   sessionVariable: SESSION_VARIABLE,
   limits: { fileBytes: MAX_TRANSCRIPT_BYTES, lineBytes: MAX_LINE_BYTES },
 };

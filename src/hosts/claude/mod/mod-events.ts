@@ -47,7 +47,8 @@ function delivery(payload: Payload): Delivering | undefined {
     const [tokens, reports] = [asNumber(asObject(room)?.tokens), asNumber(asObject(room)?.reports)];
     return tokens !== undefined && reports !== undefined && reports >= 1 ? { tokens, reports } : [];
   });
-  const agent = findSubagent(payload, agentId, agentType);
+  const found = findSubagent(payload, agentId, agentType);
+  const agent = { ...found, callId: payload.toolUseId ?? found.callId };
   return {
     kind: "delivering",
     agent,

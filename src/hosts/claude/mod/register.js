@@ -12,6 +12,8 @@ const ROOT_NAMES = ["main", "team-lead"];
 
 /** For each Agent call under way: where its agent runs, and the notes for its parent. */
 const calls = new Map();
+/** The call that last started or resumed each agent. */
+const callOfAgent = new Map();
 /** For each parent: the reports that are coming in together, and the room that it had at the first. */
 const waves = new Map();
 /** Each teammate's last text, which the client cuts short on its way to the lead. */
@@ -50,6 +52,7 @@ export const register = (on) => {
       return started;
     } finally {
       const id = kind && started?.agentId;
+      if (id) callOfAgent.set(id, e.tool_use_id);
       await changeClaims($, { add: id && (e.workflow ? `workflow:${id}` : id), drop: starting });
     }
   });
@@ -116,6 +119,7 @@ async function shorten($, { agentId, to, text, type, isMessage, isIdleResult }) 
   const agents = await $.agent.list();
   const answer = await ask($, "ModReport", {
     agent_id: agentId,
+    tool_use_id: callOfAgent.get(agentId),
     agent_type: type ?? agents.find(({ id }) => id === agentId)?.type,
     text,
     is_message: isMessage,

@@ -19,6 +19,8 @@ const ENTRIES: readonly (Omit<HookEntry, "command"> & { event: EventName })[] = 
   // The only event that follows when a foreground agent dies after its report was sent back.
   { event: "PostToolUseFailure", matcher: "^(Agent|Task)$", timeout: 10 },
   { event: "UserPromptSubmit", timeout: 10 },
+  // Lists the saved reports again after a compaction.
+  { event: "SessionStart", matcher: "compact", timeout: 10, isOptional: true },
 ];
 
 /** The entries that subrief registers with Claude Code. */

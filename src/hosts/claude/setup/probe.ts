@@ -163,6 +163,7 @@ function payload({ event, if: rule }: TableEntry, root: string): object {
       last_assistant_message: "A long report.\n".repeat(1000),
     },
     UserPromptSubmit: { prompt: "Check." },
+    SessionStart: { source: "compact" },
   };
   return {
     session_id: "doctor",

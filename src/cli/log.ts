@@ -1,0 +1,75 @@
+import type { Workspace } from "../config/workspace.ts";
+import { type PastDelegation, readDelegations } from "../delegation/history.ts";
+import type { Host } from "../hosts/host.ts";
+import { DEFAULT_HOST } from "../hosts/list.ts";
+import { localDay } from "../system/text.ts";
+import { type Command, currentWorkspace, cutoff, JSON_OPTION } from "./command.ts";
+import { figure, fromHome, localMinute, paragraph, screen, table } from "./layout.ts";
+import { clip, oneLine, paint, print, printJson } from "./terminal.ts";
+
+export const LOG: Command = {
+  usage: "log",
+  summary: "List the delegations of this project's newest conversation",
+  options: [
+    { flag: "--all", help: "List those of every conversation and project" },
+    { flag: "--since <age>", help: "List this project's since: 12h, 7d, 2w or 2026-03-09" },
+    JSON_OPTION,
+  ],
+  examples: ["subrief log", "subrief log --all --since 7d --json"],
+  run(_args, flags, host) {
+    const workspace = currentWorkspace(host);
+    const since = cutoff(flags, "since");
+    const inScope = delegationsOf(host, workspace).filter(
+      ({ project, time }) =>
+        (flags.has("all") || project === workspace.projectRoot) && Date.parse(time) >= (since ?? 0),
+    );
+    const isOneConversation = !flags.has("all") && since === undefined;
+    const delegations = inScope.filter(
+      ({ session }) => !isOneConversation || session === inScope.at(-1)?.session,
+    );
+    const where = flags.has("all") ? "any project" : fromHome(workspace.projectRoot, workspace.home);
+    if (flags.has("json")) printJson({ formatVersion: 1, delegations });
+    else if (delegations.length === 0)
+      print(
+        paragraph(`No delegation is recorded for ${where}${since === undefined ? "" : " in that time"}.`),
+      );
+    else print(logScreen(delegations));
+    return 0;
+  },
+};
+
+export function delegationsOf(host: Host, workspace: Workspace): PastDelegation[] {
+  return readDelegations(workspace, (name = DEFAULT_HOST.name) => name === host.name);
+}
+
+function logScreen(delegations: readonly PastDelegation[]): string {
+  const isToday = delegations.every(({ time }) => localDay(time) === localDay(Date.now()));
+  const rows = delegations.map(
+    ({ id, time, description, agentType, briefTokens, reportTokens, ...outcome }) => [
+      id,
+      localMinute(time).slice(isToday ? -5 : 5),
+      description || "-",
+      clip(oneLine(agentType), 15),
+      figure(briefTokens),
+      figure(reportTokens),
+      spellDelivery({ ...outcome, reportTokens }),
+    ],
+  );
+  const heading = ["Id", "Time", "Description", "Agent type", "Brief", "Report", "Delivered"];
+  return screen(table([heading, ...rows], { words: [0, 1, 2, 3, 6], elastic: 2 }), [
+    paint("dim", "Sizes are in tokens. `subrief show <id>` prints a saved report, and with --brief"),
+    paint("dim", "what that subagent was told."),
+  ]);
+}
+
+function spellDelivery({
+  delivered,
+  deliveredTokens,
+  reportTokens,
+}: Pick<PastDelegation, "delivered" | "deliveredTokens" | "reportTokens">): string {
+  if (delivered === null) return reportTokens === null ? "-" : "sent back";
+  if (delivered === "whole") return "whole";
+  return delivered === "path"
+    ? "path only"
+    : `${delivered === "digest" ? "digest" : "retry"} ${figure(deliveredTokens)}`;
+}

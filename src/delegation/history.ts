@@ -1,0 +1,116 @@
+// Past delegations, joined from the ledger's sizes and the journals' descriptions.
+
+import type { Workspace } from "../config/workspace.ts";
+import type { ArrivalEntry, BriefEntry, DeliveryEntry, LedgerLine, ReportEntry } from "../ledger/entry.ts";
+import { readRecentEntries } from "../ledger/files.ts";
+import { parseReportFolderName, reportFolderName } from "../report/folder.ts";
+import { fingerprint, safeName } from "../system/text.ts";
+import { Journal, journalledSessions } from "./journal.ts";
+
+/** One run of a subagent, as `log --json` prints it. What is not known is null. */
+export interface PastDelegation {
+  /** What `show` takes. */
+  id: string;
+  time: string;
+  session: string;
+  project: string;
+  callId: string | null;
+  agentId: string | null;
+  agentType: string;
+  description: string;
+  briefTokens: number | null;
+  reportTokens: number | null;
+  /** What its parent got: the report as it was, a digest, a second answer, or only the path. */
+  delivered: "whole" | "digest" | "shortened" | "path" | null;
+  deliveredTokens: number | null;
+  path: string | null;
+}
+
+/** Lists the delegations that are still on record, oldest first. `countsHost` chooses among the ledger's lines. */
+export function readDelegations(
+  workspace: Workspace,
+  countsHost: (host: string | undefined) => boolean,
+): PastDelegation[] {
+  const all: PastDelegation[] = [];
+  const latest = new Map<string, PastDelegation>();
+  const open = (
+    start: Pick<PastDelegation, "time" | "session" | "project" | "agentType"> & Partial<PastDelegation>,
+  ): PastDelegation => {
+    const unknown = {
+      briefTokens: null,
+      reportTokens: null,
+      delivered: null,
+      deliveredTokens: null,
+      path: null,
+    };
+    const delegation = { id: "", callId: null, agentId: null, description: "", ...unknown, ...start };
+    all.push(delegation);
+    return delegation;
+  };
+  for (const session of journalledSessions(workspace.dataDir)) {
+    for (const { callerId: _, ...call } of new Journal(workspace.dataDir, session).calls()) {
+      latest.set(`call ${session} ${call.callId}`, open({ ...call, session }));
+    }
+  }
+
+  readRecentEntries(workspace.ledgerDir, (line) => {
+    if (!countsHost(line.host) || !isPartOfDelegation(line)) return;
+    const { ts: time, session, project, agentType, toolUseId: callId = null, agentId = null } = line;
+    const keys = [callId && `call ${safeName(session)} ${callId}`, agentId && `agent ${agentId}`].flatMap(
+      (key) => key || [],
+    );
+    const known = keys.map((key) => latest.get(key)).findLast(Boolean);
+    // A resumed agent reports again, and a message in the middle of a run has a line of its own.
+    const isMessage = line.kind === "report" && line.route === "message";
+    const isAnother =
+      isMessage || (line.kind === "report" && line.fate !== "second" && known?.reportTokens != null);
+    const unused = isMessage
+      ? undefined
+      : keys.map((key) => latest.get(key)).find((one) => one?.reportTokens === null);
+    const fresh = { time, session, project, agentType, description: known?.description ?? "" };
+    const delegation = (isAnother ? unused : known) ?? open(fresh);
+    Object.assign(
+      delegation,
+      { callId: delegation.callId ?? callId, agentId: delegation.agentId ?? agentId },
+      factsIn(line, delegation),
+    );
+    if (!isMessage) for (const key of keys) latest.set(key, delegation);
+  });
+  for (const delegation of all) delegation.id = idOf(delegation);
+  return all.sort((a, b) => a.time.localeCompare(b.time));
+}
+
+function isPartOfDelegation(
+  line: LedgerLine,
+): line is LedgerLine & (BriefEntry | DeliveryEntry | ReportEntry | ArrivalEntry) {
+  return ["brief", "delivery", "report", "arrival"].includes(line.kind);
+}
+
+function factsIn(line: LedgerLine, { path }: PastDelegation): Partial<PastDelegation> {
+  if (line.kind === "brief") return { briefTokens: line.tokens };
+  if (line.kind === "arrival") {
+    const { firstTokens: reportTokens, deliveredTokens, replaced } = line;
+    const unreplaced =
+      deliveredTokens === 0 ? "path" : deliveredTokens < reportTokens ? "shortened" : "whole";
+    return {
+      reportTokens,
+      deliveredTokens,
+      delivered: replaced ? "digest" : unreplaced,
+      path: path ?? line.path ?? null,
+    };
+  }
+  if (line.kind !== "report") return {};
+  if (line.fate === "second") return { delivered: "shortened", deliveredTokens: line.tokens };
+  const measured = { reportTokens: line.tokens, path: line.path ?? null };
+  if (line.fate === "sent-back") return measured;
+  return line.fate === "digested"
+    ? { ...measured, delivered: "digest", deliveredTokens: line.deliveredTokens ?? null }
+    : { ...measured, delivered: "whole", deliveredTokens: line.tokens };
+}
+
+/** Returns the id that the agent's saved reports have, or a short one for a call whose agent is not known yet. */
+function idOf({ agentId, callId, session }: PastDelegation): string {
+  if (agentId === null) return fingerprint(`${callId}`).slice(0, 8);
+  const name = reportFolderName({ agentId, agentType: "", sessionId: session }, new Date());
+  return parseReportFolderName(name)?.runId ?? agentId;
+}

@@ -1,0 +1,102 @@
+// The second account of `stats`: what subrief's words cost or spared each time that a model read them again.
+
+import { asNumber } from "../system/json.ts";
+import type { LedgerLine } from "./entry.ts";
+
+/** A token that is read from the prompt cache counts as this share of one that is read afresh. */
+export const CACHE_WEIGHT = 0.1;
+
+/** One request of an agent's model, with the usage that its API reported. */
+export interface ModelRequest {
+  /** When its answer began, in milliseconds since 1970. */
+  time: number;
+  /** The input that was not read from the cache. */
+  freshTokens: number;
+  cachedTokens: number;
+  /** The context was compacted since the request before. */
+  followsCompaction: boolean;
+}
+
+/** Lists the requests of the agent that a line concerns, or of its root conversation. Undefined if the transcript is gone. */
+export type RequestFinder = (
+  line: LedgerLine,
+  agentId: string | undefined,
+) => readonly ModelRequest[] | undefined;
+
+export interface ReReading {
+  /** Re-reads of what was kept out of parents, which never happened. */
+  spared: number;
+  /** Re-reads of briefs, notes and reports that were read back. */
+  added: number;
+  /** The input of the requests that send-backs caused. */
+  extraTurns: number;
+  /** How many ledger entries were followed through a transcript, and how many had none left. */
+  followed: number;
+  notFollowed: number;
+}
+
+/** Follows each entry through its reader's later requests. Its first reading is not counted here. */
+export function weighReReading(lines: readonly LedgerLine[], requestsOf: RequestFinder): ReReading {
+  const agentOfCall = new Map(
+    lines.flatMap(({ toolUseId, agentId }) => (toolUseId && agentId ? [[toolUseId, agentId]] : [])),
+  );
+  const sums = { spared: 0, added: 0, extraTurns: 0, followed: 0, notFollowed: 0 };
+  for (const line of lines) {
+    const change = changeOf(line);
+    if (change === undefined) continue;
+    const subagent = line.agentId ?? agentOfCall.get(line.toolUseId ?? "");
+    const isLost = change.reader === "subagent" && subagent === undefined;
+    const all = isLost
+      ? undefined
+      : requestsOf(line, change.reader === "subagent" ? subagent : line.parentId);
+    sums[all ? "followed" : "notFollowed"]++;
+    const [first, ...later] = all?.filter(({ time }) => time > Date.parse(line.ts)) ?? [];
+    if (change.sum === "extraTurns")
+      sums.extraTurns += first ? first.freshTokens + first.cachedTokens * CACHE_WEIGHT : 0;
+    else sums[change.sum] += change.tokens * weightOfReReads(later);
+  }
+  return {
+    ...sums,
+    spared: Math.round(sums.spared),
+    added: Math.round(sums.added),
+    extraTurns: Math.round(sums.extraTurns),
+  };
+}
+
+interface Change {
+  sum: "spared" | "added" | "extraTurns";
+  reader: "parent" | "subagent";
+  tokens: number;
+}
+
+/** Says how an entry changed some agent's context, if it did. */
+function changeOf(line: LedgerLine): Change | undefined {
+  switch (line.kind) {
+    case "brief":
+      return line.tokens > 0 ? { sum: "added", reader: "subagent", tokens: line.tokens } : undefined;
+    case "note":
+      return { sum: "added", reader: line.to, tokens: line.tokens };
+    case "read-back":
+      return { sum: "added", reader: "parent", tokens: line.tokens };
+    case "arrival":
+      return { sum: "spared", reader: "parent", tokens: line.firstTokens - line.deliveredTokens };
+    case "report":
+      if (line.fate === "sent-back") return { sum: "extraTurns", reader: "subagent", tokens: 0 };
+      if (line.fate !== "digested") return undefined;
+      return {
+        sum: "spared",
+        reader: "parent",
+        tokens: line.tokens - (asNumber(line.deliveredTokens) ?? line.tokens),
+      };
+    default:
+      return undefined;
+  }
+}
+
+/** Adds up the requests until the next compaction. One that read nothing from the cache counts in full. */
+function weightOfReReads(requests: readonly ModelRequest[]): number {
+  const end = requests.findIndex(({ followsCompaction }) => followsCompaction);
+  return requests
+    .slice(0, end < 0 ? undefined : end)
+    .reduce((sum, { cachedTokens }) => sum + (cachedTokens > 0 ? CACHE_WEIGHT : 1), 0);
+}
