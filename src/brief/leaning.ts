@@ -10,8 +10,8 @@ const PAST = String.raw`(?:\w{2,}(?<!ne|proce|spe)ed|did|made|found|saw|hit|ran|
 const POINTS_BACK = new RegExp(
   [
     // "The fix we just made", "what the user decided". A clause that opens with "We added" goes on to say what.
-    String.raw`(?<![.:!?*\n-]\s{0,4}|^|\b(?:if|when|since|because|and|but|so) )\b(?:we|i|the user)(?:'ve| have| has| had)?(?: just| already| finally)? ${PAST}\b`,
-    String.raw`\b(?:we|i)(?:'ve| have)? just \w+|\b(?:as|was|were|finally) (?:discussed|agreed|decided)\b`,
+    String.raw`(?<![.:!?*\n-]\s{0,4}|^|\b(?:if|when|since|because|and|but|so|then|as|can|should|could) )\b(?:we|i|the user)(?:'ve| have| has| had)?(?: just| already| finally)? ${PAST}\b`,
+    String.raw`\b(?:we|i)(?:'ve| have)? just \w+|\bas (?:we|i|the user) \w+|\b(?:as|was|were|finally) (?:discussed|agreed|decided)\b`,
     String.raw`\b(?:this|our|the whole|the parent|today's) (?:whole )?(?:conversation|discussion|chat)\b|\b(?:in|of|for|from|during) (?:this|our|today's) (?:whole )?session\b`,
     String.raw`\b(?:from|\w+ed|saw|ran|hit|found) earlier\b|(?:^|[.\n] ?)earlier\b|\bthe earlier \w+|\ba (?:moment|minute|while) ago\b`,
     "刚才|刚刚|我们之前|本次对话|这次会话|之前(?:讨论|说|提到)|さっき|先ほど|この会話|これまでに|방금|아까|이번 대화|только что|мы (?:обсуждали|решили|договорились)",
@@ -21,16 +21,30 @@ const POINTS_BACK = new RegExp(
 
 const CODE_BLOCK = /```[^`]*(?:`{1,2}[^`]+)*```/g;
 
-/** Signs that a short task is complete: a list of steps, a command to run, a full address, or an order to search. */
+/** A task that opens with the very command to run. */
+const COMMAND = /^[^`]{0,120}?\b(?:run|execute)\b(?:[^.\n]{0,40}(?::\s|`)| (?:this|the following) )/i;
+
+/** Signs that a short task is complete: a list of steps, a block of code, a full address, or an order to search. */
 const SPELLED_OUT =
-  /^\s*(?:\d+[.)]|[-*]) .*\n\s*(?:\d+[.)]|[-*]) |```|\b(?:run|execute)\b[^.\n]{0,30}(?::\s|`)|https?:\/\/|(?:^|\s)\/(?:[\w.-]+\/){3}|\bweb search\b|^(?:search|explore|look up|find (?:all|every|and read))\b/im;
+  /^\s*(?:\d+[.)]|[-*]) .*\n\s*(?:\d+[.)]|[-*]) |```|https?:\/\/|(?:^|\s)\/(?:[\w.-]+\/){3}|\bweb search\b|^(?:search|explore|look up|find (?:all|every|and read))\b/im;
+
+/** A path, a file's name, an identifier, or anything in backticks. */
+const NAME = /[\w.-]{1,80}\/[\w./-]{0,200}[/.]\w*|\b[\w-]{2,80}\.[a-z]{1,5}\b|\b[a-zA-Z][a-z]{1,40}[A-Z]\w+|\b[a-zA-Z]{1,40}_\w+|`[^`\n]{1,200}`/g;
+const FEW_NAMES = 4;
+/** An opening that sends the agent to see for itself. */
+const SENDS_TO_LOOK =
+  /(?:^|[.,] )\W{0,4}(?:find(?! (?:out|why|the cause))|search|explore|research|investigate|analy[sz]e|look|read|review the (?:code|\w+\(\)))|need to understand|web search|調査して/i;
+const OPENING_CHARS = 150;
 
 /**
- * Whether a task needs the conversation in order to be understood: it points back at it, or it is terse
- * and does not spell its work out.
+ * Whether a task needs the conversation in order to be understood. It does if it points back at it, if it is
+ * terse and does not spell its work out, or if for all its length it names hardly anything and orders no search.
  */
 export function leansOnConversation(whole: string): boolean {
   const task = whole.trim();
-  if (POINTS_BACK.test(task.replace(CODE_BLOCK, " "))) return true;
-  return countTokens(task) <= TERSE_TOKENS && !SPELLED_OUT.test(task);
+  const prose = task.replace(CODE_BLOCK, " ");
+  if (POINTS_BACK.test(prose)) return true;
+  if (countTokens(task) <= TERSE_TOKENS) return !SPELLED_OUT.test(task) && !COMMAND.test(task);
+  const bringsCode = prose !== task || COMMAND.test(task);
+  return !bringsCode && new Set(task.match(NAME)).size <= FEW_NAMES && !SENDS_TO_LOOK.test(task.slice(0, OPENING_CHARS));
 }

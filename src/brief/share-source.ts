@@ -1,13 +1,12 @@
 // Calls that start together share one reading of their conversation, and one archive.
 import { closeSync, existsSync, lstatSync, mkdirSync, openSync, readFileSync, rmSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { version } from "../../package.json";
 import { writeArchive } from "../conversation/archive.ts";
 import type { Chunk, ConversationSource } from "../conversation/chunk.ts";
 import { splitPassages } from "../conversation/passages.ts";
 import { errorCode } from "../system/errors.ts";
 import { asObject, asString } from "../system/json.ts";
-import type { Env } from "../system/process.ts";
+import { type Env, VERSION } from "../system/process.ts";
 import { writeAtomic } from "../system/write-atomic.ts";
 import { createCleaner, loadSource, type Source } from "./load-source.ts";
 import { ARCHIVE_HEADING, foldMark } from "./wording.ts";
@@ -36,7 +35,7 @@ export function loadAndArchive(
   const revision = conversation.revision?.();
   // What is masked depends on the release and on the secrets in the environment.
   const key =
-    revision && Bun.SHA256.hash(JSON.stringify([version, revision, Object.entries(env).sort()]), "hex");
+    revision && Bun.SHA256.hash(JSON.stringify([VERSION, revision, Object.entries(env).sort()]), "hex");
   const cachePath = join(dirname(archivePath), `cache-${basename(archivePath)}`);
   const claimPath = `${cachePath}.tmp`;
   const readShared = (): Source | undefined =>

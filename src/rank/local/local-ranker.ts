@@ -1,9 +1,10 @@
 import type { Chunk } from "../../conversation/chunk.ts";
 import { fileName } from "../../conversation/file-changes.ts";
 import type { Ranker, Ranking, RankRequest } from "../ranker.ts";
+import { focused, sentencesOf } from "./focus.ts";
 import { translate } from "./glossary.ts";
 import { type Hits, type Matches, match, scaled, search } from "./match.ts";
-import { type Term, termsOf } from "./terms.ts";
+import type { Term } from "./terms.ts";
 
 /** The weight of each signal of the local ranker; 0 turns it off. A passage's own match with the task weighs 1. */
 export const SIGNALS = {
@@ -23,12 +24,16 @@ export const SIGNALS = {
   lastSteps: 0.2,
   /** The assistant's messages, and other agents' reports, state findings and decisions in few words. */
   prose: 1,
-  /** A chunk opens with its command, heading or verdict, and a command's output ends with its result. */
+  /** A chunk opens with its command or heading, though a report with small talk, and a command's output ends with its result. */
   ends: 0.5,
   /** A short passage takes less of the budget. */
   brevity: 0.3,
   /** The file was read or written again later, or the text is another agent's prompt, which its report replaces. */
   superseded: 0.3,
+  /** The file was changed after this reading. */
+  outOfDate: 0.3,
+  /** Commands and edits are what happened, which a subagent cannot read from the files. */
+  actions: 0.2,
 };
 
 export type Signals = typeof SIGNALS;
@@ -49,8 +54,8 @@ export function createLocalRanker(signals: Signals = SIGNALS): Ranker {
 
 function rankLocally(whole: RankRequest, signals: Signals): Ranking {
   const request = { ...whole, task: whole.task.slice(0, SEARCHED_TASK_CHARS) };
-  const { task, chunks, passages } = request;
-  const { weights, words, translated } = findTerms(request, signals);
+  const { chunks, passages } = request;
+  const { weights, subject, words, translated } = findTerms(request, signals);
   const matches = match(weights, request);
   const chunkScores = scoreChunks(request, matches, signals);
   const matchWithin = (chunk: number, index: number): number =>
@@ -58,7 +63,8 @@ function rankLocally(whole: RankRequest, signals: Signals): Ranking {
 
   const scores = Float64Array.from(passages, ({ chunk, start, end }, index) => {
     const { relevance = 0, weight = 0 } = chunkScores[chunk] ?? {};
-    const isEnd = start === 0 || (chunks[chunk]?.toolKind === "shell" && end === chunks[chunk].text.length);
+    const { role, toolKind, text = "" } = chunks[chunk] ?? {};
+    const isEnd = (start === 0 && role !== "report") || (toolKind === "shell" && end === text.length);
     const beside = Math.max(matchWithin(chunk, index - 1), matchWithin(chunk, index + 1));
     return (
       (matchWithin(chunk, index) + signals.surroundings * beside + relevance) *
@@ -68,7 +74,7 @@ function rankLocally(whole: RankRequest, signals: Signals): Ranking {
     );
   });
   const shared = sharedWords(words);
-  if (!needsLittle(task, shared, translated)) return { scores: scaled(scores) };
+  if (!needsLittle(subject, shared, translated)) return { scores: scaled(scores) };
   // The longer a conversation is, the more of any task's words meet in some passage by chance.
   const byChance = Math.log10(1 + passages.length / 3);
   const isUnrelated = shared.together <= Math.min(byChance, RELATED_SHARE * words.length);
@@ -77,14 +83,17 @@ function rankLocally(whole: RankRequest, signals: Signals): Ranking {
 
 interface FoundTerms {
   weights: Map<Hits, number>;
-  /** The hits of each word of the task, in all its spellings. */
+  /** The task without its sentences on conduct. */
+  subject: string;
+  /** The hits of each word of the subject, in all its spellings. */
   words: Hits[][];
   /** How many of them are in the glossary. */
   translated: number;
 }
 
 function findTerms(request: RankRequest, signals: Signals): FoundTerms {
-  const own = termsOf(request.task);
+  const sentences = sentencesOf(request.task);
+  const own = sentences.flatMap((sentence) => sentence.terms);
   const translations = signals.translation > 0 ? translate(request.task, request.chunks) : [];
   const found = search([...own, ...translations.flat(2)], request);
   const hitsOf = (terms: readonly Term[]): Hits[] => terms.flatMap((term) => found.get(term.hash) ?? []);
@@ -93,12 +102,17 @@ function findTerms(request: RankRequest, signals: Signals): FoundTerms {
   // A long word in katakana is many terms, which share its weight.
   for (const spelling of translations.flat())
     for (const hits of hitsOf(spelling)) weights.set(hits, signals.translation / spelling.length);
-  for (const term of own)
-    for (const hits of hitsOf([term])) weights.set(hits, term.isPhrase ? signals.phrases : 1);
+  // Lightest first, so that a word in several sentences ends with the weight of the heaviest.
+  for (const { terms, weight } of focused(sentences, found, request.passages.length).sort((a, b) => a.weight - b.weight))
+    for (const term of terms)
+      for (const hits of hitsOf([term])) weights.set(hits, weight * (term.isPhrase ? signals.phrases : 1));
 
-  const ownWords = new Set(hitsOf(own.filter((term) => !term.isPhrase)));
+  const plain = sentences.filter(({ weight }) => weight === 1);
+  const about = plain.some(({ terms }) => terms.length > 0) ? plain : sentences;
+  const subject = about.map(({ text }) => text).join(" ");
+  const ownWords = new Set(hitsOf(about.flatMap(({ terms }) => terms).filter((term) => !term.isPhrase)));
   const words = [...[...ownWords].map((hits) => [hits]), ...translations.map((word) => hitsOf(word.flat()))];
-  return { weights, words, translated: translations.length };
+  return { weights, subject, words, translated: translations.length };
 }
 
 /** What a chunk gives each of its passages. */
@@ -141,6 +155,8 @@ function scoreChunks(
     const weight =
       (1 + (signals.recency * index) / chunks.length) *
       (1 + signals.prose * proseShare(chunk, chunks[index + 1])) *
+      (chunk.toolKind === "shell" || chunk.toolKind === "edit" ? 1 + signals.actions : 1) *
+      (chunk.changedIn === undefined ? 1 : 1 - signals.outOfDate) *
       (superseded.has(chunk) ? 1 - signals.superseded : 1);
     return { relevance, weight };
   });
