@@ -1,4 +1,4 @@
-// How many labelled facts reach the subagent, through the product's own selection and rendering.
+// How many labelled facts reach the subagent and at what cost, through the product's own selection and rendering.
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
@@ -13,9 +13,10 @@ import { errorMessage } from "../../src/system/errors.ts";
 import { formatCount } from "../../src/system/text.ts";
 import { latestText, wholeChunks } from "./recall/baselines.ts";
 import { printDelegations } from "./recall/delegations.ts";
+import { LONG_PROMPTS } from "./recall/long-prompts.ts";
 import { type Case, factCount, type Outcome, type Selector, score } from "./recall/score.ts";
 import { printLeaveOneOut, printSignals } from "./recall/signals.ts";
-import { printHeading, printRecall, printTokens } from "./recall/table.ts";
+import { printCosts, printHeading, printRecall, printTokens } from "./recall/table.ts";
 import { readTasks } from "./recall/tasks.ts";
 
 const USAGE = `Usage: npm run bench:recall -- <tasks.jsonl> <transcripts folder> [options]
@@ -47,10 +48,19 @@ async function main(dataDir: string): Promise<void> {
 
   const cases = loadCases(tasksPath, folder, ranker === "jev" ? process.env : {});
   const withFacts = cases.filter(({ task }) => task.facts.length > 0);
-  const outcomes = await score(cases, budgets, product(ranker, dataDir));
+  const outcomes = await score(cases, budgets, product(ranker, "full", dataDir));
   const needy = outcomes.filter(({ task }) => task.facts.length > 0);
   console.log(`${cases.length} tasks, ${factCount(outcomes) / budgets.length} facts`);
 
+  if (ranker === "local") {
+    const lean = (some: readonly Case[]): Promise<Outcome[]> =>
+      score(some, [DEFAULT_SETTINGS.contextBudget], product(ranker, "lean", dataDir));
+    const groups: Record<string, Outcome[]> = { "tasks with facts": await lean(withFacts) };
+    for (const [name, wrap] of Object.entries(LONG_PROMPTS))
+      groups[name] = await lean(withFacts.map((item) => ({ ...item, task: { ...item.task, task: wrap(item.task.task) } })));
+    groups["unrelated tasks"] = await lean(cases.filter(({ task }) => task.facts.length === 0));
+    printCosts(groups);
+  }
   printHeading("Facts found, at a budget of", budgets);
   printRecall(`subrief (${ranker})`, needy);
   printRecall(
@@ -93,7 +103,7 @@ function loadCases(tasksPath: string, folder: string, env: NodeJS.ProcessEnv): C
   }));
 }
 
-function product(ranker: Settings["ranker"], dataDir: string): Selector {
+function product(ranker: Settings["ranker"], style: Settings["briefStyle"], dataDir: string): Selector {
   const { env } = process;
   const workspace = { ...findWorkspace(env, process.cwd()), dataDir };
   // Only Jev has settings, such as its address, that must come from the user's config.
@@ -108,7 +118,7 @@ function product(ranker: Settings["ranker"], dataDir: string): Selector {
       const { brief } = await selectBrief(source, {
         task,
         budget,
-        style: "full",
+        style,
         archivePath,
         settings,
         env,

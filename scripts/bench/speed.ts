@@ -51,6 +51,14 @@ async function measure(realTranscripts: string | undefined): Promise<void> {
   const sizes = race({ "3.5 MB": sized(3.5), "35 MB": sized(35), "100 MB": sized(100) }, 5);
   show(sizes, (timing) => `${ratio(timing, sizes["3.5 MB"])} the time of 3.5 MB`);
 
+  const fanOuts: { one: number; many: number }[] = [];
+  for (let round = 0; round < 5; round++) {
+    const transcript = sizedTranscript(folder, 35);
+    fanOuts.push({ one: await work.fanOut(transcript, 1), many: await work.fanOut(transcript, 30) });
+  }
+  const { one = NaN, many = NaN } = fanOuts.sort((a, b) => a.many / a.one - b.many / b.one)[2] ?? {};
+  console.log(`30 calls at once on 35 MB: ${many.toFixed(2)} s of CPU, ${(many / one).toFixed(2)}× that of one\n`);
+
   const audits = race(
     { jq: { command: [jq, "-c", ".type", ...transcriptsUnder(audited)] }, audit: work.audit(audited) },
     5,

@@ -22,13 +22,15 @@ export interface FillOptions extends Allowance, Pick<PackOptions, "repeats"> {
 /** What a lean brief of ranked passages usually takes, and the most that any lean brief takes. */
 const USUAL_TOKENS = 5000;
 const MOST_LEAN_TOKENS = 10_000;
-/** A lean brief takes no passage below the first value, and past its usual size none below the second. The best has 1. */
-const RELEVANT_VALUE = 0.13;
-const STRONG_VALUE = 0.27;
-/** No passage weighs much more than this, so a brief that is this near its usual size has reached it. */
+/** No passage weighs much more than this, so a brief that is this near a size has reached it. */
 const PASSAGE_WEIGHT = 500;
 /** The share of a brief's usual size that the user's messages may take. */
-const REQUEST_SHARE = { lean: 1 / 8, full: 1 / 4 };
+const REQUEST_SHARE = 1 / 4;
+/** Below this value a passage is not relevant. The best has 1. */
+const RELEVANT_VALUE = 0.12;
+/** The evidence is strong if a passage's value times the task's matched terms, up to a limit, reaches this. */
+const STRONG_EVIDENCE = 4.6;
+const MOST_TERMS = 30;
 
 /**
  * Chooses and renders a brief: ranked passages, or with no ranking the essentials of a task that stands alone.
@@ -57,16 +59,15 @@ export function fillBudget(
   // Packed again only if the text takes more parts than was likely, whose headings need room too.
   for (let parts = likelyParts(most * CHARS_PER_TOKEN); ; ) {
     const chosen = new ChosenPassages(chunks, passages, roomWithin(most, parts));
-    const usual = isLean ? roomWithin(Math.min(most, USUAL_TOKENS), parts) : chosen.room;
+    const usual = isLean ? roomWithin(Math.min(most, USUAL_TOKENS), 1) : chosen.room;
     const { isAllowed } = withheld;
-    const leastValue = (spent: number): number =>
-      !isLean ? 0 : spent < usual - PASSAGE_WEIGHT ? RELEVANT_VALUE : STRONG_VALUE;
+    const leastValue = (spent: number): number => (isLean ? leastLeanValue(spent - usual, ranking?.evidence) : 0);
     if (scores)
       pack(request, chosen, {
         scores,
         isAllowed,
         leastValue,
-        requestRoom: usual * REQUEST_SHARE[style],
+        requestRoom: usual * REQUEST_SHARE,
         repeats,
       });
     const related = scores ? [] : chooseEssentials(request, chosen, withheld);
@@ -77,6 +78,15 @@ export function fillBudget(
     if (needed <= parts) return { text, kept };
     parts = needed;
   }
+}
+
+/**
+ * Returns the least value that a lean brief takes. The brief ends when relevance runs out, and it passes its usual
+ * size only if the evidence is strong there: many of the task's terms were found, and good passages are left.
+ */
+function leastLeanValue(pastUsual: number, terms = 0): number {
+  const isAtUsual = pastUsual >= -PASSAGE_WEIGHT && pastUsual < 0;
+  return isAtUsual ? STRONG_EVIDENCE / Math.min(terms, MOST_TERMS) : RELEVANT_VALUE;
 }
 
 /** Returns the scores with 0 for the user's filler, and in a lean brief for the errands that they gave the parent. */

@@ -11,7 +11,7 @@ export interface PackOptions {
   isAllowed(index: number): boolean;
   /** The least value that is worth sending once the passages have this weight. */
   leastValue(spent: number): number;
-  /** The weight that the user's messages may take. */
+  /** The weight that the user's messages may take. Half of it is theirs whatever their scores. */
   requestRoom: number;
   /** How hard a passage is marked down for repeating the brief or the task; 0 is not at all. */
   repeats?: number;
@@ -54,10 +54,10 @@ export function pack(request: RankRequest, chosen: ChosenPassages, options: Pack
 
   // What matches the task well, then how each message starts, then how it ends: a question often follows a pasted log.
   const requests = queue.filter(({ index }) => chosen.isRequest(index)).reverse();
-  const reserve = (isWanted: (candidate: Candidate) => boolean, limit?: number): void => {
+  const reserve = (isWanted: (candidate: Candidate) => boolean, limit = requestRoom / 2): void => {
     for (const { index } of requests.filter(isWanted)) if (fits(index, limit)) take(index);
   };
-  reserve(({ value }) => value >= STRONG_SCORE, requestRoom / 2);
+  reserve(({ value }) => value >= STRONG_SCORE, requestRoom / 4);
   reserve(({ index }) => passages[index]?.start === 0);
   reserve(({ index }) => passages[index]?.chunk !== passages[index + 1]?.chunk);
 

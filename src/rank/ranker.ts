@@ -25,6 +25,8 @@ export interface Ranking {
   ceiling?: number;
   /** The task needs little of the conversation, and no passage has much in common with it either. */
   isUnrelated?: boolean;
+  /** The number of the task's words and phrases that the conversation has, each counted by its weight. */
+  evidence?: number;
 }
 
 /** Scores passages for a task. If a remote ranker throws, the local ranking goes out. */

@@ -12,13 +12,12 @@ import { isAgentTool } from "../../../src/hosts/claude/report-framing.ts";
 import { openTranscript } from "../../../src/hosts/claude/transcript/read-chunks.ts";
 import { findWorkspace } from "../../../src/hosts/claude/workspace.ts";
 import { asObject, asString, parseObject } from "../../../src/system/json.ts";
-import { formatCount } from "../../../src/system/text.ts";
-import { median } from "./score.ts";
+import { row, sizeCells } from "./table.ts";
 
 export async function printDelegations(folder: string, dataDir: string): Promise<void> {
   const workspace = { ...findWorkspace({}, dataDir), dataDir };
   const settings = { ...DEFAULT_SETTINGS, reportDir: workspace.defaults.reportDir };
-  const sizes: { task: number; budget: number; tokens: number }[] = [];
+  const sizes: { kind: string; tokens: number }[] = [];
   for (const { path } of findTranscripts([folder]).files) {
     const lines = readFileSync(path, "utf8").split("\n");
     const transcriptPath = join(dataDir, basename(path));
@@ -28,7 +27,7 @@ export async function printDelegations(folder: string, dataDir: string): Promise
         writeFileSync(transcriptPath, `${lines.slice(0, index + 1).join("\n")}\n`);
         const { budget, style } = allowanceFor(task, settings);
         const source = loadSource(openTranscript(transcriptPath), {});
-        const { brief } = await selectBrief(source, {
+        const { brief, ranking } = await selectBrief(source, {
           task,
           budget,
           style,
@@ -37,18 +36,14 @@ export async function printDelegations(folder: string, dataDir: string): Promise
           env: {},
           workspace,
         });
-        sizes.push({ task: task.length, budget, tokens: brief.tokens });
+        sizes.push({ kind: ranking ? "lean on the conversation" : "stand alone", tokens: brief.tokens });
       }
     }
   }
-  console.log("\nReal delegations, each with its transcript up to the call");
-  const byBudget = [...Map.groupBy(sizes, ({ budget }) => `budget ${formatCount(budget)}`)];
-  for (const [name, group] of [["all", sizes] as const, ...byBudget]) {
-    const [task, brief] = [median(group.map(({ task }) => task)), median(group.map(({ tokens }) => tokens))];
-    console.log(
-      `  ${name}: ${group.length} calls; median task ${formatCount(task)} characters, brief ${formatCount(brief)} tokens`,
-    );
-  }
+  if (sizes.length === 0) return;
+  console.log(`\n${row("Real delegations, with no budget given", ["calls", "median", "mean", "largest"])}`);
+  for (const [name, group] of [["all", sizes] as const, ...Map.groupBy(sizes, ({ kind }) => kind)])
+    console.log(row(`  ${name}`, [String(group.length), ...sizeCells(group.map(({ tokens }) => tokens))]));
 }
 
 function promptsIn(line: string): string[] {

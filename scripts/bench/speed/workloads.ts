@@ -6,6 +6,9 @@ import { CALL_ID } from "./transcripts.ts";
 const TASK =
   "Review the changes that we made to the config loader and its tests, and list the errors that are still unfixed.";
 
+const STAND_ALONE_TASK =
+  "Explore src/config and report:\n1. Which files load the config\n2. Which keys have no test\n3. Where errors are dropped";
+
 /** The hook calls that are timed, in a throw-away home under `folder`. */
 export class Workloads {
   readonly #binary: string;
@@ -44,6 +47,27 @@ export class Workloads {
     });
   }
 
+  /** Starts `calls` delegations at once on a transcript of which nothing is cached. Returns their CPU seconds in all. */
+  async fanOut(transcript_path: string, calls: number): Promise<number> {
+    rmSync(transcript_path.replace(/\.jsonl$/, ""), { recursive: true, force: true });
+    const { command, prepare, check } = this.#hook("PreToolUse", '"updatedInput"', (call) => ({
+      tool_name: "Agent",
+      tool_use_id: CALL_ID,
+      tool_input: { prompt: `${STAND_ALONE_TASK} (part ${call})` },
+      transcript_path,
+      session_id: crypto.randomUUID(),
+      agent_type: undefined,
+    }));
+    const seconds = Array.from({ length: calls }, async (_, call) => {
+      const { env, stdin } = prepare(call);
+      const child = Bun.spawn(command, { env, stdin: Buffer.from(stdin) });
+      check(await child.stdout.text());
+      await child.exited;
+      return Number(child.resourceUsage()?.cpuTime.total) / 1e6;
+    });
+    return (await Promise.all(seconds)).reduce((a, b) => a + b);
+  }
+
   audit(transcripts: string): Runner {
     const prepare = (): { stdin: string; env: Record<string, string> } => ({
       stdin: "",
@@ -52,7 +76,7 @@ export class Workloads {
     return { command: [this.#binary, "audit", transcripts], prepare, check: expecting("median") };
   }
 
-  #hook(event: string, expected: string, fields: (round: number) => object): Runner {
+  #hook(event: string, expected: string, fields: (round: number) => object): Required<Runner> {
     const common = {
       hook_event_name: event,
       session_id: "bench",

@@ -4,7 +4,7 @@ import type { Ranker, Ranking, RankRequest } from "../ranker.ts";
 import { focused, sentencesOf } from "./focus.ts";
 import { translate } from "./glossary.ts";
 import { type Hits, type Matches, match, scaled, search } from "./match.ts";
-import type { Term } from "./terms.ts";
+import { type Term, termsOf } from "./terms.ts";
 
 /** The weight of each signal of the local ranker; 0 turns it off. A passage's own match with the task weighs 1. */
 export const SIGNALS = {
@@ -32,8 +32,8 @@ export const SIGNALS = {
   superseded: 0.3,
   /** The file was changed after this reading. */
   outOfDate: 0.3,
-  /** Commands and edits are what happened, which a subagent cannot read from the files. */
-  actions: 0.2,
+  /** A file that the parent wrote out whole is long, and the subagent can read it from the disk. */
+  written: 0.3,
 };
 
 export type Signals = typeof SIGNALS;
@@ -41,8 +41,10 @@ export type Signals = typeof SIGNALS;
 /** Enough for the user's main messages and the best few passages, should the task need them after all. */
 const LITTLE_TOKENS = 2000;
 /** A passage with more than this share of a task's words may be about it. */
-const RELATED_SHARE = 0.3;
+const RELATED_SHARE = 0.4;
 
+/** A term of no more weight than this is no evidence. */
+const SLIGHT_WEIGHT = 0.5;
 const SEARCHED_TASK_CHARS = 12_000;
 const USUAL_PASSAGE_CHARS = 450;
 const LABEL_CHARS = 30;
@@ -74,7 +76,8 @@ function rankLocally(whole: RankRequest, signals: Signals): Ranking {
     );
   });
   const shared = sharedWords(words);
-  if (!needsLittle(subject, shared, translated)) return { scores: scaled(scores) };
+  const evidence = [...weights].reduce((sum, [hits, weight]) => sum + (hits.passages.length > 0 && weight > SLIGHT_WEIGHT ? weight : 0), 0);
+  if (!needsLittle(subject, shared, translated)) return { scores: scaled(scores), evidence };
   // The longer a conversation is, the more of any task's words meet in some passage by chance.
   const byChance = Math.log10(1 + passages.length / 3);
   const isUnrelated = shared.together <= Math.min(byChance, RELATED_SHARE * words.length);
@@ -110,7 +113,8 @@ function findTerms(request: RankRequest, signals: Signals): FoundTerms {
   const plain = sentences.filter(({ weight }) => weight === 1);
   const about = plain.some(({ terms }) => terms.length > 0) ? plain : sentences;
   const subject = about.map(({ text }) => text).join(" ");
-  const ownWords = new Set(hitsOf(about.flatMap(({ terms }) => terms).filter((term) => !term.isPhrase)));
+  // Small numbers occur in any conversation.
+  const ownWords = new Set(hitsOf(termsOf(subject.replace(/\b\d{1,3}\b/g, " ")).filter((term) => !term.isPhrase)));
   const words = [...[...ownWords].map((hits) => [hits]), ...translations.map((word) => hitsOf(word.flat()))];
   return { weights, subject, words, translated: translations.length };
 }
@@ -155,7 +159,7 @@ function scoreChunks(
     const weight =
       (1 + (signals.recency * index) / chunks.length) *
       (1 + signals.prose * proseShare(chunk, chunks[index + 1])) *
-      (chunk.toolKind === "shell" || chunk.toolKind === "edit" ? 1 + signals.actions : 1) *
+      (chunk.toolKind === "write" ? 1 - signals.written : 1) *
       (chunk.changedIn === undefined ? 1 : 1 - signals.outOfDate) *
       (superseded.has(chunk) ? 1 - signals.superseded : 1);
     return { relevance, weight };
