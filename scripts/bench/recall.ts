@@ -57,7 +57,9 @@ async function main(dataDir: string): Promise<void> {
       score(some, [DEFAULT_SETTINGS.contextBudget], product(ranker, "lean", dataDir));
     const groups: Record<string, Outcome[]> = { "tasks with facts": await lean(withFacts) };
     for (const [name, wrap] of Object.entries(LONG_PROMPTS))
-      groups[name] = await lean(withFacts.map((item) => ({ ...item, task: { ...item.task, task: wrap(item.task.task) } })));
+      groups[name] = await lean(
+        withFacts.map((item) => ({ ...item, task: { ...item.task, task: wrap(item.task.task) } })),
+      );
     groups["unrelated tasks"] = await lean(cases.filter(({ task }) => task.facts.length === 0));
     printCosts(groups);
   }

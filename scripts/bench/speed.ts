@@ -57,7 +57,9 @@ async function measure(realTranscripts: string | undefined): Promise<void> {
     fanOuts.push({ one: await work.fanOut(transcript, 1), many: await work.fanOut(transcript, 30) });
   }
   const { one = NaN, many = NaN } = fanOuts.sort((a, b) => a.many / a.one - b.many / b.one)[2] ?? {};
-  console.log(`30 calls at once on 35 MB: ${many.toFixed(2)} s of CPU, ${(many / one).toFixed(2)}× that of one\n`);
+  console.log(
+    `30 calls at once on 35 MB: ${many.toFixed(2)} s of CPU, ${(many / one).toFixed(2)}× that of one\n`,
+  );
 
   const audits = race(
     { jq: { command: [jq, "-c", ".type", ...transcriptsUnder(audited)] }, audit: work.audit(audited) },

@@ -16,7 +16,9 @@ export function companionFinder(request: RankRequest): (index: number) => number
     const text = passageText(chunks, passage);
     const needsNext = chunk === nextChunk ? leadsOn(text) : isAnswered(chunk, text, nextChunk);
     const isClaim = (chunk.role === "assistant" || chunk.role === "report") && CLAIM.test(text);
-    const later = isClaim ? [findLaterRun(passage.chunk - 1), findDenial(index, text)] : [findLaterRun(passage.chunk)];
+    const later = isClaim
+      ? [findLaterRun(passage.chunk - 1), findDenial(index, text)]
+      : [findLaterRun(passage.chunk)];
     return [needsNext ? index + 1 : undefined, ...later].filter((other) => other !== undefined);
   };
 }
@@ -62,7 +64,10 @@ const BARE_REACH = 4;
  * Returns a function that gives, for a claim, the passage soon after it that speaks against it: a failed command
  * or a retraction, which either names what the claim names or comes within a few steps.
  */
-function denialFinder({ chunks, passages }: RankRequest): (index: number, claim: string) => number | undefined {
+function denialFinder({
+  chunks,
+  passages,
+}: RankRequest): (index: number, claim: string) => number | undefined {
   const denies = new Map<number, boolean>();
   const isDenial = (chunk: Chunk, text: string): boolean =>
     chunk.role === "tool"

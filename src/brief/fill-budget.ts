@@ -61,7 +61,8 @@ export function fillBudget(
     const chosen = new ChosenPassages(chunks, passages, roomWithin(most, parts));
     const usual = isLean ? roomWithin(Math.min(most, USUAL_TOKENS), 1) : chosen.room;
     const { isAllowed } = withheld;
-    const leastValue = (spent: number): number => (isLean ? leastLeanValue(spent - usual, ranking?.evidence) : 0);
+    const leastValue = (spent: number): number =>
+      isLean ? leastLeanValue(spent - usual, ranking?.evidence) : 0;
     if (scores)
       pack(request, chosen, {
         scores,

@@ -29,7 +29,8 @@ const SPELLED_OUT =
   /^\s*(?:\d+[.)]|[-*]) .*\n\s*(?:\d+[.)]|[-*]) |```|https?:\/\/|(?:^|\s)\/(?:[\w.-]+\/){3}|\bweb search\b|^(?:search|explore|look up|find (?:all|every|and read))\b/im;
 
 /** A path, a file's name, an identifier, or anything in backticks. */
-const NAME = /[\w.-]{1,80}\/[\w./-]{0,200}[/.]\w*|\b[\w-]{2,80}\.[a-z]{1,5}\b|\b[a-zA-Z][a-z]{1,40}[A-Z]\w+|\b[a-zA-Z]{1,40}_\w+|`[^`\n]{1,200}`/g;
+const NAME =
+  /[\w.-]{1,80}\/[\w./-]{0,200}[/.]\w*|\b[\w-]{2,80}\.[a-z]{1,5}\b|\b[a-zA-Z][a-z]{1,40}[A-Z]\w+|\b[a-zA-Z]{1,40}_\w+|`[^`\n]{1,200}`/g;
 const FEW_NAMES = 4;
 /** An opening that sends the agent to see for itself. */
 const SENDS_TO_LOOK =
@@ -46,5 +47,9 @@ export function leansOnConversation(whole: string): boolean {
   if (POINTS_BACK.test(prose)) return true;
   if (countTokens(task) <= TERSE_TOKENS) return !SPELLED_OUT.test(task) && !COMMAND.test(task);
   const bringsCode = prose !== task || COMMAND.test(task);
-  return !bringsCode && new Set(task.match(NAME)).size <= FEW_NAMES && !SENDS_TO_LOOK.test(task.slice(0, OPENING_CHARS));
+  return (
+    !bringsCode &&
+    new Set(task.match(NAME)).size <= FEW_NAMES &&
+    !SENDS_TO_LOOK.test(task.slice(0, OPENING_CHARS))
+  );
 }

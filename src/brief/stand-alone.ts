@@ -40,7 +40,9 @@ export function chooseEssentials(request: RankRequest, chosen: ChosenPassages, w
 
   // A path is absolute if it lies outside the working folder, as a plugin's files do, or if that folder is unknown.
   const inProject = paths.filter((path) => !/^(?:\w:)?\//.test(path));
-  const others = (inProject.length > 0 ? inProject : paths).filter((path) => !named.includes(path) && !task.includes(path)).reverse();
+  const others = (inProject.length > 0 ? inProject : paths)
+    .filter((path) => !named.includes(path) && !task.includes(path))
+    .reverse();
   return relatedLine(others, countShared, Math.min(RELATED_WEIGHT, chosen.room));
 }
 

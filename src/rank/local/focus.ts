@@ -28,8 +28,13 @@ export function sentencesOf(task: string): Sentence[] {
   if (countTokens(task) <= SHORT_TOKENS) return [{ text: task, terms: termsOf(task), weight: 1 }];
   return task.split(/\n\s*\n/).flatMap((paragraph) => {
     const texts = paragraph.split(SENTENCE_END);
-    const usual = texts.filter((text) => CONDUCT.test(text)).length > texts.length / 4 ? BESIDE_CONDUCT_WEIGHT : 1;
-    return texts.map((text) => ({ text, terms: termsOf(text), weight: CONDUCT.test(text) ? CONDUCT_WEIGHT : usual }));
+    const usual =
+      texts.filter((text) => CONDUCT.test(text)).length > texts.length / 4 ? BESIDE_CONDUCT_WEIGHT : 1;
+    return texts.map((text) => ({
+      text,
+      terms: termsOf(text),
+      weight: CONDUCT.test(text) ? CONDUCT_WEIGHT : usual,
+    }));
   });
 }
 
@@ -37,7 +42,11 @@ export function sentencesOf(task: string): Sentence[] {
  * Weighs each sentence further by how well its best passages match it. The words of a sentence about the
  * conversation's work meet again and again, and those of a general one only by chance.
  */
-export function focused(sentences: readonly Sentence[], found: Map<number, Hits>, passageCount: number): Sentence[] {
+export function focused(
+  sentences: readonly Sentence[],
+  found: Map<number, Hits>,
+  passageCount: number,
+): Sentence[] {
   if (sentences.length === 1) return [...sentences];
   const strengths = sentences.map(({ terms, weight }) => {
     const sums = new Map<number, number>();
@@ -46,7 +55,13 @@ export function focused(sentences: readonly Sentence[], found: Map<number, Hits>
       const rarity = Math.log(passageCount / (holders.size + 1) + 1);
       for (const passage of holders) sums.set(passage, (sums.get(passage) ?? 0) + rarity);
     }
-    return weight * Float64Array.from(sums.values()).sort().slice(-BEST_PASSAGES).reduce((a, b) => a + b, 0);
+    return (
+      weight *
+      Float64Array.from(sums.values())
+        .sort()
+        .slice(-BEST_PASSAGES)
+        .reduce((a, b) => a + b, 0)
+    );
   });
   const strongest = Math.max(...strengths, 1);
   return sentences.map((sentence, index) => {

@@ -76,7 +76,10 @@ function rankLocally(whole: RankRequest, signals: Signals): Ranking {
     );
   });
   const shared = sharedWords(words);
-  const evidence = [...weights].reduce((sum, [hits, weight]) => sum + (hits.passages.length > 0 && weight > SLIGHT_WEIGHT ? weight : 0), 0);
+  const evidence = [...weights].reduce(
+    (sum, [hits, weight]) => sum + (hits.passages.length > 0 && weight > SLIGHT_WEIGHT ? weight : 0),
+    0,
+  );
   if (!needsLittle(subject, shared, translated)) return { scores: scaled(scores), evidence };
   // The longer a conversation is, the more of any task's words meet in some passage by chance.
   const byChance = Math.log10(1 + passages.length / 3);
@@ -106,7 +109,9 @@ function findTerms(request: RankRequest, signals: Signals): FoundTerms {
   for (const spelling of translations.flat())
     for (const hits of hitsOf(spelling)) weights.set(hits, signals.translation / spelling.length);
   // Lightest first, so that a word in several sentences ends with the weight of the heaviest.
-  for (const { terms, weight } of focused(sentences, found, request.passages.length).sort((a, b) => a.weight - b.weight))
+  for (const { terms, weight } of focused(sentences, found, request.passages.length).sort(
+    (a, b) => a.weight - b.weight,
+  ))
     for (const term of terms)
       for (const hits of hitsOf([term])) weights.set(hits, weight * (term.isPhrase ? signals.phrases : 1));
 
@@ -114,7 +119,9 @@ function findTerms(request: RankRequest, signals: Signals): FoundTerms {
   const about = plain.some(({ terms }) => terms.length > 0) ? plain : sentences;
   const subject = about.map(({ text }) => text).join(" ");
   // Small numbers occur in any conversation.
-  const ownWords = new Set(hitsOf(termsOf(subject.replace(/\b\d{1,3}\b/g, " ")).filter((term) => !term.isPhrase)));
+  const ownWords = new Set(
+    hitsOf(termsOf(subject.replace(/\b\d{1,3}\b/g, " ")).filter((term) => !term.isPhrase)),
+  );
   const words = [...[...ownWords].map((hits) => [hits]), ...translations.map((word) => hitsOf(word.flat()))];
   return { weights, subject, words, translated: translations.length };
 }
