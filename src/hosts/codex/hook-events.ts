@@ -1,0 +1,85 @@
+// What each of Codex's hook events means, as a neutral event.
+
+import { join } from "node:path";
+import type { FileRead, HookEvent, Listening, Reporting, Starting } from "../../delegation/events.ts";
+import { readSmallFile } from "../../system/files.ts";
+import { asObject, asString } from "../../system/json.ts";
+import { asName } from "../payload-fields.ts";
+import type { Payload } from "./payload.ts";
+import { HOOKS_FILE } from "./workspace.ts";
+
+/** Reads a payload's event. `isAdopted` says that it came through hooks that were written for Claude Code. */
+export async function readEvent(payload: Payload, isAdopted: boolean): Promise<HookEvent | undefined> {
+  const { eventName, agentId, session } = payload;
+  // Those hooks are not called after a wait, so they reach a parent only at its next prompt.
+  const hearsLate = isAdopted && eventName !== "PostToolUse" && !hasOwnHooks(payload);
+  if (eventName === "PostToolUse") return { ...listening(payload), read: reportRead(payload) };
+  if (agentId === undefined) {
+    return eventName === "UserPromptSubmit"
+      ? { kind: "listening", agentId: session.id, hearsLate }
+      : undefined;
+  }
+  return eventName === "SubagentStop" ? reporting(payload, agentId) : starting(payload, agentId, hearsLate);
+}
+
+function listening({ agentId, session }: Payload): Listening {
+  return { kind: "listening", agentId: agentId ?? session.id };
+}
+
+/** Whether `install --host codex` has registered its hooks for this person or this project. */
+function hasOwnHooks({ codexHome, session }: Payload): boolean {
+  const folders = [codexHome, ...(session.cwd ? [join(session.cwd, ".codex")] : [])];
+  return folders.some((folder) => readSmallFile(join(folder, HOOKS_FILE))?.includes("--host codex"));
+}
+
+const REPORT_PATH = /[^\s"']{0,1000}full-report(?:-\d+)?\.md/;
+
+/** Finds the saved report that a command names. Agents open files through the shell. */
+function reportRead({ fields }: Payload): FileRead | undefined {
+  const command = asString(asObject(fields.tool_input)?.command) ?? "";
+  const content = asString(fields.tool_response);
+  const path = command.includes("full-report") ? REPORT_PATH.exec(command)?.[0] : undefined;
+  if (fields.tool_name !== "Bash" || !path || !content) return undefined;
+  return { kind: "file-read", callId: asName(fields.tool_use_id), path, content };
+}
+
+/**
+ * Reads a subagent's start. Under v1 that is each of its prompts, since only they show its task.
+ * A subagent of v2 has no prompts, so for it the start is `SubagentStart`.
+ */
+async function starting(payload: Payload, id: string, hearsLate: boolean): Promise<Starting | undefined> {
+  const { delegationOf, findHeader } = await import("./subagent.ts");
+  const header = findHeader(payload);
+  const isPrompt = payload.eventName === "UserPromptSubmit";
+  if (header && !isPrompt && header.agentPath === undefined) return undefined;
+  // Codex's own helpers, such as the reviewer, have prompts too.
+  if (isPrompt && !header?.isSpawned) return undefined;
+  return {
+    kind: "starting",
+    agent: { id, type: payload.agentType },
+    turn: payload.turnId,
+    inheritsContext: header?.isFork ?? false,
+    readTool: "cat",
+    delegation: header && (await delegationOf(payload, header)),
+    // Under v1 a subagent cannot delegate by default.
+    hearsLate: hearsLate && !isPrompt,
+  };
+}
+
+async function reporting(payload: Payload, id: string): Promise<Reporting> {
+  const { stop_hook_active: isRetry, last_assistant_message: report } = payload.fields;
+  return {
+    kind: "reporting",
+    agent: (await import("./subagent.ts")).findSubagent(payload, id),
+    via: "stop",
+    report: asString(report),
+    turn: payload.turnId,
+    attempt: String(isRetry === true),
+    timesShown: 1,
+    mayBeRetry: isRetry === true,
+    mayBeHelper: false,
+    isWaiting: false,
+    arrivesUnseen: true,
+    willBeDelivered: () => true,
+  };
+}

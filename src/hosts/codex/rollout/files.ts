@@ -1,0 +1,117 @@
+// Codex keeps each agent's records in a rollout: `sessions/YYYY/MM/DD/rollout-<time>-<thread id>.jsonl`.
+
+import { dirname, join, resolve } from "node:path";
+import { listFolder } from "../../../system/files.ts";
+import { asNumber, asObject, asString, parseObject } from "../../../system/json.ts";
+import { type SplitOptions, type SplitResult, splitLines } from "../../../system/split-lines.ts";
+import { asName } from "../../payload-fields.ts";
+
+/** A longer record is skipped and counted. Only inline images come near it. */
+export const MAX_LINE_BYTES: number = 32 * 1024 * 1024;
+/** The first record holds the model's instructions, and nearly always fits in the smaller size. */
+const HEADER_BYTES = [64 * 1024, 4 * 1024 * 1024];
+export const ARCHIVE_FOLDER = "archived_sessions";
+
+/** What the first record of a rollout says. */
+export interface Header {
+  id: string;
+  /** The id of the root conversation. */
+  sessionId: string;
+  cwd: string | undefined;
+  parentId: string | undefined;
+  /** A parent started it with `spawn_agent`. */
+  isSpawned: boolean;
+  /** It is a spawned agent or one of Codex's own helpers. */
+  isSubagent: boolean;
+  /** Its name under v2, such as `/root/billing`. */
+  agentPath: string | undefined;
+  isFork: boolean;
+  /** Records with a lower ordinal were copied from the parent. */
+  ownFrom: number;
+  /** Where its earlier history lies, after a rewind or `codex fork`. */
+  base: { id: string; bytes: number } | undefined;
+}
+
+/** Visits each line as bytes that are valid only during the visit. Throws if the file cannot be read as text. */
+export function readLines(
+  path: string,
+  visit: (line: Buffer, offset: number, isEnded: boolean) => void,
+  range: Pick<SplitOptions, "start" | "end"> = {},
+): SplitResult {
+  const checkOpening = (bytes: Buffer): void => {
+    if (bytes.subarray(0, 64).includes(0) || /\.(?:zst|gz)$/.test(path))
+      throw new Error(`${path} is compressed or not in UTF-8; unpack or convert it first`);
+  };
+  return splitLines(path, visit, { maxLineBytes: MAX_LINE_BYTES, checkOpening, ...range });
+}
+
+/** Returns undefined for a file that does not open as a rollout does. Throws if it cannot be read. */
+export function readHeader(path: string): Header | undefined {
+  const record = parseObject(firstLine(path));
+  const meta = record?.type === "session_meta" ? asObject(record.payload) : undefined;
+  const id = asName(meta?.id);
+  if (!meta || !id) return undefined;
+  const subagent = asObject(meta.source)?.subagent;
+  const spawn = asObject(asObject(subagent)?.thread_spawn);
+  const parentId = asName(meta.parent_thread_id ?? spawn?.parent_thread_id);
+  const base = asObject(meta.history_base);
+  const [baseId, bytes] = [asName(base?.thread_id), asNumber(base?.end_byte_offset)];
+  return {
+    id,
+    sessionId: asName(meta.session_id) ?? parentId ?? id,
+    cwd: asString(meta.cwd),
+    parentId,
+    isSpawned: spawn !== undefined,
+    isSubagent: subagent !== undefined,
+    agentPath: asName(meta.agent_path ?? spawn?.agent_path),
+    isFork: typeof meta.forked_from_id === "string",
+    ownFrom: asNumber(meta.subagent_history_start_ordinal) ?? 0,
+    base: baseId && bytes !== undefined ? { id: baseId, bytes } : undefined,
+  };
+}
+
+function firstLine(path: string): string {
+  let first: string | undefined;
+  for (const end of HEADER_BYTES) {
+    const visit = (line: Buffer, _: number, isEnded: boolean): void => {
+      if (isEnded) first ??= line.toString();
+    };
+    if (readLines(path, visit, { end }).size < end || first !== undefined) break;
+  }
+  return first ?? "";
+}
+
+/** Finds the rollout that a thread now writes to, starting from any rollout of the same home. A rewind begins a new one. */
+export function findRollout(neighbour: string, threadId: string): string | undefined {
+  return findNewest(sessionsAround(neighbour), (name) => name.includes(threadId));
+}
+
+/** Finds the rollout that holds the history before the one at `path`. */
+export function findBase(path: string, baseId: string): string | undefined {
+  const sessions = sessionsAround(path);
+  const isBase = (name: string): boolean => name.endsWith(`${baseId}.jsonl`);
+  const beside = listFolder(dirname(path)).find(isBase);
+  if (beside) return join(dirname(path), beside);
+  return findNewest(sessions, isBase) ?? findNewest(join(homeOf(path), ARCHIVE_FOLDER), isBase);
+}
+
+/** Returns the home of Codex in which a rollout lies. */
+export function homeOf(rollout: string): string {
+  return dirname(sessionsAround(rollout));
+}
+
+function sessionsAround(rollout: string): string {
+  const folder = dirname(rollout);
+  return resolve(folder, folder.endsWith(ARCHIVE_FOLDER) ? "../sessions" : "../../..");
+}
+
+/** Searches the dated folders from the newest back, so that a live conversation is found after a few listings. */
+export function findNewest(folder: string, isWanted: (name: string) => boolean): string | undefined {
+  for (const name of listFolder(folder).sort().reverse()) {
+    const path = join(folder, name);
+    if (name.endsWith(".jsonl") && isWanted(name)) return path;
+    const found = /^\d{2,4}$/.test(name) ? findNewest(path, isWanted) : undefined;
+    if (found) return found;
+  }
+  return undefined;
+}
