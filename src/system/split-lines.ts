@@ -32,33 +32,33 @@ export function splitLines(path: string, visit: LineVisitor, options: SplitOptio
     const stats = fstatSync(file);
     if (!stats.isFile()) throw new Error(`${path} is not a regular file`);
     const size = Math.min(stats.size, options.end ?? stats.size);
-    const block = Buffer.allocUnsafe(Math.min(OPENING_BYTES, size));
-    const opening = block.subarray(0, readSync(file, block, 0, block.length, 0));
-    options.checkOpening?.(opening);
-    return { size, overlongLines: split(file, visit, { ...options, size, ending: endingIn(opening) }) };
+    return { size, overlongLines: split(file, visit, { ...options, size }) };
   } finally {
     closeSync(file);
   }
 }
 
-/** Returns the byte that ends this file's lines, judging by how the file opens. */
-function endingIn(opening: Buffer): number {
+function readOpening(file: number): Buffer {
+  const block = Buffer.allocUnsafe(OPENING_BYTES);
+  return block.subarray(0, readSync(file, block, 0, block.length, 0));
+}
+
+/** Checks how a file opens, and returns the byte that ends its lines. */
+function inspect(opening: Buffer, { checkOpening }: SplitOptions): number {
+  checkOpening?.(opening);
   const hasBareReturn = !opening.includes(LINE_FEED) && opening.subarray(0, -1).includes(CARRIAGE_RETURN);
   return hasBareReturn ? CARRIAGE_RETURN : LINE_FEED;
 }
 
-function split(
-  file: number,
-  visit: LineVisitor,
-  options: SplitOptions & { size: number; ending: number },
-): number {
-  const { maxLineBytes, size, ending, start = 0 } = options;
+function split(file: number, visit: LineVisitor, options: SplitOptions & { size: number }): number {
+  const { maxLineBytes, size, start = 0 } = options;
   // From one byte early, so that a line starting exactly at `start` is seen to be whole.
   let position = Math.max(0, start - 1);
   let isSkipping = start > 0;
   let buffer = Buffer.allocUnsafe(Math.min(BLOCK_BYTES, maxLineBytes + 1, size + 1));
   let held = 0;
   let overlongLines = 0;
+  let ending: number | undefined;
 
   const emit = (from: number, to: number, isEnded: boolean): void => {
     const offset = position - held + from;
@@ -75,6 +75,7 @@ function split(
     held += count;
 
     const filled = buffer.subarray(0, held);
+    ending ??= inspect(start === 0 ? filled : readOpening(file), options);
     let from = 0;
     for (let to = filled.indexOf(ending, held - count); to !== -1; to = filled.indexOf(ending, from)) {
       if (!isSkipping) emit(from, to, true);

@@ -108,7 +108,10 @@ test("no damage stops a transcript from being read, and a whole message after it
 
 test("every whole record is read, for a brief and for an audit, whatever is spliced around it", async () => {
   using sandbox = new Sandbox();
-  const whole = fc.record({ debris: splice(line), copy: fc.option(fc.jsonValue(), { nil: undefined }) });
+  const whole = fc.record({
+    debris: splice(line),
+    copy: fc.option(fc.tuple(fc.jsonValue(), fc.constantFrom("", "long".repeat(500))), { nil: undefined }),
+  });
   const property = fc.property(
     fc.array(whole, { minLength: 1, maxLength: 6 }),
     splice(line),

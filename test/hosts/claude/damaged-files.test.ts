@@ -12,7 +12,7 @@ function textsIn(content) {
 const linesOf = (records) => jsonl(records).split("\n");
 const [call, output, request] = linesOf([
   bash("a", "ls"),
-  result("a", "a.txt", { toolUseResult: { stdout: "a.txt" } }),
+  result("a", "a.txt", { toolUseResult: { stdout: "a.txt".repeat(1000) } }),
   user('Keep {"a": "}\\"}.'),
 ]);
 const ALL = ["$ ls\na.txt", 'Keep {"a": "}\\"}.'];
@@ -22,6 +22,7 @@ test.each([
   ["behind NUL bytes", `${call}\n${"\0".repeat(5000)}${output}\0\0${request}\0\0`],
   ["behind a result that was torn in its copy", `${call}\n${output.slice(0, -9)}${request}\n`],
   ["between two torn ones", `${call}\n${output}\n${call.slice(0, 70)}${request}${call.slice(0, 30)}`],
+  ["behind torn bookkeeping", `${call}\n${output}\n{"type":"queue-operation","content":"Ke${request}\n`],
   ["behind a second file's BOM", `${call}\n${output}\n\uFEFF${request}\n`],
   ["on lines that end in CR", `${call}\r${output}\r${request}\r`],
 ])("records %s are read", (_, content) => {

@@ -154,7 +154,7 @@ describe("whose words they are", () => {
 
 describe("tool output", () => {
   test("is read once, whatever shape its copy in toolUseResult has", () => {
-    for (const toolUseResult of [{ stdout: "copy" }, "copy", ["copy"]])
+    for (const toolUseResult of [{ stdout: "copy".repeat(999) }, "copy".repeat(999), ["copy"]])
       expect(said([bash("a", "x"), result("a", "out", { toolUseResult })])).toEqual(["tool: $ x\nout"]);
   });
 

@@ -53,7 +53,6 @@ export function recordsOn(line: Buffer): LineContent {
 
 const RESULT_COPY = Buffer.from(',"toolUseResult":');
 const LINK_FIELD = Buffer.from('"parentUuid"');
-const NEEDED_FIELDS = ["type", "message", "uuid", "parentUuid", "isSidechain"];
 const [COMMA, OPENING_BRACE, CLOSING_BRACE] = [0x2c, 0x7b, 0x7d];
 
 /**
@@ -61,16 +60,33 @@ const [COMMA, OPENING_BRACE, CLOSING_BRACE] = [0x2c, 0x7b, 0x7d];
  * often with the whole of an edited file, and is a third of the time spent parsing.
  */
 export function leanRecordsOn(line: Buffer): LineContent {
+  const type = bookkeepingTypeOf(line);
+  if (type) return { records: [{ type }], hasLoss: false };
   const copyAt = line.indexOf(RESULT_COPY);
   if (copyAt < 0) return recordsOn(line);
   line[copyAt] = CLOSING_BRACE;
   const head = parseBytes(line.subarray(0, copyAt + 1));
   line[copyAt] = COMMA;
-  if (!head || !NEEDED_FIELDS.every((field) => field in head)) return recordsOn(line);
+  if (!head || !hasNeededFields(head)) return recordsOn(line);
   // A second link shows that another record may lie in the part that was not parsed.
   if (!line.includes(LINK_FIELD, copyAt)) return { records: [head], hasLoss: false };
   const { records, hasLoss } = recordsOn(line);
   return { records: records[0]?.uuid === head.uuid ? records : [head, ...records], hasLoss };
+}
+
+const BOOKKEEPING = /^\{"type":"(api-request[\w-]{0,20}|file-history-snapshot|queue-operation)"/;
+const LETTER_T = 0x74;
+
+/** Returns the type of a line's only record, if that merely repeats the conversation and so need not be parsed. */
+function bookkeepingTypeOf(line: Buffer): string | undefined {
+  const type = line[2] === LETTER_T ? BOOKKEEPING.exec(line.toString("latin1", 0, 48))?.[1] : undefined;
+  return type && !line.includes(LINK_FIELD) ? type : undefined;
+}
+
+function hasNeededFields(head: JsonObject): boolean {
+  return (
+    "type" in head && "message" in head && "uuid" in head && "parentUuid" in head && "isSidechain" in head
+  );
 }
 
 /** Quicker than `parseLine`, since it makes no string of the line. */

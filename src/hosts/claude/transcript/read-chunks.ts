@@ -131,9 +131,11 @@ class ChunkCollector {
     const isAbandoned = this.#tree.findAbandoned();
     const isRunning = ({ chunk, awaitsResult }: Draft): boolean =>
       awaitsResult && chunk.id > (this.#lossAfterId ?? 0);
-    return [...this.#drafts]
-      .filter((draft) => !isRunning(draft) && !isAbandoned(draft.record) && /\S/.test(draft.chunk.text))
-      .map((draft) => draft.chunk);
+    const chunks: Chunk[] = [];
+    for (const draft of this.#drafts)
+      if (!isRunning(draft) && !isAbandoned(draft.record) && /\S/.test(draft.chunk.text))
+        chunks.push(draft.chunk);
+    return chunks;
   }
 
   #standInForCall(callId: string, record: number): void {

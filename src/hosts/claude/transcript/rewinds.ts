@@ -43,8 +43,9 @@ export class RecordTree {
   add(record: JsonObject, prompt: string | undefined): number {
     const index = this.#parents.length;
     const parent = this.#parentOf(record);
+    const { type } = record;
     const kind = prompt === undefined ? kindOf(record) : "prompt";
-    const isMessage = record.type === "user" || record.type === "assistant";
+    const isMessage = type === "user" || type === "assistant";
     this.#parents.push(parent);
     this.#kinds.push(kind);
     this.#messages.push(isMessage ? index : (this.#messages[parent] ?? ROOT));
@@ -54,8 +55,9 @@ export class RecordTree {
 
     if (prompt !== undefined) this.#addPrompt(index, prompt);
     else if (kind === "answer") [this.#lastPrompt.isAnswered, this.#isAfterError] = [true, false];
-    else if (isApiError(record)) this.#isAfterError = true;
-    else if (record.subtype === "compact_boundary" || record.isCompactSummary) this.#lastCompaction = index;
+    else if (type === "user" ? record.isCompactSummary : record.subtype === "compact_boundary")
+      this.#lastCompaction = index;
+    else if (type !== "user" && isApiError(record)) this.#isAfterError = true;
     return index;
   }
 
@@ -75,10 +77,12 @@ export class RecordTree {
   }
 
   /** Where a link is broken or missing, the record before it in the file stands in. */
-  #parentOf({ parentUuid, sessionId, subtype, isCompactSummary }: JsonObject): number {
+  #parentOf(record: JsonObject): number {
+    const { parentUuid } = record;
     const previous = this.#parents.length - 1;
     if (parentUuid === this.#previousUuid) return previous;
     if (typeof parentUuid === "string") return this.#indexOf.get(parentUuid) ?? previous;
+    const { sessionId, subtype, isCompactSummary } = record;
     const isInSession = sessionId !== undefined && sessionId === this.#session;
     const isCompaction = subtype === "compact_boundary" || isCompactSummary === true;
     return parentUuid === null && isInSession && !isCompaction ? ROOT : previous;
@@ -130,9 +134,10 @@ export class RecordTree {
 
 function kindOf(record: JsonObject): Kind {
   // Client 1.0.5x hangs local commands off a notice of its own, and a retry can link to any progress record.
-  if (record.type === "progress" || record.isMeta === true) return "stray";
-  if (record.type === "assistant" && asObject(record.message)?.model !== "<synthetic>") return "answer";
-  return record.type === "attachment" ? "attachment" : "other";
+  const { type } = record;
+  if (type === "assistant") return asObject(record.message)?.model === "<synthetic>" ? "other" : "answer";
+  if (type === "progress" || record.isMeta === true) return "stray";
+  return type === "attachment" ? "attachment" : "other";
 }
 
 function isApiError({ isApiErrorMessage, subtype }: JsonObject): boolean {

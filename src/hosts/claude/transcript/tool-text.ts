@@ -26,17 +26,16 @@ export function kindOfTool(tool: string | undefined): ToolKind | undefined {
 }
 
 const DEEPEST_INPUT = 8;
-const PATH_FIELDS = ["file_path", "notebook_path"];
 
 /** Fields that steer a tool or its display, and say nothing about the work. */
 const PLUMBING = new Set([
-  ...PATH_FIELDS,
+  ...["file_path", "notebook_path"],
   ...["timeout", "run_in_background", "replace_all", "activeForm", "multiSelect", "allowedPrompts"],
 ]);
 
 /** A call as the opening of its chunk. Strings are given as written, not as JSON, so that they can be quoted. */
 export function describeCall(tool: string, input: JsonObject): ChunkContent {
-  const path = PATH_FIELDS.map((field) => asString(input[field])).find(Boolean);
+  const path = asString(input.file_path) || asString(input.notebook_path);
   const command = asString(input.command);
   if (tool === "Bash" && command !== undefined)
     return { role: "tool", tool, subject: command, text: `$ ${command}` };
@@ -84,7 +83,8 @@ export function readResult(
   { content, failed }: ToolResult,
   sessionFolder: string,
 ): { output?: string; content?: ChunkContent } {
-  const text = withoutHarnessBlocks(withPersistedOutput(textsOf(content).join("\n"), sessionFolder));
+  const whole = typeof content === "string" ? content : textsOf(content).join("\n");
+  const text = withoutHarnessBlocks(withPersistedOutput(whole, sessionFolder));
   if (failed) {
     if (!text.startsWith(REFUSAL)) return { output: text };
     const reasonAt = text.indexOf(REFUSAL_REASON);
