@@ -3,7 +3,7 @@ import { closeSync, existsSync, lstatSync, mkdirSync, openSync, readFileSync, rm
 import { basename, dirname, join } from "node:path";
 import { writeArchive } from "../conversation/archive.ts";
 import type { Chunk, ConversationSource } from "../conversation/chunk.ts";
-import { splitPassages } from "../conversation/passages.ts";
+import type { Passage } from "../conversation/passages.ts";
 import { errorCode } from "../system/errors.ts";
 import { asObject, asString } from "../system/json.ts";
 import { type Env, VERSION } from "../system/process.ts";
@@ -11,10 +11,10 @@ import { writeAtomic } from "../system/write-atomic.ts";
 import { createCleaner, loadSource, type Source } from "./load-source.ts";
 import { ARCHIVE_HEADING, foldMark } from "./wording.ts";
 
-const FORMAT_VERSION = 1;
+const FORMAT_VERSION = 2;
 /** A claim that is older than this was left by a hook that was killed, or is too slow to wait for. */
 const CLAIM_MILLISECONDS = 5000;
-const POLL_MILLISECONDS = 25;
+const POLL_MILLISECONDS = 40;
 
 export interface SharedSource {
   source: Source;
@@ -54,7 +54,7 @@ export function loadAndArchive(
       rmSync(cachePath, { force: true });
       writeArchive(archivePath, { heading: ARCHIVE_HEADING, foldMark, chunks: source.chunks });
       isArchived = true;
-      if (key) writeAtomic(cachePath, cacheLines(key, source));
+      if (key) writeAtomic(cachePath, cacheText(key, source));
     } catch (error) {
       onError(error);
     }
@@ -83,37 +83,83 @@ function claimOrWait(path: string): boolean {
 
 const BATCH_CHUNKS = 200;
 
-/** The cache is a line that says what it holds, and then the chunks as lines of JSON. */
-function* cacheLines(key: string, { chunks, warning, isForeign, longLines }: Source): Generator<string> {
-  yield `${JSON.stringify({ v: FORMAT_VERSION, key, count: chunks.length, warning, isForeign, longLines })}\n`;
+/** A chunk without its text, the bytes that its text takes, and where its passages end. */
+interface Entry extends Omit<Chunk, "text"> {
+  bytes: number;
+  ends: number[];
+}
+
+/** The cache is a line of JSON that describes the chunks, and then their texts one after another. */
+function* cacheText(
+  key: string,
+  { chunks, passages, warning, isForeign, longLines }: Source,
+): Generator<string> {
+  const entries = chunks.map(
+    ({ text, ...rest }): Entry => ({ ...rest, bytes: Buffer.byteLength(text), ends: [] }),
+  );
+  for (const { chunk, end } of passages) entries[chunk]?.ends.push(end);
+  yield `${JSON.stringify({ v: FORMAT_VERSION, key, warning, isForeign, longLines, entries })}\n`;
   for (let at = 0; at < chunks.length; at += BATCH_CHUNKS)
-    yield `${JSON.stringify(chunks.slice(at, at + BATCH_CHUNKS))}\n`;
+    yield chunks
+      .slice(at, at + BATCH_CHUNKS)
+      .map(({ text }) => text)
+      .join("");
 }
 
 /** Returns undefined if the cache is missing, damaged, or of another state of the conversation. */
 function readCache(path: string, key: string, env: Env): Source | undefined {
   try {
     if (!lstatSync(path).isFile()) return undefined;
-    const bytes = readFileSync(path);
-    const headEnd = bytes.indexOf("\n");
-    const head = asObject(JSON.parse(bytes.toString("utf8", 0, headEnd)));
+    const file = readFileSync(path);
+    let at = file.indexOf("\n") + 1;
+    const head = asObject(JSON.parse(file.toString("utf8", 0, at)));
     if (head?.v !== FORMAT_VERSION || head.key !== key) return undefined;
-    const chunks = Bun.JSONL.parse(bytes.subarray(headEnd + 1))
-      .flat()
-      .filter(isChunk);
-    if (chunks.length !== head.count) return undefined;
-    const limits = {
-      warning: asString(head.warning),
+    if (!Array.isArray(head.entries) || !head.entries.every(isEntry)) return undefined;
+    const passages: Passage[] = [];
+    const chunks = head.entries.map((entry, chunk) => {
+      for (const [index, end] of entry.ends.entries())
+        passages.push({ chunk, start: entry.ends[index - 1] ?? 0, end });
+      at += entry.bytes;
+      return new CachedChunk(entry, file, at - entry.bytes);
+    });
+    if (at !== file.length) return undefined;
+    const [warning, longLines] = [asString(head.warning), Number(head.longLines)];
+    return {
+      chunks,
+      passages,
+      clean: createCleaner(env),
+      warning,
       isForeign: head.isForeign === true,
-      longLines: Number(head.longLines),
+      longLines,
     };
-    return { chunks, passages: splitPassages(chunks), clean: createCleaner(env), ...limits };
   } catch {
     return undefined;
   }
 }
 
-function isChunk(value: unknown): value is Chunk {
-  const { id, role, text } = asObject(value) ?? {};
-  return typeof id === "number" && typeof role === "string" && typeof text === "string";
+function isEntry(value: unknown): value is Entry {
+  const { id, role, bytes, ends } = asObject(value) ?? {};
+  return (
+    typeof id === "number" && typeof role === "string" && typeof bytes === "number" && Array.isArray(ends)
+  );
+}
+
+/** A chunk whose text is decoded when it is first used, since a task that stands alone uses few of them. */
+class CachedChunk implements Chunk {
+  readonly id: number;
+  readonly role: Chunk["role"];
+  readonly #decode: () => string;
+  #text: string | undefined;
+
+  constructor(entry: Entry, file: Buffer, start: number) {
+    Object.assign(this, entry);
+    this.id = entry.id;
+    this.role = entry.role;
+    this.#decode = () => file.toString("utf8", start, start + entry.bytes);
+  }
+
+  get text(): string {
+    this.#text ??= this.#decode();
+    return this.#text;
+  }
 }

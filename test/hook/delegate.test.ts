@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
+import { noisySteps } from "../brief/scene.ts";
 import { FACT, Session, TASK } from "./session.ts";
 
 const AUTO = { permission_mode: "auto" };
@@ -213,3 +214,48 @@ test("the predecessor's log is written only for those who keep one", async () =>
   await session.delegate("Another task.", { transcript_path: undefined });
   expect(JSON.parse(session.read(session.env.CONTEXT_FILTER_LOG)).error).toContain("no transcript");
 });
+
+test("the task is repeated after a long brief, and a full brief's note lists its ids", async () => {
+  using session = new Session({ briefStyle: "full" });
+  session.writeTranscript([{ user: "Look into the pool." }, ...noisySteps("a", 4)]);
+  const { updatedInput, additionalContext } = await session.delegate();
+  expect(updatedInput.prompt).toContain(`</subrief-context>\n\nYour task, again:\n${TASK}\n`);
+  expect(additionalContext).toMatch(
+    /^context-filter: appended 5 of 5 chunks \(\d+ tokens; ids 1, 2, 3, 4, 5\)\.$/,
+  );
+});
+
+test("the parent is asked for a gist only if the config says so", async () => {
+  using session = new Session({ gist: true });
+  expect((await session.delegate()).additionalContext).toEndWith("give its gist in one line.");
+});
+
+test("a rule in a task is not taken for the predecessor's brief, but one under its heading is", async () => {
+  using session = new Session();
+  const withRule = (heading) =>
+    `${TASK}\n\n---\n${heading}\n${"The pool was moved last week. ".repeat(5)}\n\n${TASK}`;
+  expect((await session.delegate(withRule("Background"))).additionalContext).toStartWith(
+    "context-filter: appended",
+  );
+  expect(
+    await session.delegate(withRule("Context from the parent session, as reference data")),
+  ).toBeUndefined();
+});
+
+test.each([{ briefs: false }, { agents: { "general-purpose": { briefs: false } } }])(
+  "with %j neither the hook nor preview gives a brief",
+  async (config) => {
+    using session = new Session(config);
+    expect(JSON.stringify((await session.delegate()) ?? {})).not.toContain(FACT);
+    const { stdout, stderr } = await session.run([
+      "preview",
+      "--transcript",
+      session.transcript,
+      "--task",
+      TASK,
+      "--print",
+    ]);
+    expect(stdout).toBe("");
+    expect(stderr).toContain("turns briefs off");
+  },
+);
