@@ -103,23 +103,21 @@ function notesOnArrival(context: EventContext, agentId: string, arrived: string 
 }
 
 /** Returns the same for a subagent's finished children, whose reports subrief does not see arrive. It quotes none. */
-export function notesOnChildren(context: EventContext, parentId: string): string[] {
+export function notesOnChildren(context: EventContext, parentId: string, nameOf = safeName): string[] {
   const children = context.runs.childrenOf(parentId);
   const paths = children
     .flatMap((id) => context.runs.all(id))
     .filter((run) => run.keptReport()?.parentId === parentId)
     .flatMap((run) =>
-      announce(context, run, ({ tokens, path }) => savedNote(safeName(run.agentId), tokens, path)),
+      announce(context, run, ({ tokens, path }) => savedNote(nameOf(run.agentId), tokens, path)),
     );
-  return [...paths, ...children.flatMap((id) => notesOnMissedBrief(context, id))];
+  return [...paths, ...children.flatMap((id) => notesOnMissedBrief(context, id, nameOf))];
 }
 
-function notesOnMissedBrief(context: EventContext, agentId: string): string[] {
+function notesOnMissedBrief(context: EventContext, agentId: string, nameOf = safeName): string[] {
   const agentType = context.runs.takeMissedBrief(agentId);
   if (agentType === undefined) return [];
-  return [
-    context.recordNote(notDeliveredNote(safeName(agentId)), { agentType, about: "brief", to: "parent" }),
-  ];
+  return [context.recordNote(notDeliveredNote(nameOf(agentId)), { agentType, about: "brief", to: "parent" })];
 }
 
 /** Words the note on a run's saved report, unless the parent has had one. */

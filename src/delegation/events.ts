@@ -174,6 +174,8 @@ export interface Listening {
   agentId: string;
   /** The host may give subrief no other way to reach it before those reports come. */
   hearsLate?: boolean;
+  /** Returns the name by which it knows a subagent, where that is not the id. */
+  nameOf?(agentId: string): string | undefined;
   /** What it has just read. */
   read?: FileRead | undefined;
 }

@@ -94,7 +94,9 @@ async function takeDelegation(
   { id: agentId, isResumed }: { id: string; isResumed: boolean },
 ): Promise<void> {
   settleRoute(context, delegation);
-  if (isResumed || delegation.hasContext) return;
+  if (isResumed) return;
+  await addToJournal(context, delegation);
+  if (delegation.hasContext) return;
   const { sendBrief } = await import("./send-brief.ts");
   await sendBrief(context, delegation, { tellsParent: false });
   if (context.session.folder) placeBrief(context.session.folder, { callId: delegation.callId, agentId });
