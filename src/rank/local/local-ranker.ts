@@ -41,7 +41,7 @@ export type Signals = typeof SIGNALS;
 /** Enough for the user's main messages and the best few passages, should the task need them after all. */
 const LITTLE_TOKENS = 2000;
 /** A passage with more than this share of a task's words may be about it. */
-const RELATED_SHARE = 0.4;
+const RELATED_SHARE = 0.3;
 
 /** A term of no more weight than this is no evidence. */
 const SLIGHT_WEIGHT = 0.5;
