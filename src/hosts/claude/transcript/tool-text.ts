@@ -2,8 +2,9 @@
 
 import { lstatSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { spellFields } from "../../../conversation/call-fields.ts";
 import type { ChunkContent, ToolKind } from "../../../conversation/chunk.ts";
-import { asString, isObject, type JsonObject } from "../../../system/json.ts";
+import { asString, type JsonObject } from "../../../system/json.ts";
 import { foregroundReport, isAgentTool, parseTaskOutput, resumedReport, textsOf } from "../report-framing.ts";
 import { withoutHarnessBlocks } from "./user-message.ts";
 
@@ -25,7 +26,6 @@ export function kindOfTool(tool: string | undefined): ToolKind | undefined {
   return TOOL_KINDS.get(tool ?? "");
 }
 
-const DEEPEST_INPUT = 8;
 
 /** Fields that steer a tool or its display, and say nothing about the work. */
 const PLUMBING = new Set([
@@ -40,27 +40,10 @@ export function describeCall(tool: string, input: JsonObject): ChunkContent {
   if (tool === "Bash" && command !== undefined)
     return { role: "tool", tool, subject: command, text: `$ ${command}` };
   if (tool === "Read" && path) return { role: "tool", tool, path, text: "" };
-  const text = fieldLines(input, 0).join("\n");
+  const text = spellFields(input, { omitted: PLUMBING, last: "old_string" });
   return path
     ? { role: "tool", tool, path, text }
     : { role: "tool", tool, subject: text.split("\n", 1)[0], text };
-}
-
-function fieldLines(value: unknown, depth: number, name?: string): string[] {
-  if (depth > DEEPEST_INPUT || value === null || value === "") return [];
-  // Kept on one line, a list of arguments reads as a command, and `--password` still gives away the next word.
-  if (Array.isArray(value) && isArgumentList(value)) return [`${name}: ${value.join(" ")}`];
-  if (Array.isArray(value)) return value.flatMap((item) => fieldLines(item, depth + 1, name));
-  if (!isObject(value)) return [`${name}: ${value}`];
-  // An edit's new text goes first, so that a cut takes the text that is no longer in the file.
-  const fields = Object.entries(value).sort(
-    ([a], [b]) => Number(a === "old_string") - Number(b === "old_string"),
-  );
-  return fields.flatMap(([key, item]) => (PLUMBING.has(key) ? [] : fieldLines(item, depth + 1, key)));
-}
-
-function isArgumentList(items: readonly unknown[]): boolean {
-  return items.every((item) => typeof item === "string") && items.some((item) => /^--?\w/.test(item));
 }
 
 export interface ToolResult {
