@@ -148,9 +148,9 @@ async function loadTranscript(
 
 function loadWithinLimit(transcripts: Transcripts, path: string): Source | undefined {
   try {
-    return statSync(path).size > transcripts.limits.fileBytes
-      ? undefined
-      : loadSource(transcripts.open(path), process.env);
+    // A conversation inside a database has a path, and no file of its own.
+    const bytes = statSync(path, { throwIfNoEntry: false })?.size ?? 0;
+    return bytes > transcripts.limits.fileBytes ? undefined : loadSource(transcripts.open(path), process.env);
   } catch (error) {
     const reason = isMissing(error) ? "there is no such file" : errorMessage(error);
     throw new Error(`Cannot read ${path}: ${reason}. Name a transcript with --transcript.`);
