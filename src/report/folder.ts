@@ -31,12 +31,14 @@ function slugOf(agentType: string): string {
   return dashed.slice(0, 48).replace(/^-|-$/g, "") || "agent";
 }
 
-const TIME_ORDERED_UUID = /^[\da-f]{8}-[\da-f]{4}-7[\da-f]{3}-[\da-f]{4}-[\da-f]{12}$/i;
+/** A version 7 UUID, or a prefix followed by twelve digits of time and fourteen random characters. */
+const TIME_ORDERED_ID =
+  /^(?:[\da-f]{8}-[\da-f]{4}-7[\da-f]{3}-[\da-f]{4}-[\da-f]{12}|[a-z]+_[\da-f]{12}[\da-z]{14})$/i;
 
-/** Takes eight characters of an id. A version 7 UUID opens with the time, so only its end tells agents apart. */
+/** Takes eight characters of an id. If it opens with the time, only its end tells agents apart. */
 function shortId(id: string): string {
   const plain = id.toLowerCase().replace(/[^a-z0-9]/g, "");
-  return TIME_ORDERED_UUID.test(id) ? plain.slice(-8) : plain.slice(0, 8);
+  return TIME_ORDERED_ID.test(id) ? plain.slice(-8) : plain.slice(0, 8);
 }
 
 /** A folder of one subagent's reports, as subrief and agent-return name it. */
