@@ -26,7 +26,6 @@ export function kindOfTool(tool: string | undefined): ToolKind | undefined {
   return TOOL_KINDS.get(tool ?? "");
 }
 
-
 /** Fields that steer a tool or its display, and say nothing about the work. */
 const PLUMBING = new Set([
   ...["file_path", "notebook_path"],

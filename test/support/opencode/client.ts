@@ -1,0 +1,168 @@
+import { existsSync, mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { PROJECT_ROOT } from "../../../build/compile.ts";
+import { Sandbox } from "../sandbox.ts";
+import { MockApi, type Step, type Turn } from "./mock-api.ts";
+
+const CLIENT = join(
+  PROJECT_ROOT,
+  "test/clients/node_modules",
+  `opencode-linux-${process.arch}`,
+  "bin/opencode",
+);
+/** Only the client's Linux packages are pinned. */
+export const HAS_CLIENT = process.platform === "linux";
+const CAN_ISOLATE =
+  HAS_CLIENT && Bun.spawnSync(["sh", "-c", "unshare -n ip link set lo up"], { stderr: "ignore" }).success;
+
+const CONFIG = {
+  model: "mock/large",
+  enabled_providers: ["mock"],
+  share: "disabled",
+  snapshot: false,
+  subagent_depth: 2,
+  agent: {
+    lead: { mode: "subagent", description: "Delegates.", permission: { task: "allow" } },
+    explore: { model: "mock/small" },
+  },
+  provider: {
+    mock: {
+      npm: "@ai-sdk/openai-compatible",
+      options: { baseURL: "{env:MOCK_URL}", apiKey: "made-up-key-for-the-loopback-mock" },
+      models: {
+        large: { limit: { context: 200_000, output: 8000 } },
+        small: { limit: { context: 100_000, output: 8000 } },
+      },
+    },
+  },
+};
+
+const ENV = {
+  // Without this the client waits over a minute for npm before it loads a plugin.
+  npm_config_offline: "true",
+  OPENCODE_CONFIG_CONTENT: JSON.stringify(CONFIG),
+  OPENCODE_EXPERIMENTAL_BACKGROUND_SUBAGENTS: "true",
+  OPENCODE_DISABLE_AUTOUPDATE: "true",
+  OPENCODE_DISABLE_MODELS_FETCH: "true",
+  OPENCODE_DISABLE_LSP_DOWNLOAD: "true",
+  OPENCODE_DISABLE_DEFAULT_PLUGINS: "true",
+};
+
+/** A sandbox for a person who has OpenCode and no other host. */
+export class OpenCodeSandbox extends Sandbox {
+  readonly globalDir = join(this.home, ".config", "opencode");
+  readonly dataDir = join(this.home, ".local", "share", "opencode");
+
+  /** Runs a command of the built binary for this host, and throws if it fails. */
+  async subrief(args: string[], cwd = this.project) {
+    const { code, stdout, stderr } = await this.run([...args, "--host", "opencode"], { cwd });
+    if (code !== 0) throw new Error(`subrief ${args.join(" ")} failed: ${stderr}${stdout}`);
+    return stdout;
+  }
+
+  override ledger(kind?: string): any[] {
+    const file = join(this.globalDir, "subrief", "ledger.jsonl");
+    const lines = existsSync(file) ? Bun.JSONL.parse(this.read(file)) : [];
+    return lines.filter((line: any) => kind === undefined || line.kind === kind);
+  }
+
+  /** Makes another git repository in the home folder. */
+  addProject(name: string) {
+    const folder = join(this.home, name);
+    mkdirSync(folder, { recursive: true });
+    Bun.spawnSync(["git", "init", "-q"], { cwd: folder, env: this.env });
+    return folder;
+  }
+}
+
+/** Starts the real client's server, which its terminal interface and `opencode run` both drive, against a mock. */
+export async function startClient(sandbox: Sandbox, env: Record<string, string> = {}) {
+  const api = new MockApi();
+  const [apiSocket, unix] = ["api", "control"].map((name) =>
+    join(sandbox.root, `${name}-${crypto.randomUUID().slice(0, 8)}.sock`),
+  );
+  const server = Bun.serve({
+    unix: apiSocket,
+    fetch: (request, self) => {
+      self.timeout(request, 0);
+      return api.fetch(request);
+    },
+  });
+  const isolation = [
+    Bun.which("unshare"),
+    "-n",
+    "/bin/sh",
+    "-c",
+    '"$0" link set lo up && exec "$@"',
+    Bun.which("ip"),
+  ];
+  const relay = [
+    process.execPath,
+    "--no-env-file",
+    "--config=/dev/null",
+    join(import.meta.dir, "relay.ts"),
+    apiSocket,
+    unix,
+  ];
+  const child = Bun.spawn(
+    [...(CAN_ISOLATE ? isolation : []), ...relay, CLIENT, "serve", "--port", "0"] as string[],
+    {
+      cwd: sandbox.project,
+      env: { ...sandbox.env, ...ENV, ...env },
+      stdin: "pipe",
+      stderr: "inherit",
+    },
+  );
+  if ((await child.stdout.getReader().read()).done)
+    throw new Error(`${CLIENT} did not start. \`npm test\` installs it.`);
+
+  async function request(directory: string, path: string, body?: object): Promise<any> {
+    const response = await fetch(`http://localhost${path}?directory=${encodeURIComponent(directory)}`, {
+      unix,
+      ...(body && {
+        method: "POST",
+        headers: { "content-type": "application/json" },
+        body: JSON.stringify(body),
+      }),
+    });
+    if (!response.ok) throw new Error(`${path} gave ${response.status}: ${await response.text()}`);
+    return response.json();
+  }
+
+  const sessionAt = (directory: string, id: string) => ({
+    id,
+    /** Returns when the model has finished its turn. */
+    say: (text: string, ...parts: object[]) =>
+      request(directory, `/session/${id}/message`, { parts: [{ type: "text", text }, ...parts] }),
+    post: (action: string, body: object = {}) => request(directory, `/session/${id}/${action}`, body),
+    messages: () => request(directory, `/session/${id}/message`),
+  });
+
+  return {
+    api,
+    request,
+    sessionAt,
+    /** Adds steps to the mock's script, and opens a session in a project. */
+    async open(script: Record<string, Step[]>, directory = sandbox.project) {
+      Object.assign(api.script, script);
+      return sessionAt(directory, (await request(directory, "/session", {})).id);
+    },
+    async [Symbol.asyncDispose]() {
+      child.stdin.end();
+      await child.exited;
+      server.stop(true);
+    },
+  };
+}
+
+export type Client = Awaited<ReturnType<typeof startClient>>;
+
+/** A step, and a promise of the turn in which it is played. */
+export function watched(step: Step) {
+  const { promise: played, resolve } = Promise.withResolvers<Turn>();
+  const play: Step = (turn) => {
+    resolve(turn);
+    return typeof step === "function" ? step(turn) : step;
+  };
+  return { play, played };
+}
