@@ -45,8 +45,8 @@ describe.each(Object.values(VERSIONS))("Codex CLI with multi-agent $name", (vers
     );
     expect(api.seen("root")).not.toContain("finding number");
     for (const path of saved) expect(api.seen("root")).toContain(path);
-    expect(api.seen("root", "developer")).toContain(`did not reach agent ${api.ids.host}`);
-    expect(api.seen("root", "developer")).not.toContain(`did not reach agent ${api.ids.port}`);
+    expect(api.seen("root", "developer")).toContain(`did not reach agent ${scene.target("host")}`);
+    expect(api.seen("root", "developer")).not.toContain(`did not reach agent ${scene.target("port")}`);
     expect(sandbox.ledger("error")).toEqual([]);
 
     const audit = JSON.parse(await sandbox.subrief("audit", "--json"));

@@ -1,29 +1,30 @@
 // What each of Codex's hook events means, as a neutral event.
 
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import type { FileRead, HookEvent, Listening, Reporting, Starting } from "../../delegation/events.ts";
 import { readSmallFile } from "../../system/files.ts";
 import { asObject, asString } from "../../system/json.ts";
 import { asName } from "../payload-fields.ts";
 import type { Payload } from "./payload.ts";
+import { findHeader } from "./rollout/files.ts";
+import { delegationOf, findSubagent, taskNameOf } from "./subagent.ts";
 import { HOOKS_FILE } from "./workspace.ts";
 
 /** Reads a payload's event. `isAdopted` says that it came through hooks that were written for Claude Code. */
 export async function readEvent(payload: Payload, isAdopted: boolean): Promise<HookEvent | undefined> {
-  const { eventName, agentId, session } = payload;
-  // Those hooks are not called after a wait, so they reach a parent only at its next prompt.
-  const hearsLate = isAdopted && eventName !== "PostToolUse" && !hasOwnHooks(payload);
+  const { eventName, agentId, fields } = payload;
+  if (eventName === "SessionStart") return fields.source === "compact" ? { kind: "compacted" } : undefined;
   if (eventName === "PostToolUse") return { ...listening(payload), read: reportRead(payload) };
-  if (agentId === undefined) {
-    return eventName === "UserPromptSubmit"
-      ? { kind: "listening", agentId: session.id, hearsLate }
-      : undefined;
-  }
-  return eventName === "SubagentStop" ? reporting(payload, agentId) : starting(payload, agentId, hearsLate);
+  if (eventName === "SubagentStop") return agentId === undefined ? undefined : reporting(payload, agentId);
+  // Those hooks are not called after a wait, so they reach a parent only at its next prompt.
+  const hearsLate = isAdopted && !hasOwnHooks(payload);
+  if (agentId !== undefined) return starting(payload, agentId, hearsLate);
+  return eventName === "UserPromptSubmit" ? { ...listening(payload), hearsLate } : undefined;
 }
 
-function listening({ agentId, session }: Payload): Listening {
-  return { kind: "listening", agentId: agentId ?? session.id };
+function listening(payload: Payload): Listening {
+  const { agentId, session } = payload;
+  return { kind: "listening", agentId: agentId ?? session.id, nameOf: (id) => taskNameOf(payload, id) };
 }
 
 /** Whether `install --host codex` has registered its hooks for this person or this project. */
@@ -35,12 +36,18 @@ function hasOwnHooks({ codexHome, session }: Payload): boolean {
 const REPORT_PATH = /[^\s"']{0,1000}full-report(?:-\d+)?\.md/;
 
 /** Finds the saved report that a command names. Agents open files through the shell. */
-function reportRead({ fields }: Payload): FileRead | undefined {
+function reportRead({ agentId: callerId, fields, session }: Payload): FileRead | undefined {
   const command = asString(asObject(fields.tool_input)?.command) ?? "";
   const content = asString(fields.tool_response);
   const path = command.includes("full-report") ? REPORT_PATH.exec(command)?.[0] : undefined;
   if (fields.tool_name !== "Bash" || !path || !content) return undefined;
-  return { kind: "file-read", callId: asName(fields.tool_use_id), path, content };
+  return {
+    kind: "file-read",
+    callId: asName(fields.tool_use_id),
+    callerId,
+    path: resolve(session.cwd ?? "", path),
+    content,
+  };
 }
 
 /**
@@ -48,15 +55,14 @@ function reportRead({ fields }: Payload): FileRead | undefined {
  * A subagent of v2 has no prompts, so for it the start is `SubagentStart`.
  */
 async function starting(payload: Payload, id: string, hearsLate: boolean): Promise<Starting | undefined> {
-  const { delegationOf, findHeader } = await import("./subagent.ts");
-  const header = findHeader(payload);
+  const header = findHeader(payload.rolloutPath);
   const isPrompt = payload.eventName === "UserPromptSubmit";
   if (header && !isPrompt && header.agentPath === undefined) return undefined;
   // Codex's own helpers, such as the reviewer, have prompts too.
   if (isPrompt && !header?.isSpawned) return undefined;
   return {
     kind: "starting",
-    agent: { id, type: payload.agentType },
+    agent: findSubagent(payload, id),
     turn: payload.turnId,
     inheritsContext: header?.isFork ?? false,
     readTool: "cat",
@@ -66,11 +72,11 @@ async function starting(payload: Payload, id: string, hearsLate: boolean): Promi
   };
 }
 
-async function reporting(payload: Payload, id: string): Promise<Reporting> {
+function reporting(payload: Payload, id: string): Reporting {
   const { stop_hook_active: isRetry, last_assistant_message: report } = payload.fields;
   return {
     kind: "reporting",
-    agent: (await import("./subagent.ts")).findSubagent(payload, id),
+    agent: findSubagent(payload, id),
     via: "stop",
     report: asString(report),
     turn: payload.turnId,

@@ -7,7 +7,13 @@ import type { Env } from "../../system/process.ts";
 import { asName, asPath } from "../payload-fields.ts";
 import { DEFAULT_AGENT_TYPE, FOLDERS, ownFolderOf } from "./workspace.ts";
 
-export const HOOK_EVENTS = ["SubagentStart", "SubagentStop", "PostToolUse", "UserPromptSubmit"] as const;
+export const HOOK_EVENTS = [
+  "SubagentStart",
+  "SubagentStop",
+  "PostToolUse",
+  "UserPromptSubmit",
+  "SessionStart",
+] as const;
 export type EventName = (typeof HOOK_EVENTS)[number];
 
 /** The fields that all events share, checked. An event reads its own from `fields`. */
@@ -28,8 +34,8 @@ export interface Payload {
 /** Whether a payload has the marks of Codex. Other programs load the same hooks, and some name their turns too. */
 export function isFromCodex(fields: JsonObject): boolean {
   const { turn_id: turn, model, transcript_path: path } = fields;
-  const hasRollout = path === null || /(?:^|[\\/])rollout-[^\\/]+$/.test(asString(path) ?? "");
-  return typeof turn === "string" && typeof model === "string" && hasRollout;
+  if (typeof model !== "string") return false;
+  return path === null ? typeof turn === "string" : /(?:^|[\\/])rollout-[^\\/]+$/.test(asString(path) ?? "");
 }
 
 /** Checks the shared fields. Returns undefined for what Codex did not send, and for an event that subrief has no use for. */

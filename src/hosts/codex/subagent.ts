@@ -2,39 +2,43 @@
 
 import type { Conversation, ConversationSource } from "../../conversation/chunk.ts";
 import type { Delegating, Subagent } from "../../delegation/events.ts";
-import { asString } from "../../system/json.ts";
+import { asString, parseObject } from "../../system/json.ts";
 import type { Payload } from "./payload.ts";
-import { findRollout, type Header, readHeader, readLines } from "./rollout/files.ts";
+import { findHeader, findRollout, type Header, readLines } from "./rollout/files.ts";
+import { itemsOf } from "./rollout/items.ts";
 
-/** Reads the first record of the acting agent's rollout. Without one, subrief still holds the agent to its contract. */
-export function findHeader({ rolloutPath }: Payload): Header | undefined {
-  try {
-    return rolloutPath === undefined ? undefined : readHeader(rolloutPath);
-  } catch {
-    return undefined;
-  }
+/** Returns the name that its parent gave to a subagent of v2, if that is short and plain enough for a developer message. */
+export function taskNameOf({ rolloutPath }: Payload, id: string): string | undefined {
+  const header = findHeader(rolloutPath && findRollout(rolloutPath, id));
+  return /\/([a-z\d_]{1,40})$/.exec(header?.agentPath ?? "")?.[1];
 }
 
 export function findSubagent(payload: Payload, id: string): Subagent {
   const { agentType: type, rolloutPath: path, session } = payload;
-  const header = findHeader(payload);
+  const header = findHeader(path);
   // No event names both a call and its agent in time, so the agent's id stands for the call.
   const agent = { id, type, callId: id, parentId: header?.parentId ?? session.id };
   if (!header || !path) return agent;
   return {
     ...agent,
     readTasks: async () => (await import("./rollout/read-chunks.ts")).readTasks(path),
-    hasReceived: (texts) => texts.every((text) => holdsText(path, text)),
+    hasReceived: (texts) => hasRead(path, texts),
   };
 }
 
-function holdsText(path: string, text: string): boolean {
-  const asJson = JSON.stringify(text).slice(1, -1);
-  let isFound = false;
+/** Whether each of `texts` is in a result that the agent was shown. A script may print a command's output as JSON. */
+function hasRead(path: string, texts: readonly string[]): boolean {
+  // Half of a surrogate pair would be spelled as an escape, which the whole character is not.
+  let missing = texts.map((text) => (text.isWellFormed() ? text : text.slice(0, -1)));
   readLines(path, (line) => {
-    isFound ||= line.includes(asJson) && /_call_output"/.test(line.toString("latin1", 0, 300));
+    if (missing.length === 0 || !line.includes('_call_output"')) return;
+    const items = itemsOf(parseObject(line.toString()) ?? {});
+    const shown = items.flatMap((item) => (item.kind === "output" ? item.texts : [])).join("\n");
+    missing = missing.filter(
+      (text) => !shown.includes(text) && !shown.includes(JSON.stringify(text).slice(1, -1)),
+    );
   });
-  return isFound;
+  return missing.length === 0;
 }
 
 /** Describes the call that started a subagent, from the subagent's own side. */
@@ -57,7 +61,9 @@ export async function delegationOf(payload: Payload, header: Header): Promise<De
   return {
     kind: "delegating",
     callId: id,
+    callerId: parentId === payload.session.id ? undefined : parentId,
     tool: "spawn_agent",
+    description: agentPath?.split("/").at(-1),
     task,
     agentType,
     channel: "file",

@@ -7,6 +7,8 @@ export type Script = Record<string, Step[]>;
 
 export const API_ERROR = { failure: true };
 
+const USAGE = { input_tokens: 100, output_tokens: 1, total_tokens: 101 };
+
 /** A Responses API that plays a script, and keeps what it was sent. */
 export class MockApi {
   readonly requests: Record<string, any[][]> = {};
@@ -32,7 +34,7 @@ export class MockApi {
     this.requests[name] = [...(this.requests[name] ?? []), input];
     const reply = await this.#nextReply(name, input);
     if (reply === API_ERROR) return Response.json({ error: { message: "It broke." } }, { status: 400 });
-    const response = { id: `response_${++this.#serial}` };
+    const response = { id: `response_${++this.#serial}`, usage: USAGE };
     const events = [
       { type: "response.created", response },
       ...[reply].flat().map((item) => ({ type: "response.output_item.done", item: this.#complete(item) })),

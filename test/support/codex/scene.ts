@@ -27,9 +27,15 @@ export class Scene {
     sandbox.write("billing.conf", "port = 8431\nhost = billing.example\n");
   }
 
+  /** Returns the mock for `script`. */
+  load(script: Script) {
+    this.#api = new MockApi(script);
+    return this.#api;
+  }
+
   /** Plays `script` after the user's prompt. `args` come before the prompt. */
   async play(script: Script, ...args: string[]) {
-    this.#api = new MockApi(script);
+    this.load(script);
     const prompt = "Never touch staging. Have the billing port documented.";
     const { code, stderr } = await runClient(
       this.sandbox,

@@ -7,14 +7,16 @@ import { type Env, envValue } from "../../../system/process.ts";
 import type { CurrentTranscript, Transcripts } from "../../host.ts";
 import {
   ARCHIVE_FOLDER,
+  findHeader,
   findNewest,
   type Header,
   homeOf,
+  MAX_HISTORY_BYTES,
   MAX_LINE_BYTES,
-  readHeader,
 } from "../rollout/files.ts";
-import { MAX_HISTORY_BYTES, openRollout } from "../rollout/read-chunks.ts";
+import { openRollout } from "../rollout/read-chunks.ts";
 import { FOLDERS, findWorkspace, ownFolderOf } from "../workspace.ts";
+import { findRequests } from "./requests.ts";
 import { scanDelegations } from "./scan.ts";
 
 const SESSION_VARIABLE = "CODEX_THREAD_ID";
@@ -25,7 +27,7 @@ export const TRANSCRIPTS: Transcripts = {
   current: findCurrentRollout,
   open: (path) => openRollout(path, homeOf(path)),
   scan: scanDelegations,
-  conversationOf: (path) => headerOf(path)?.sessionId ?? path,
+  conversationOf: (path) => findHeader(path)?.sessionId ?? path,
   sessionFolders(workspace) {
     const ids = new Set(projectRollouts(workspace).map(({ header }) => header.sessionId));
     return [...ids].map((id) => ownFolderOf(workspace.globalDir, id));
@@ -37,6 +39,7 @@ export const TRANSCRIPTS: Transcripts = {
     return new Map([workspace.globalDir, join(projectRoot, FOLDERS.projectFolder)].flatMap(agentDefinitions));
   },
   canReplaceReports: false,
+  requests: findRequests,
   sessionVariable: SESSION_VARIABLE,
   limits: { fileBytes: MAX_HISTORY_BYTES, lineBytes: MAX_LINE_BYTES },
 };
@@ -66,14 +69,6 @@ function findRollouts(paths: readonly string[]): FoundTranscripts {
   return found;
 }
 
-function headerOf(path: string): Header | undefined {
-  try {
-    return readHeader(path);
-  } catch {
-    return undefined;
-  }
-}
-
 /** Lists the rollouts begun in this project or below it. The home folder does not own what is below it. */
 function projectRollouts(workspace: Workspace): { path: string; modified: number; header: Header }[] {
   const { conversationsDir, globalDir, projectRoot, home } = workspace;
@@ -81,7 +76,7 @@ function projectRollouts(workspace: Workspace): { path: string; modified: number
   const belongs = (cwd: string): boolean =>
     projectRoot === home ? cwd === home : isInside(projectRoot, cwd);
   return findRollouts(folders).files.flatMap(({ path, modified }) => {
-    const header = headerOf(path);
+    const header = findHeader(path);
     return header?.cwd && belongs(header.cwd) ? { path, modified, header } : [];
   });
 }

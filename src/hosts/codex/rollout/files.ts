@@ -1,5 +1,6 @@
 // Codex keeps each agent's records in a rollout: `sessions/YYYY/MM/DD/rollout-<time>-<thread id>.jsonl`.
 
+import { statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { listFolder } from "../../../system/files.ts";
 import { asNumber, asObject, asString, parseObject } from "../../../system/json.ts";
@@ -8,6 +9,8 @@ import { asName } from "../../payload-fields.ts";
 
 /** A longer record is skipped and counted. Only inline images come near it. */
 export const MAX_LINE_BYTES: number = 32 * 1024 * 1024;
+/** Of a longer history, only the newest part is read. */
+export const MAX_HISTORY_BYTES: number = 256 * 1024 * 1024;
 /** The first record holds the model's instructions, and nearly always fits in the smaller size. */
 const HEADER_BYTES = [64 * 1024, 4 * 1024 * 1024];
 export const ARCHIVE_FOLDER = "archived_sessions";
@@ -70,6 +73,15 @@ export function readHeader(path: string): Header | undefined {
   };
 }
 
+/** Does the same, but takes a file that is missing or unreadable for one that says nothing. */
+export function findHeader(path: string | undefined): Header | undefined {
+  try {
+    return path === undefined ? undefined : readHeader(path);
+  } catch {
+    return undefined;
+  }
+}
+
 function firstLine(path: string): string {
   let first: string | undefined;
   for (const end of HEADER_BYTES) {
@@ -86,8 +98,35 @@ export function findRollout(neighbour: string, threadId: string): string | undef
   return findNewest(sessionsAround(neighbour), (name) => name.includes(threadId));
 }
 
+interface Stretch {
+  path: string;
+  start: number;
+  end: number;
+  /** From this ordinal on, what stands in the user's role is a parent's task. */
+  tasksFrom: number;
+}
+
+/** Follows a rollout back through the files that it continues. The oldest stretch comes first. */
+export function findHistory(
+  newest: string,
+  bytes: number = statSync(newest).size,
+): { stretches: Stretch[]; isWhole: boolean } {
+  const stretches: Stretch[] = [];
+  let [path, end, room] = [newest, bytes, MAX_HISTORY_BYTES];
+  for (;;) {
+    const header = readHeader(path);
+    const tasksFrom = header?.isSubagent ? header.ownFrom : Infinity;
+    stretches.unshift({ path, start: Math.max(0, end - room), end, tasksFrom });
+    room -= end;
+    if (!header?.base || room < 0) return { stretches, isWhole: room >= 0 };
+    const base = findBase(path, header.base.id);
+    if (!base || stretches.some((stretch) => stretch.path === base)) return { stretches, isWhole: false };
+    [path, end] = [base, Math.max(0, header.base.bytes)];
+  }
+}
+
 /** Finds the rollout that holds the history before the one at `path`. */
-export function findBase(path: string, baseId: string): string | undefined {
+function findBase(path: string, baseId: string): string | undefined {
   const sessions = sessionsAround(path);
   const isBase = (name: string): boolean => name.endsWith(`${baseId}.jsonl`);
   const beside = listFolder(dirname(path)).find(isBase);

@@ -1,16 +1,13 @@
-import { statSync } from "node:fs";
 import { join } from "node:path";
 import type { Chunk, ChunkContent, Conversation, ConversationSource } from "../../../conversation/chunk.ts";
 import { asNumber, asObject, asString, parseObject } from "../../../system/json.ts";
 import { noteGarbage } from "../../../system/process.ts";
 import { safeName } from "../../../system/text.ts";
 import { ownFolderOf } from "../workspace.ts";
-import { findBase, readHeader, readLines } from "./files.ts";
+import { findHistory, readHeader, readLines } from "./files.ts";
 import { type Call, type Item, itemsOf, type Report, reportsInResult } from "./items.ts";
 import { describeAction, describeCall, describeUserCommand, isScriptOfActions } from "./tool-text.ts";
 
-/** Of a longer history, only the newest part is read. */
-export const MAX_HISTORY_BYTES: number = 256 * 1024 * 1024;
 const MAX_CONVERSATION_CHARS = 24_000_000;
 const MAX_CHUNKS = 40_000;
 
@@ -31,8 +28,8 @@ export function readTasks(path: string): string[] {
 }
 
 /** Reads all that an agent has seen, which includes what it took over at a fork or a rewind. */
-export function readChunks(path: string, end?: number): Conversation {
-  const { stretches, isWhole } = findHistory(path, end ?? statSync(path).size);
+function readChunks(path: string, end?: number): Conversation {
+  const { stretches, isWhole } = findHistory(path, end);
   const collector = new ChunkCollector();
   const counts = { lines: 0, records: 0, longLines: 0 };
   let workingFolder: string | undefined;
@@ -59,30 +56,6 @@ export function readChunks(path: string, end?: number): Conversation {
     longLines: counts.longLines,
     isForeign: counts.lines > 0 && counts.records === 0,
   };
-}
-
-interface Stretch {
-  path: string;
-  start: number;
-  end: number;
-  /** From this ordinal on, what stands in the user's role is a parent's task. */
-  tasksFrom: number;
-}
-
-/** Follows a rollout back through the files that it continues. The oldest stretch comes first. */
-function findHistory(newest: string, bytes: number): { stretches: Stretch[]; isWhole: boolean } {
-  const stretches: Stretch[] = [];
-  let [path, end, room] = [newest, bytes, MAX_HISTORY_BYTES];
-  for (;;) {
-    const header = readHeader(path);
-    const tasksFrom = header?.isSubagent ? header.ownFrom : Infinity;
-    stretches.unshift({ path, start: Math.max(0, end - room), end, tasksFrom });
-    room -= end;
-    if (!header?.base || room < 0) return { stretches, isWhole: room >= 0 };
-    const base = findBase(path, header.base.id);
-    if (!base || stretches.some((stretch) => stretch.path === base)) return { stretches, isWhole: false };
-    [path, end] = [base, Math.max(0, header.base.bytes)];
-  }
 }
 
 function newestPart(chunks: Chunk[]): Chunk[] {
