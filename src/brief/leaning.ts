@@ -9,9 +9,11 @@ const PAST = String.raw`(?:\w{2,}(?<!ne|proce|spe)ed|did|made|found|saw|hit|ran|
 /** Ways of naming something by its place in the conversation, which the subagent has not seen. */
 const POINTS_BACK = new RegExp(
   [
-    // "The fix we just made", "what the user decided". A clause that opens with "We added" goes on to say what.
-    String.raw`(?<![.:!?*\n-]\s{0,4}|^|\b(?:if|when|since|because|and|but|so|then|as|can|should|could) )\b(?:we|i|the user)(?:'ve| have| has| had)?(?: just| already| finally)? ${PAST}\b`,
-    String.raw`\b(?:we|i)(?:'ve| have)? just \w+|\bas (?:we|i|the user) \w+|\b(?:as|was|were|finally) (?:discussed|agreed|decided)\b`,
+    // "What the user decided". In other sentences the user is often the user of the product.
+    String.raw`\bthe user (?:has |had |just )?(?:asked|said|told|decided|wanted|approved|chose|picked|gave|agreed|rejected|mentioned|described)\b`,
+    // "The fix we just made". A clause that opens with "We added" goes on to say what.
+    String.raw`(?<![.:!?*\n-]\s{0,4}|^|\b(?:if|when|since|because|and|but|so|then|as|can|should|could) )\b(?:we|i)(?:'ve| have| had)?(?: just| already| finally)? ${PAST}\b`,
+    String.raw`\b(?:we|i)(?:'ve| have)? just \w+|\bas (?:we|i) ${PAST}\b|\b(?:as|was|were|finally) (?:discussed|agreed|decided)\b`,
     String.raw`\b(?:this|our|the whole|the parent|today's) (?:whole )?(?:conversation|discussion|chat)\b|\b(?:in|of|for|from|during) (?:this|our|today's) (?:whole )?session\b`,
     String.raw`\b(?:from|\w+ed|saw|ran|hit|found) earlier\b|(?:^|[.\n] ?)earlier\b|\bthe earlier \w+|\ba (?:moment|minute|while) ago\b`,
     "刚才|刚刚|我们之前|本次对话|这次会话|之前(?:讨论|说|提到)|さっき|先ほど|この会話|これまでに|방금|아까|이번 대화|только что|мы (?:обсуждали|решили|договорились)",
