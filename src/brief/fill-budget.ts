@@ -22,14 +22,15 @@ export interface FillOptions extends Allowance, Pick<PackOptions, "repeats"> {
 /** What a lean brief of ranked passages usually takes, and the most that any lean brief takes. */
 const USUAL_TOKENS = 5000;
 const MOST_LEAN_TOKENS = 10_000;
-/** No passage weighs much more than this, so a brief that is this near a size has reached it. */
-const PASSAGE_WEIGHT = 500;
 /** The share of a brief's usual size that the user's messages may take. */
 const REQUEST_SHARE = 1 / 4;
 /** Below this value a passage is not relevant. The best has 1. */
 const RELEVANT_VALUE = 0.12;
-/** The evidence is strong if a passage's value times the task's matched terms, up to a limit, reaches this. */
-const STRONG_EVIDENCE = 4.6;
+/**
+ * A lean brief passes its usual size if many of the task's terms were found and good passages are left:
+ * the next passage's value, times the number of those terms up to a limit, must reach this.
+ */
+const STRONG_EVIDENCE = 4.4;
 const MOST_TERMS = 30;
 
 /**
@@ -61,16 +62,10 @@ export function fillBudget(
     const chosen = new ChosenPassages(chunks, passages, roomWithin(most, parts));
     const usual = isLean ? roomWithin(Math.min(most, USUAL_TOKENS), 1) : chosen.room;
     const { isAllowed } = withheld;
-    const leastValue = (spent: number): number =>
-      isLean ? leastLeanValue(spent - usual, ranking?.evidence) : 0;
+    const strongValue = STRONG_EVIDENCE / Math.min(ranking?.evidence ?? 0, MOST_TERMS);
+    const stop = isLean ? { leastValue: RELEVANT_VALUE, usual, strongValue } : undefined;
     if (scores)
-      pack(request, chosen, {
-        scores,
-        isAllowed,
-        leastValue,
-        requestRoom: usual * REQUEST_SHARE,
-        repeats,
-      });
+      pack(request, chosen, { scores, isAllowed, stop, requestRoom: usual * REQUEST_SHARE, repeats });
     const related = scores ? [] : chooseEssentials(request, chosen, withheld);
     const kept = chosen.passages();
     const isWorthSending = kept.length > 0 || (isLean && pointer && chosen.room >= 0);
@@ -79,15 +74,6 @@ export function fillBudget(
     if (needed <= parts) return { text, kept };
     parts = needed;
   }
-}
-
-/**
- * Returns the least value that a lean brief takes. The brief ends when relevance runs out, and it passes its usual
- * size only if the evidence is strong there: many of the task's terms were found, and good passages are left.
- */
-function leastLeanValue(pastUsual: number, terms = 0): number {
-  const isAtUsual = pastUsual >= -PASSAGE_WEIGHT && pastUsual < 0;
-  return isAtUsual ? STRONG_EVIDENCE / Math.min(terms, MOST_TERMS) : RELEVANT_VALUE;
 }
 
 /** Returns the scores with 0 for the user's filler, and in a lean brief for the errands that they gave the parent. */

@@ -9,8 +9,14 @@ export interface PackOptions {
   scores: Float64Array;
   /** Whether a passage may be sent at all. */
   isAllowed(index: number): boolean;
-  /** The least value that is worth sending once the passages have this weight. */
-  leastValue(spent: number): number;
+  /** Where packing stops before the room is spent. Without it, the room is filled. */
+  stop?: {
+    /** No passage below this value is sent. */
+    leastValue: number;
+    /** The passages go past this weight only if the first to do so has `strongValue`. */
+    usual: number;
+    strongValue: number;
+  };
   /** The weight that the user's messages may take. Half of it is theirs whatever their scores. */
   requestRoom: number;
   /** How hard a passage is marked down for repeating the brief or the task; 0 is not at all. */
@@ -32,7 +38,7 @@ interface Candidate {
 /** Adds ranked passages to `chosen`: the user's messages, then the best that says something new. */
 export function pack(request: RankRequest, chosen: ChosenPassages, options: PackOptions): void {
   const { task, chunks, passages } = request;
-  const { scores, isAllowed, leastValue, requestRoom, repeats = REPEATS } = options;
+  const { scores, isAllowed, stop, requestRoom, repeats = REPEATS } = options;
   const covered = new Covered();
   const companionsOf = companionFinder(request);
   const wordingAt = (index: number): Wording => {
@@ -61,15 +67,23 @@ export function pack(request: RankRequest, chosen: ChosenPassages, options: Pack
   reserve(({ index }) => passages[index]?.start === 0);
   reserve(({ index }) => passages[index]?.chunk !== passages[index + 1]?.chunk);
 
+  let isWithinUsual = true;
   // A value only falls as the brief grows, so one that is still the highest when looked at again is the best.
   for (let best = queue.pop(); best && chosen.room > USELESS_WEIGHT; best = queue.pop()) {
-    if (best.value < leastValue(chosen.spent)) return;
+    if (stop && best.value < stop.leastValue) return;
     if (!fits(best.index)) continue;
     best.wording ??= wordingAt(best.index);
     best.value = (scores[best.index] ?? 0) * covered.novelty(best.wording) ** repeats;
     if (best.value === 0) continue;
-    if (best.value < (queue.at(-1)?.value ?? 0)) queue.splice(placeIn(queue, best.value), 0, best);
-    else take(best.index);
+    if (best.value < (queue.at(-1)?.value ?? 0)) {
+      queue.splice(placeIn(queue, best.value), 0, best);
+      continue;
+    }
+    if (stop && isWithinUsual && chosen.spent + chosen.cost(best.index) > stop.usual) {
+      if (best.value < stop.strongValue) return;
+      isWithinUsual = false;
+    }
+    take(best.index);
   }
 }
 
