@@ -16,7 +16,8 @@ export function packArchive(name: string, files: readonly ArchiveFile[]): Uint8A
     return Buffer.concat([...createZipArchiveSync(entries)]);
   }
   const blocks = files.flatMap((file) => [tarHeader(file), file.content, padding(file.content.length)]);
-  return Bun.gzipSync(Buffer.concat([...blocks, Buffer.alloc(2 * TAR_BLOCK)]), { library: "libdeflate" });
+  const tar = Buffer.concat([...blocks, Buffer.alloc(2 * TAR_BLOCK)]);
+  return Bun.gzipSync(tar, { library: "libdeflate", level: 12 });
 }
 
 // Bun.Archive cannot mark a file executable, and the tar programs of the three systems share no way to drop owners.
