@@ -68,7 +68,8 @@ function targetsIn(content: JsonObject, table: readonly HookEntry[]): Target[] {
   });
 }
 
-function isTrusted(launcher: Launcher, { binary, workspace }: Machine): boolean {
+/** Whether `doctor` may run what a project's registration names. A program that came with the project could be anything. */
+export function isTrusted(launcher: Launcher, { binary, workspace }: Machine): boolean {
   if (typeof launcher !== "object" || isSameFile(launcher.binary, binary)) return true;
   return (
     isAbsolute(launcher.binary) && !isInside(followLinks(workspace.projectRoot), followLinks(launcher.binary))

@@ -1,10 +1,10 @@
 // The payloads of subrief's own plugin, as far as every event shares them.
 
-import { isAbsolute } from "node:path";
 import type { Effect } from "../../delegation/events.ts";
 import { asString, type JsonObject } from "../../system/json.ts";
 import type { Env } from "../../system/process.ts";
 import type { Exchange } from "../host.ts";
+import { asName, asPath } from "../payload-fields.ts";
 import { clientDataDir, sessionFolderOf } from "./workspace.ts";
 
 export const PLUGIN_EVENTS = [
@@ -20,8 +20,8 @@ export type PluginEventName = (typeof PLUGIN_EVENTS)[number];
 /** Checks a payload. Its session is always the parent's, also where that is itself a subagent. */
 export function decode(name: string, fields: JsonObject, env: Env): Exchange | undefined {
   const eventName = PLUGIN_EVENTS.find((known) => known === name);
-  const [id, cwd] = [asString(fields.sessionId), asString(fields.directory)];
-  if (eventName === undefined || !id || cwd === undefined || !isAbsolute(cwd)) return undefined;
+  const [id, cwd] = [asName(fields.sessionId), asPath(fields.directory)];
+  if (eventName === undefined || id === undefined || cwd === undefined) return undefined;
   const dataDir = clientDataDir(env);
   return {
     session: { id, cwd, folder: sessionFolderOf(dataDir, id) },

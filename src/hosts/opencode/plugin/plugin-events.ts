@@ -2,6 +2,7 @@
 
 import type { Delegating, HookEvent, Room, Subagent } from "../../../delegation/events.ts";
 import { asNumber, asObject, asString, type JsonObject, listOf } from "../../../system/json.ts";
+import { asName, asPath } from "../../payload-fields.ts";
 import type { SessionPlace } from "../conversation/read-chunks.ts";
 import type { PluginEventName } from "../decode.ts";
 
@@ -10,7 +11,6 @@ const COMPACTION_BUFFER = 20_000;
 
 /** Throws if the payload lacks what its event needs. */
 export function readPluginEvent(name: PluginEventName, fields: JsonObject, session: SessionPlace): HookEvent {
-  const text = (key: string): string => requiredText(fields, key);
   switch (name) {
     case "TaskCall":
       return delegating(fields, session);
@@ -34,18 +34,23 @@ export function readPluginEvent(name: PluginEventName, fields: JsonObject, sessi
     case "UserPrompt":
       return { kind: "prompted" };
     case "FileRead":
-      return { kind: "file-read", callId: text("callId"), path: text("path"), content: text("content") };
+      return {
+        kind: "file-read",
+        callId: required(fields, "callId", asName),
+        path: required(fields, "path", asPath),
+        content: required(fields, "content"),
+      };
   }
 }
 
 function delegating(fields: JsonObject, session: SessionPlace): Delegating {
   return {
     kind: "delegating",
-    callId: requiredText(fields, "callId"),
+    callId: required(fields, "callId", asName),
     tool: "task",
-    task: requiredText(fields, "task"),
+    task: required(fields, "task"),
     description: asString(fields.description),
-    agentType: requiredText(fields, "agentType"),
+    agentType: required(fields, "agentType", asName),
     channel: "prompt",
     hasContext: fields.isResumed === true,
     canReplaceReport: true,
@@ -62,7 +67,7 @@ function delegating(fields: JsonObject, session: SessionPlace): Delegating {
 }
 
 function reportEvent(fields: JsonObject): HookEvent {
-  const [agent, report] = [subagentOf(fields), requiredText(fields, "report")];
+  const [agent, report] = [subagentOf(fields), required(fields, "report")];
   if (fields.takesReport === true) return { kind: "delivering", agent, report, rooms: roomsOf(fields.room) };
   return {
     kind: "reporting",
@@ -80,9 +85,9 @@ function reportEvent(fields: JsonObject): HookEvent {
 
 function subagentOf(fields: JsonObject): Subagent {
   return {
-    id: requiredText(fields, "agentId"),
-    type: requiredText(fields, "agentType"),
-    callId: requiredText(fields, "callId"),
+    id: required(fields, "agentId", asName),
+    type: required(fields, "agentType", asName),
+    callId: required(fields, "callId", asName),
     readTasks: async () => textsIn(fields.tasks),
     hasReceived: (texts) => texts.every((text) => textsIn(fields.hidden).some((part) => part.includes(text))),
   };
@@ -101,8 +106,8 @@ function textsIn(value: unknown): string[] {
   return listOf(value).flatMap((item) => asString(item) ?? []);
 }
 
-function requiredText(fields: JsonObject, key: string): string {
-  const text = asString(fields[key]);
+function required(fields: JsonObject, key: string, check: typeof asString = asString): string {
+  const text = check(fields[key]);
   if (text === undefined) throw new Error(`the plugin sent no ${key}; run: subrief upgrade --host opencode`);
   return text;
 }

@@ -1,9 +1,10 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { isAbsolute, join } from "node:path";
+import { join } from "node:path";
 import { CONFIG_FILE } from "../../../config/workspace.ts";
 import { CONTRACT_MARK } from "../../../report/wording.ts";
 import { findBinary } from "../../../setup/binary.ts";
+import { isTrusted } from "../../../setup/probe-hooks.ts";
 import {
   commandFor,
   type Finding,
@@ -15,7 +16,6 @@ import {
   warning,
 } from "../../../setup/registrar.ts";
 import { errorMessage } from "../../../system/errors.ts";
-import { followLinks, isInside, isSameFile } from "../../../system/files.ts";
 import { writeAtomic } from "../../../system/write-atomic.ts";
 
 const TIMEOUT_SECONDS = 10;
@@ -33,7 +33,7 @@ async function checkScope(
   const path = launcher && findBinary(launcher, machine);
   if (path === undefined) return [];
   const remedy = `Run: ${commandFor(machine, `upgrade --${name}`)}`;
-  if (name !== "global" && mayComeWithProject(path, machine))
+  if (name !== "global" && !isTrusted({ binary: path }, machine))
     return [
       warning("probe", `The ${name} plugin names a program inside the project, which was not run.`, remedy),
     ];
@@ -43,11 +43,6 @@ async function checkScope(
       ? ok("probe", `The ${name} plugin's executable answered in a bare environment.`)
       : fault("probe", `The ${name} plugin runs ${path}, which fails: ${problem}.`, remedy),
   ];
-}
-
-function mayComeWithProject(path: string, { binary, workspace }: Machine): boolean {
-  if (isSameFile(path, binary)) return false;
-  return !isAbsolute(path) || isInside(followLinks(workspace.projectRoot), followLinks(path));
 }
 
 /** Runs the executable in a throw-away home, and returns what was wrong with its answer. */
