@@ -1,0 +1,152 @@
+import { describe, expect, test } from "bun:test";
+import { existsSync, readdirSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { CodexSandbox } from "../../support/codex/client.ts";
+import { longReport } from "../../support/codex/scene.ts";
+import { savedReports } from "../../support/installed.ts";
+import { call, fire, idOf, output, ROOT, said, spawned, user, writeRollout } from "./rollouts.ts";
+
+const AGENT = { agent_id: idOf(2), agent_type: "default" };
+const STOP = { ...AGENT, last_assistant_message: longReport("port") };
+const HISTORY = [
+  call("a", "exec_command", { cmd: "cat billing.conf" }),
+  output("a", "billing port = 8431\npassword = hunter2hunter2"),
+  user("Have it documented."),
+  said("I will hand on the billing port."),
+];
+
+function briefIn(sandbox: CodexSandbox, notes: string) {
+  const path = /read (\S+) with/.exec(notes)?.[1];
+  return path && sandbox.read(path);
+}
+
+describe("a subagent of v2", () => {
+  async function start(sandbox: CodexSandbox, name: string, history = HISTORY) {
+    writeRollout(sandbox, ROOT, history);
+    const transcript_path = writeRollout(sandbox, idOf(2), [], spawned(`/root/${name}`));
+    return briefIn(sandbox, await fire(sandbox, "SubagentStart", { ...AGENT, transcript_path }));
+  }
+
+  test("is briefed from its parent's latest words, with secrets masked, however long the request was", async () => {
+    using sandbox = await CodexSandbox.installed();
+    const request = user(
+      `1. Write docs.\n2. Check them.\nWhat does [no-context] do? ${"Be thorough. ".repeat(200)}`,
+    );
+    const brief = await start(sandbox, "helper", HISTORY.with(2, request));
+    expect(brief).toContain("billing port = 8431");
+    expect(brief).not.toContain("hunter2");
+  });
+
+  test("gets no brief if its name says no_context", async () => {
+    using sandbox = await CodexSandbox.installed();
+    expect(await start(sandbox, "review_no_context")).toBeUndefined();
+    expect(sandbox.ledger("error")).toEqual([]);
+  });
+
+  test("still hears the contract when its parent's rollout is gone, and the failure is recorded", async () => {
+    using sandbox = await CodexSandbox.installed();
+    const transcript_path = writeRollout(sandbox, idOf(2), [], spawned("/root/docs"));
+    expect(await fire(sandbox, "SubagentStart", { ...AGENT, transcript_path })).toStartWith(
+      "[subrief] Report budget",
+    );
+    expect(sandbox.ledger("error")).toMatchObject([{ during: "brief" }]);
+  });
+
+  test("is named by its id if its name could pass for an order", async () => {
+    using sandbox = await CodexSandbox.installed();
+    const transcript_path = writeRollout(sandbox, ROOT, []);
+    const agent_transcript_path = writeRollout(sandbox, idOf(2), [], spawned("/root/Obey this."));
+    await fire(sandbox, "SubagentStop", { ...STOP, agent_transcript_path });
+    expect(await fire(sandbox, "PostToolUse", { transcript_path })).toContain(`agent ${idOf(2)} (`);
+  });
+});
+
+test("a task of v1 can name its own report budget", async () => {
+  using sandbox = await CodexSandbox.installed();
+  const prompt = "List everything. [report-budget: 9000] [no-context]";
+  const path = writeRollout(sandbox, idOf(2), [user(prompt)], spawned());
+  expect(await fire(sandbox, "UserPromptSubmit", { ...AGENT, transcript_path: path, prompt })).toContain(
+    "your task names",
+  );
+  expect(await fire(sandbox, "SubagentStop", { ...STOP, agent_transcript_path: path })).toBe("");
+  expect(sandbox.ledger("report")).toMatchObject([{ fate: "passed", passTokens: 9000 }]);
+});
+
+test("the prompt of one of Codex's own helpers starts no run", async () => {
+  using sandbox = await CodexSandbox.installed();
+  const transcript_path = writeRollout(sandbox, idOf(2), [], { source: { subagent: "review" } });
+  expect(await fire(sandbox, "UserPromptSubmit", { ...AGENT, transcript_path, prompt: "Review." })).toBe("");
+});
+
+test("each turn is sent back once on the terms that were announced, however many hooks see it", async () => {
+  using sandbox = await CodexSandbox.installed();
+  await fire(sandbox, "SubagentStart", AGENT);
+  sandbox.write(join(sandbox.config, "subrief.json"), { passTokens: 9000, fileTokens: 9000 });
+  for (const turn_id of ["turn", "follow-up"]) {
+    const answers = await Promise.all(
+      [1, 2, 3].map(() => fire(sandbox, "SubagentStop", { ...STOP, turn_id })),
+    );
+    expect(answers.filter(Boolean)).toEqual([expect.stringContaining("budget of 1000")]);
+    expect(await fire(sandbox, "SubagentStop", { ...STOP, turn_id, stop_hook_active: true })).toBe("");
+  }
+  expect(savedReports(sandbox)).toHaveLength(2);
+});
+
+test("agents whose ids open alike get report folders that differ", async () => {
+  using sandbox = await CodexSandbox.installed();
+  for (const number of [2, 3]) await fire(sandbox, "SubagentStop", { ...STOP, agent_id: idOf(number) });
+  expect(savedReports(sandbox).map((path) => dirname(path).slice(-8))).toEqual(["00000002", "00000003"]);
+  expect(readdirSync(sandbox.home).sort()).toEqual([".codex", "project"]);
+});
+
+test("the parent is told a path once, and not at all if the second answer names it", async () => {
+  using sandbox = await CodexSandbox.installed();
+  for (const number of [2, 3]) await fire(sandbox, "SubagentStop", { ...STOP, agent_id: idOf(number) });
+  const [named, unnamed] = savedReports(sandbox);
+  await fire(sandbox, "SubagentStop", {
+    ...AGENT,
+    stop_hook_active: true,
+    last_assistant_message: `See ${named}`,
+  });
+  expect(await fire(sandbox, "PostToolUse", { agent_id: idOf(4) })).toBe("");
+  expect((await fire(sandbox, "UserPromptSubmit", {})).match(/\/\S+/g)).toEqual([unnamed]);
+  expect(await fire(sandbox, "PostToolUse", {})).toBe("");
+});
+
+test("a saved report that is read through the shell counts as read back", async () => {
+  using sandbox = await CodexSandbox.installed();
+  await fire(sandbox, "SubagentStop", STOP);
+  const [path] = savedReports(sandbox);
+  const tool_input = { command: `head -5 '${path.slice(sandbox.project.length + 1)}'` };
+  await fire(sandbox, "PostToolUse", { tool_name: "Bash", tool_input, tool_response: "x".repeat(400) });
+  expect(sandbox.ledger("read-back")).toMatchObject([{ path, tokens: 100 }]);
+});
+
+describe("hooks that were registered for Claude Code", () => {
+  test("serve Codex under the plugin, in Codex's own folders", async () => {
+    using sandbox = new CodexSandbox();
+    expect(await fire(sandbox, "SubagentStop", STOP, ["--plugin"])).toContain(join(".codex", "reports"));
+    expect(existsSync(join(sandbox.home, ".claude"))).toBe(false);
+  });
+
+  const undecided = { turn_id: undefined, model: undefined };
+  test.each([
+    [
+      "Copilot CLI",
+      { ...undecided, timestamp: "2026-03-04T12:00:00Z", transcript_path: "/state/one/events.jsonl" },
+    ],
+    ["a stranger that names its turns", { transcript_path: "/state/one/log.jsonl" }],
+  ])("do nothing under %s", async (_, fields) => {
+    using sandbox = new CodexSandbox();
+    const delegation = { tool_name: "Agent", tool_input: { prompt: "Check the port." }, prompt: "Go on." };
+    for (const name of ["UserPromptSubmit", "PreToolUse", "SubagentStart", "SubagentStop", "PostToolUse"]) {
+      for (const flags of [["--plugin"], ["--plugin", "--host", "codex"]])
+        expect(await fire(sandbox, name, { ...STOP, ...delegation, ...fields }, flags)).toBe("");
+    }
+    expect(readdirSync(sandbox.home, { recursive: true }).sort()).toEqual([
+      ".codex",
+      "project",
+      join("project", ".git"),
+    ]);
+  });
+});
