@@ -1,10 +1,12 @@
 import type { Workspace } from "../config/workspace.ts";
-import { type PastDelegation, readDelegations } from "../delegation/history.ts";
+import { type PastDelegation, readDelegations } from "../delegation/past-delegations.ts";
 import type { Host } from "../hosts/host.ts";
 import { DEFAULT_HOST } from "../hosts/list.ts";
+import { savedReportsIn } from "../report/listing.ts";
 import { localDay } from "../system/text.ts";
 import { type Command, currentWorkspace, cutoff, JSON_OPTION } from "./command.ts";
 import { figure, fromHome, localMinute, paragraph, screen, table } from "./layout.ts";
+import { reportFolders } from "./reports.ts";
 import { clip, oneLine, paint, print, printJson } from "./terminal.ts";
 
 export const LOG: Command = {
@@ -16,10 +18,10 @@ export const LOG: Command = {
     JSON_OPTION,
   ],
   examples: ["subrief log", "subrief log --all --since 7d --json"],
-  run(_args, flags, host) {
+  async run(_args, flags, host) {
     const workspace = currentWorkspace(host);
     const since = cutoff(flags, "since");
-    const inScope = delegationsOf(host, workspace).filter(
+    const inScope = (await delegationsOf(host, workspace)).filter(
       ({ project, time }) =>
         (flags.has("all") || project === workspace.projectRoot) && Date.parse(time) >= (since ?? 0),
     );
@@ -38,8 +40,11 @@ export const LOG: Command = {
   },
 };
 
-export function delegationsOf(host: Host, workspace: Workspace): PastDelegation[] {
-  return readDelegations(workspace, (name = DEFAULT_HOST.name) => name === host.name);
+export async function delegationsOf(host: Host, workspace: Workspace): Promise<PastDelegation[]> {
+  const savedIds = new Map(
+    savedReportsIn(await reportFolders(host, workspace)).map(({ path, id }) => [path, id]),
+  );
+  return readDelegations(workspace, (name = DEFAULT_HOST.name) => name === host.name, savedIds);
 }
 
 function logScreen(delegations: readonly PastDelegation[]): string {
@@ -48,7 +53,7 @@ function logScreen(delegations: readonly PastDelegation[]): string {
     ({ id, time, description, agentType, briefTokens, reportTokens, ...outcome }) => [
       id,
       localMinute(time).slice(isToday ? -5 : 5),
-      description || "-",
+      `${outcome.isMessage ? "(message) " : ""}${description || "-"}`,
       clip(oneLine(agentType), 15),
       figure(briefTokens),
       figure(reportTokens),
@@ -71,5 +76,5 @@ function spellDelivery({
   if (delivered === "whole") return "whole";
   return delivered === "path"
     ? "path only"
-    : `${delivered === "digest" ? "digest" : "retry"} ${figure(deliveredTokens)}`;
+    : `${delivered === "digest" ? "digest" : "shortened"} ${figure(deliveredTokens)}`;
 }

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
-import type { PastDelegation } from "../delegation/history.ts";
 import { Journal } from "../delegation/journal.ts";
+import type { PastDelegation } from "../delegation/past-delegations.ts";
 import type { Host } from "../hosts/host.ts";
 import { reportsNamed, type SavedReport, savedReportsIn } from "../report/listing.ts";
 import { countTokens } from "../system/text.ts";
@@ -39,9 +39,9 @@ function printText(text: string, raw: string | Buffer | undefined): void {
   process.stdout.write(raw ?? plainLines(text) + (process.stdout.isTTY && !text.endsWith("\n") ? "\n" : ""));
 }
 
-function showBrief(wanted: string, flags: Flags, host: Host): number {
+async function showBrief(wanted: string, flags: Flags, host: Host): Promise<number> {
   const workspace = currentWorkspace(host);
-  const delegation = chooseDelegation(wanted, delegationsOf(host, workspace), workspace.projectRoot);
+  const delegation = chooseDelegation(wanted, await delegationsOf(host, workspace), workspace.projectRoot);
   const { id, session, callId, briefTokens } = delegation;
   const text = briefTokens ? new Journal(workspace.dataDir, session).brief(callId ?? "") : "";
   if (text === undefined)
@@ -59,11 +59,12 @@ function chooseDelegation(
 ): PastDelegation {
   const own = all.filter(({ project }) => project === projectRoot);
   // A later report of the same subagent has its id with a number added.
-  const name = wanted === "last" ? (own.at(-1) ?? all.at(-1))?.id : wanted.replace(/-\d{1,3}$/, "");
+  const name = wanted === "last" ? ((own.at(-1) ?? all.at(-1))?.id ?? "") : wanted;
+  const agentOf = (id: string): string => id.replace(/-\d+$/, "");
   const isNamed = ({ id, agentId, callId }: PastDelegation): boolean =>
-    Boolean(name) && (id.startsWith(name ?? "") || agentId === wanted || callId === wanted);
+    name !== "" && (id.startsWith(agentOf(name)) || agentId === wanted || callId === wanted);
   const matches = all.filter(isNamed);
-  const ids = [...new Set(matches.map(({ id }) => id))];
+  const ids = [...new Set(matches.map(({ id }) => agentOf(id)))];
   if (ids.length > 1)
     throw new Error(
       `"${oneLine(wanted)}" fits several subagents. Name one, such as: ${ids.slice(0, 6).join(", ")}`,
@@ -80,7 +81,9 @@ function choose(wanted: string, reports: readonly SavedReport[], projectRoot: st
     throw new Error("No report has been saved. subrief saves one when it is over the budget.");
   const [match, ...others] = wanted === "last" ? [newest] : reportsNamed(wanted, reports);
   if (match === undefined) {
-    throw new Error(`No saved report is called "${oneLine(wanted)}". \`subrief reports --all\` lists them.`);
+    throw new Error(
+      `No saved report is called "${oneLine(wanted)}". One that was delivered whole is not saved. \`subrief reports --all\` lists those that were.`,
+    );
   }
   if (others.length === 0) return match;
   const ids = [match, ...others].slice(0, 6).map(({ id }) => id);

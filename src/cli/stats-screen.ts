@@ -13,17 +13,12 @@ export function statsScreen(stats: LedgerStats, where: string): string {
     summary(stats),
     breakdown(
       stats,
-      ["Reports by day", "Passed", "Digests", "Sent back", "First size", "Delivered"],
+      ["Reports by day", "Passed", "Digests", "Sent back", "Written", "Delivered"],
       ({ reports: { passed, digested, sentBack, firstTokens, deliveredTokens } }) =>
         [passed, digested, sentBack, firstTokens, deliveredTokens].map(figure),
     ),
-    breakdown(
-      stats,
-      ["Briefs by day", "Briefs", "Size", "Arrived", "Failures", "Net"],
-      ({ briefs, failures, tokens }) => [
-        ...[briefs.count, briefs.tokens, briefs.arrived, failures].map(figure),
-        signed(tokens.net),
-      ],
+    breakdown(stats, ["Briefs by day", "Briefs", "Size", "Arrived", "Failures"], ({ briefs, failures }) =>
+      [briefs.count, briefs.tokens, briefs.arrived, failures].map(figure),
     ),
     [
       ...leftOut(stats.days.length - SHOWN.days, "earlier day"),
@@ -37,7 +32,7 @@ export function statsScreen(stats: LedgerStats, where: string): string {
 
 /** Lays out the two accounts, each as its items and their sum. An item of 0 is left out. */
 function accounts({ accounts: { parents, overall }, tokens: { added }, reports }: LedgerStats): string[][] {
-  const sizes = `${figure(reports.firstTokens)} at first, ${figure(reports.deliveredTokens)} delivered`;
+  const sizes = `${figure(reports.firstTokens)} written, ${figure(reports.deliveredTokens)} delivered`;
   const ofParents: Item[] = [
     [parents.keptOut, `tokens of reports kept out (${sizes})`],
     [-parents.notes, "subrief's own notes to parents"],
@@ -52,8 +47,8 @@ function accounts({ accounts: { parents, overall }, tokens: { added }, reports }
     [-added.briefs, "briefs"],
     [parents.notes - added.notes, "subrief's own notes to subagents"],
     [-added.secondAnswers - overall.extraTurns, "the extra turns of reports that were sent back"],
-    [overall.spared, "re-reads spared, of what was kept out"],
-    [-overall.added, "re-reads of what was added"],
+    [overall.spared, "later requests did not re-read what was kept out"],
+    [-overall.added, "later requests re-read what was added"],
     [
       overall.saved,
       overall.saved < 0 ? "in all: subrief spent more tokens than it saved" : "tokens saved overall",
@@ -82,7 +77,7 @@ function footnote({ accounts: { overall } }: LedgerStats): string {
     notFollowed > 0
       ? ` ${figure(notFollowed)} of ${figure(followed + notFollowed)} items have no transcript to follow, and count once.`
       : "";
-  return `Sizes are estimates. A re-read from the cache counts ${CACHE_WEIGHT} of a token, and Net counts none.${gone} The work that a brief spares a subagent is not counted.`;
+  return `Sizes are estimates. A re-read from the cache counts ${CACHE_WEIGHT} of a token.${gone} The work that a brief spares a subagent is not counted.`;
 }
 
 function summary({ reports, briefs, savedReports }: LedgerStats): string[] {

@@ -1,29 +1,27 @@
 // What happens on the parent's side: it learns where a saved report is, or gets a digest in its place.
 
-import { basename, dirname } from "node:path";
 import { notDeliveredNote } from "../brief/wording.ts";
 import { spellAgentType } from "../config/load-config.ts";
 import { isOneJsonValue, tierOf } from "../report/budget.ts";
-import { parseReportFolderName } from "../report/folder.ts";
 import { advanceNote, lostRecordNote, NO_SECOND_REPORT, savedNote } from "../report/wording.ts";
 import { readSmallFile } from "../system/files.ts";
 import { countTokens, safeName } from "../system/text.ts";
 import { checkBriefArrived, placeBrief, withdrawBrief } from "./brief-files.ts";
 import type { EventContext } from "./context.ts";
-import type { Arrived, Effect, Failed, FileRead, Launched, Returned, Subagent } from "./events.ts";
+import type { Arrived, Effect, Failed, Launched, Returned, Subagent } from "./events.ts";
 import type { KeptReport, Run } from "./runs.ts";
 import { promiseReportPath, saveReport } from "./save-report.ts";
 import { sizeOf, storedTerms, termsForReport } from "./terms.ts";
 import { notesOnUntold } from "./untold.ts";
 
-/** Of a longer report the parent may get only a preview. */
+/** The longest answer in which a path counts as told. Of a longer one the parent may get only a preview. */
 const MAX_SHOWN_CHARS = 40_000;
 const MAX_SAVED_BYTES = 256 * 1024 * 1024;
 
-/** Answers each event between a subagent's launch and the reading of its saved report. */
+/** Answers each event between a subagent's launch and the arrival of its report. */
 export async function followReport(
   context: EventContext,
-  event: Launched | Returned | Failed | Arrived | FileRead,
+  event: Launched | Returned | Failed | Arrived,
 ): Promise<Effect> {
   switch (event.kind) {
     case "launched":
@@ -35,9 +33,6 @@ export async function followReport(
       return withUntold(context, {
         notes: event.arrivals.flatMap(({ agentId, text }) => notesOnArrival(context, agentId, text)),
       });
-    case "file-read":
-      countReadBack(context, event);
-      return {};
   }
 }
 
@@ -183,20 +178,4 @@ async function digestToReplace(
   const sizes = { firstTokens: first?.tokens ?? tokens, deliveredTokens: countTokens(digest), passTokens };
   context.record({ kind: "arrival", agentId, agentType, ...sizes, replaced: true, path });
   return digest;
-}
-
-/** Records that a model has read a saved report after all, so that `stats` no longer counts it as kept out. */
-function countReadBack(context: EventContext, { kind, callId, path, content }: FileRead): void {
-  const slug = parseReportFolderName(basename(dirname(path)))?.slug;
-  if (slug === undefined || !context.runs.isFirst(kind, callId, path)) return;
-  const kept = context.runs
-    .savedInSession()
-    .map((run) => run.keptReport())
-    .find((report) => report && dirname(report.path) === dirname(path));
-  context.record({
-    kind: "read-back",
-    agentType: kept?.agentType ?? slug,
-    path,
-    tokens: countTokens(content),
-  });
 }

@@ -32,7 +32,7 @@ export async function deliverReport(context: EventContext, event: Delivering): P
   const { passTokens } = terms;
   const tokens = sizeOf(report, terms);
   const budget = budgetWithin(event.rooms, Math.min(passTokens, cutAt / CHARS_PER_TOKEN));
-  const route = isMessage ? "message" : "delivery";
+  const route = isMessage ? "message" : "final";
   const entry = {
     kind: "report",
     agentId: agent.id,
@@ -60,11 +60,19 @@ export async function deliverReport(context: EventContext, event: Delivering): P
   isNew(digest);
   context.record({ ...entry, fate: "digested", path, deliveredTokens });
   const sizes = `${formatCount(tokens)} → ${formatCount(deliveredTokens)} tokens`;
-  const id = parseReportFolderName(basename(dirname(path)))?.runId;
+  const id = idForShow(context, path);
   return {
     report: digest,
     notice: `${agent.type} ${isMessage ? "message" : "report"} ${sizes} (subrief show ${id})`,
   };
+}
+
+/** Returns the id under which `show` finds the report that was just saved. An agent's later reports are numbered. */
+function idForShow(context: EventContext, path: string): string {
+  const idOf = (saved: string): string | undefined =>
+    parseReportFolderName(basename(dirname(saved)))?.shortId;
+  const copy = context.journal.reports().filter((report) => idOf(report.path) === idOf(path)).length;
+  return `${idOf(path)}${copy > 1 ? `-${copy}` : ""}`;
 }
 
 /** Shrinks a budget so that all the reports that share a parent's room fit in half of it, down to the floor. */

@@ -21,6 +21,8 @@ export interface Subagent {
   callId?: string | undefined;
   /** The subagent that delegated to it. The root conversation is named only by a host that raises `listening`. */
   parentId?: string | undefined;
+  /** Its call's description, from a host that still has it when the report comes. It is not redacted. */
+  description?: string | undefined;
   /** Reads what its parent has asked of it, oldest first, with any brief still attached. */
   readTasks?(): Promise<string[]>;
   /** Whether all of `texts` have entered its context. Undefined if the host has no evidence either way. */
@@ -69,6 +71,8 @@ export interface Starting {
   turn?: string | undefined;
   /** The same as in `Listening`. */
   hearsLate?: boolean;
+  /** The same as in `Reporting`. */
+  cutAt?: number | undefined;
   /** Whether an earlier call was refused, so that no subagent will come for its brief. */
   wasRefused?(callId: string, callerId: string | undefined): boolean;
 }

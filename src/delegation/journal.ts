@@ -5,6 +5,7 @@ import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { listFolder, readSmallFile } from "../system/files.ts";
 import { asNumber, asString } from "../system/json.ts";
+import type { Env } from "../system/process.ts";
 import { fingerprint, safeName } from "../system/text.ts";
 import { writeAtomic } from "../system/write-atomic.ts";
 import { MarkerFiles } from "./marker-files.ts";
@@ -24,6 +25,12 @@ export interface JournalCall {
   description: string;
 }
 
+interface JournalReport {
+  path: string;
+  tokens: number;
+  agentType: string;
+}
+
 export class Journal {
   readonly #folder: string;
   readonly #files: MarkerFiles;
@@ -34,10 +41,7 @@ export class Journal {
   }
 
   addCall(call: JournalCall): void {
-    this.#files.claim(`${safeName(call.callId)}.call`, {
-      ...call,
-      description: call.description.slice(0, MAX_DESCRIPTION_CHARS).toWellFormed(),
-    });
+    this.#files.claim(`${safeName(call.callId)}.call`, call);
   }
 
   call(callId: string): JournalCall | undefined {
@@ -62,12 +66,12 @@ export class Journal {
     return readSmallFile(this.#briefPath(callId), MAX_BRIEF_BYTES);
   }
 
-  addReport(path: string, tokens: number): void {
-    this.#files.claim(`${fingerprint(path)}.report`, { path, tokens, time: Date.now() });
+  addReport(report: JournalReport): void {
+    this.#files.claim(`${fingerprint(report.path)}.report`, { ...report, time: Date.now() });
   }
 
   /** Lists the reports that were saved in this conversation and are still on disk, newest first. */
-  reports(): { path: string; tokens: number }[] {
+  reports(): JournalReport[] {
     const reports = this.#files.names().flatMap((name) => {
       const record = name.endsWith(".report") ? this.#files.read(name) : undefined;
       const [path, tokens, time = 0] = [
@@ -75,7 +79,9 @@ export class Journal {
         asNumber(record?.tokens),
         asNumber(record?.time),
       ];
-      return path !== undefined && tokens !== undefined && existsSync(path) ? { path, tokens, time } : [];
+      return path !== undefined && tokens !== undefined && existsSync(path)
+        ? { path, tokens, time, agentType: asString(record?.agentType) ?? "" }
+        : [];
     });
     return reports.sort((a, b) => b.time - a.time);
   }
@@ -99,6 +105,14 @@ export class Journal {
   #briefPath(callId: string): string {
     return join(this.#folder, `${safeName(callId)}.brief`);
   }
+}
+
+/** Makes a call's description fit to store: redacted, and short. */
+export function cleanDescription(description: string | undefined, env: Env): string {
+  if (!description) return "";
+  // The rules are loaded only when needed, in a form that the compiler can follow when it trims the runtime.
+  const { createRedactor } = require("../redact/redactor.ts") as typeof import("../redact/redactor.ts");
+  return createRedactor(env)(description).slice(0, MAX_DESCRIPTION_CHARS).toWellFormed();
 }
 
 /** Lists the conversations that have state, by the name under which `Journal` finds them. */

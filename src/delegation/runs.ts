@@ -1,4 +1,4 @@
-// The only code that knows the names of the marker files. docs/architecture.md draws a run's states.
+// The only code that knows the names of a run's marker files. docs/architecture.md draws a run's states.
 
 import { join } from "node:path";
 import type { AgentSettings, Thresholds } from "../config/settings.ts";
@@ -190,7 +190,7 @@ export class Runs {
     if (parentId !== undefined) this.#agent(parentId).claim(`child-${safeName(childId)}`);
   }
 
-  /** The conversation's folders stand in when the agent's own cannot be written, and hold what version 1 stored. */
+  /** Returns an agent's markers. The conversation's folders stand in when the agent's own cannot be written, and hold what version 1 stored. */
   #agent(agentId: string): MarkerFiles {
     const own = join(this.#dataDir, STATE_FOLDERS.agents, safeName(agentId || this.#sessionId));
     const prefix = `${safeName(agentId)}.`;

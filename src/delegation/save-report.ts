@@ -13,14 +13,17 @@ import { isWritableFolder } from "../system/files.ts";
 import { countTokens } from "../system/text.ts";
 import type { EventContext } from "./context.ts";
 import type { Subagent } from "./events.ts";
+import { cleanDescription } from "./journal.ts";
 
 /** Saves a report in the first folder that takes it. Returns its path, or undefined if none did. */
 export function saveReport(context: EventContext, agent: Subagent, report: string): string | undefined {
   for (const folder of foldersFor(context, agent, context.runs.promisedReportTime(agent.id) ?? Date.now())) {
     try {
       const path = writeReport(folder, report);
-      context.journal.addReport(path, countTokens(report));
-      const description = agent.callId && context.journal.call(agent.callId)?.description;
+      context.journal.addReport({ path, tokens: countTokens(report), agentType: agent.type });
+      const description =
+        context.journal.call(agent.callId ?? "")?.description ??
+        cleanDescription(agent.description, context.env);
       if (description) describeReports(folder, description);
       return path;
     } catch (error) {

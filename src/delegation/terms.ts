@@ -21,6 +21,11 @@ export function offeredTerms(context: EventContext, agentType: string, canReplac
   };
 }
 
+/** Lowers the budget to what the host will deliver uncut, so that a report which obeys it arrives whole. */
+export function withinCut(terms: Terms, cutAt = Infinity): Terms {
+  return { ...terms, passTokens: Math.min(terms.passTokens, Math.floor(cutAt / CHARS_PER_TOKEN)) };
+}
+
 /** Returns the terms that a run was told as it started. The config decides only for one that subrief did not see start. */
 export function storedTerms(context: EventContext, run: Run, agentType: string): Terms {
   return run.terms() ?? offeredTerms(context, agentType);
@@ -44,7 +49,8 @@ export async function termsForReport(
   const task = tasks
     .map((text) => (briefStart(text) < 0 ? text : text.slice(0, briefStart(text))))
     .join("\n");
-  return { terms: withOwnBudget(terms, task), task };
+  // A resumed agent is in a new run, whose budget only its latest task can name.
+  return { terms: withOwnBudget(terms, run.number > 1 ? (tasks.at(-1) ?? "") : task), task };
 }
 
 /** Measures a report as its terms do. */

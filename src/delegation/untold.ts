@@ -1,4 +1,4 @@
-import { savedNote, savedReportList } from "../report/wording.ts";
+import { savedNote } from "../report/wording.ts";
 import type { EventContext } from "./context.ts";
 
 /**
@@ -20,15 +20,4 @@ export function notesOnUntold(context: EventContext, chance: "prompt" | "other")
       to: "parent",
     });
   });
-}
-
-const MAX_LISTED_REPORTS = 10;
-
-/** Lists the newest saved reports after a compaction, whose summary may have dropped their paths. */
-export function notesOnCompaction(context: EventContext): string[] {
-  const reports = context.journal.reports();
-  // Two hooks for one compaction come within a moment of each other, and the next compaction takes far longer.
-  if (reports.length === 0 || !context.runs.isFirst("compacted", Math.floor(Date.now() / 10_000))) return [];
-  const list = savedReportList(reports.slice(0, MAX_LISTED_REPORTS), reports.length);
-  return [context.recordNote(list, { agentType: "", about: "report", to: "parent" })];
 }

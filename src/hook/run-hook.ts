@@ -11,7 +11,7 @@ import { appendEntries, markFired } from "../ledger/files.ts";
 import { type JsonObject, parseObject } from "../system/json.ts";
 import { writeAtomic } from "../system/write-atomic.ts";
 
-/** Each problem costs a marker file, and the wrong file in a config's place has thousands. */
+/** The most config problems that are recorded. Each costs a marker file, and the wrong file in a config's place has thousands. */
 const MAX_RECORDED_PROBLEMS = 20;
 const DAY_MILLISECONDS = 24 * 60 * 60 * 1000;
 /** Stands in when a payload could not be read, so that the failure can be recorded. */
@@ -76,6 +76,10 @@ async function handle(named: Host, eventName: string, plugin: boolean): Promise<
 /** Returns the ids that let `log` and `stats` tie an event's entries to their delegation. */
 function idsOf(event: HookEvent | undefined): Partial<EntrySource> {
   if (event === undefined) return {};
+  // What a starting subagent is told of its own children goes to it, and not to the root conversation.
+  if (event.kind === "starting") {
+    return { agentId: event.agent.id, toolUseId: event.delegation?.callId, parentId: event.agent.id };
+  }
   if ("agent" in event)
     return { agentId: event.agent.id, toolUseId: event.agent.callId, parentId: event.agent.parentId };
   return event.kind === "delegating" || event.kind === "file-read"
@@ -134,7 +138,7 @@ async function cleanUpDaily(context: EventContext): Promise<void> {
 
 const MAX_PAYLOAD_MEGABYTES = 64;
 const MAX_WAIT_SECONDS = 3;
-/** Text made of braces could end every block with one, and each try parses all that has come. */
+/** How often a payload is parsed before stdin ends. Text made of braces could end every block with one, and each try parses all that has come. */
 const MAX_EARLY_TRIES = 4;
 
 /** The JSON object on stdin, as soon as it is whole: stdin need not close. */

@@ -47,8 +47,8 @@ export interface ReportEntry {
   kind: "report";
   agentId: string;
   agentType: string;
-  /** `delivery` is a report that the host offered for replacement, and `message` such a text in the middle of a run. */
-  route: "stop" | "handback" | "delivery" | "message";
+  /** `final` is a report that the host offered for replacement, and `message` such a text in the middle of a run. */
+  route: "stop" | "handback" | "final" | "message";
   fate: "passed" | "digested" | "sent-back" | "second" | "let-through";
   tokens: number;
   passTokens: number;

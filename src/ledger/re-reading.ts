@@ -28,7 +28,7 @@ export interface ReReading {
   spared: number;
   /** Re-reads of briefs, notes and reports that were read back. */
   added: number;
-  /** The input of the requests that send-backs caused. */
+  /** The input of the requests that send-backs caused, less the words that sent them back, which count as notes. */
   extraTurns: number;
   /** How many ledger entries were followed through a transcript, and how many had none left. */
   followed: number;
@@ -39,6 +39,12 @@ export interface ReReading {
 export function weighReReading(lines: readonly LedgerLine[], requestsOf: RequestFinder): ReReading {
   const agentOfCall = new Map(
     lines.flatMap(({ toolUseId, agentId }) => (toolUseId && agentId ? [[toolUseId, agentId]] : [])),
+  );
+  // The real input of an extra turn includes all that subrief had added, so none of that is counted again.
+  const sentBackAt = new Map(
+    lines.flatMap((line) =>
+      line.kind === "report" && line.fate === "sent-back" ? [[line.agentId, Date.parse(line.ts)]] : [],
+    ),
   );
   const sums = { spared: 0, added: 0, extraTurns: 0, followed: 0, notFollowed: 0 };
   for (const line of lines) {
@@ -51,9 +57,14 @@ export function weighReReading(lines: readonly LedgerLine[], requestsOf: Request
       : requestsOf(line, change.reader === "subagent" ? subagent : line.parentId);
     sums[all ? "followed" : "notFollowed"]++;
     const [first, ...later] = all?.filter(({ time }) => time > Date.parse(line.ts)) ?? [];
-    if (change.sum === "extraTurns")
-      sums.extraTurns += first ? first.freshTokens + first.cachedTokens * CACHE_WEIGHT : 0;
-    else sums[change.sum] += change.tokens * weightOfReReads(later);
+    const extraTurn =
+      change.reader === "subagent" &&
+      all?.find(({ time }) => time > (sentBackAt.get(subagent ?? "") ?? Infinity));
+    if (change.sum !== "extraTurns")
+      sums[change.sum] += change.tokens * weightOfReReads(later.filter((request) => request !== extraTurn));
+    else if (first)
+      sums.extraTurns +=
+        line.kind === "note" ? -change.tokens : first.freshTokens + first.cachedTokens * CACHE_WEIGHT;
   }
   return {
     ...sums,
@@ -75,7 +86,11 @@ function changeOf(line: LedgerLine): Change | undefined {
     case "brief":
       return line.tokens > 0 ? { sum: "added", reader: "subagent", tokens: line.tokens } : undefined;
     case "note":
-      return { sum: "added", reader: line.to, tokens: line.tokens };
+      return {
+        sum: line.about === "send-back" ? "extraTurns" : "added",
+        reader: line.to,
+        tokens: line.tokens,
+      };
     case "read-back":
       return { sum: "added", reader: "parent", tokens: line.tokens };
     case "arrival":

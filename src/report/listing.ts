@@ -63,7 +63,7 @@ function pathsIn(folder: string): string[] {
 }
 
 export interface SavedReport {
-  /** The run id of its folder. Later reports of the same subagent add `-2`, `-3` and so on. */
+  /** The short id in its folder's name. Later reports of the same subagent add `-2`, `-3` and so on. */
   id: string;
   savedAt: string;
   agentType: string;
@@ -82,11 +82,11 @@ export function savedReportsIn(folders: readonly FoundFolder[]): SavedReport[] {
   const seen = new Map<string, number>();
   return files
     .sort((a, b) => a.time - b.time || a.path.length - b.path.length || (a.path < b.path ? -1 : 1))
-    .map(({ runId, time, agentType, project, path }) => {
-      const copy = (seen.get(runId) ?? 0) + 1;
-      seen.set(runId, copy);
+    .map(({ shortId, time, agentType, project, path }) => {
+      const copy = (seen.get(shortId) ?? 0) + 1;
+      seen.set(shortId, copy);
       return {
-        id: copy === 1 ? runId : `${runId}-${copy}`,
+        id: copy === 1 ? shortId : `${shortId}-${copy}`,
         savedAt: new Date(time).toISOString(),
         agentType,
         description: readDescription(dirname(path)),

@@ -42,7 +42,9 @@ test("a report that was sent back costs the real input of its extra request", as
   const script = { main: [delegate("worker", TASK)], worker: [longReport("W"), later("Done")] };
   const { api } = await runClient(box, { script, inputTokens: { worker: 3300 }, cachedTokens: 20_000 });
   expect(requestsOf(api, "worker")).toBe(2);
-  expect((await json(box, "stats")).accounts.overall.extraTurns).toBe(3300 + 2000);
+  const order = /\[subrief\] This comes from.*\n.*\n.*/.exec(api.seen("worker"))![0];
+  // The order is in that input twice, and is counted among the notes.
+  expect((await json(box, "stats")).accounts.overall.extraTurns).toBe(3300 + 2000 - 2 * tokens(order));
 });
 
 test.each([

@@ -188,17 +188,21 @@ test("Plan, one JSON value, a forked skill and a report of one and a half budget
   const { api } = await runClient(box, { script, args: ["--allowedTools", "Skill"] });
   for (const tag of ["PLAN", "DATA", "MODEST", "SKILL"]) expect(api.seen("main")).toContain(`${tag}-DETAIL`);
   expect(savedReports(box)).toEqual([]);
+  expect(api.seen("digger")).not.toContain("Report budget");
 });
 
 test("[report-budget: N] lets that run's report through whole, and no other", async () => {
   using box = await installedSandbox();
   const main = [
     delegate("whole", `${TASK} [report-budget: 5000]`, { run_in_background: false }),
+    resume,
     delegate("other", TASK),
   ];
-  const { api } = await runClient(box, { script: { main, whole: wordy("WHOLE"), other: wordy("OTHER") } });
+  const { api } = await runClient(box, {
+    script: { main, whole: [...wordy("WHOLE"), ...wordy("AGAIN")], other: wordy("OTHER") },
+  });
   expect(api.seen("main")).toContain("WHOLE-DETAIL");
-  expectDigested(box, api, "OTHER");
+  for (const tag of ["AGAIN", "OTHER"]) expectDigested(box, api, tag);
 });
 
 test("an agent type whose overflow is send-back is sent back, and the others are not", async () => {

@@ -77,3 +77,23 @@ test("a project's committed mod holds no path of this machine, and is silent wit
   expect(api.seen("main")).toContain(longReport("W"));
   expect(screen).not.toMatch(TOLD);
 });
+
+test("when the mod is switched off in the middle of a run, the command hooks take the report", async () => {
+  using box = await installedSandbox();
+  const reloaded = Promise.withResolvers();
+  const worker = [() => reloaded.promise.then(() => longReport("W")), "Done"];
+  let hasTyped = false;
+  const script = { main: [delegate("worker", TASK)], worker };
+  const { api } = await runInteractiveClient(box, { script }, (api, type, screen) => {
+    if (!hasTyped && api.seen("worker") && /Nothing\s*more/.test(screen())) {
+      hasTyped = true;
+      const path = join(box.config, "settings.json");
+      box.write(path, { ...JSON.parse(box.read(path)), enabledPlugins: { "subrief@skills-dir": false } });
+      setTimeout(() => type("/reload-plugins"), 1500);
+      setTimeout(() => type("\r"), 2200);
+    }
+    if (/Reloaded/.test(screen())) setTimeout(reloaded.resolve, 500);
+    return /W-VERDICT|full-report/.test(api.seen("main"));
+  });
+  expectKeptOut(box, api.seen("main"), "W");
+});

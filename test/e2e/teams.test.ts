@@ -14,7 +14,7 @@ test("a teammate's long last text is saved whole, and its lead gets a digest", a
   using box = await installedSandbox();
   const { api } = await runInteractiveClient(box, { env, script: { main, ann: [longReport("T")] } }, isIdle);
   expect(requestsOf(api, "ann")).toBe(1);
-  expect(api.seen("ann")).toContain("gets a digest");
+  expect(api.seen("ann")).toMatch(/may be 975 tokens.*gets a digest/);
   expectDigested(box, api, "T");
 });
 
@@ -69,4 +69,11 @@ test("a workflow's agent is promised nothing, and its result is left alone", asy
   expect(requestsOf(api, "digger")).toBe(1);
   expect(api.seen("digger")).not.toContain("[subrief]");
   expect(savedReports(box)).toEqual([]);
+});
+
+test("a teammate has the settings of its type, not of its name", async () => {
+  using box = await installedSandbox();
+  box.write(`${box.config}/subrief.json`, { agents: { "general-purpose": { passTokens: 333 } } });
+  const { api } = await runInteractiveClient(box, { env, script: { main, ann: ["Fine."] } }, isIdle);
+  expect(api.seen("ann")).toContain("may be 333 tokens");
 });

@@ -53,15 +53,17 @@ test("a resumed agent and a message each get a line of their own, and a call sti
   using session = new Session();
   await play(session, "a1");
   const agent = { agent_id: "a1", agent_type: "general-purpose", tool_use_id: "toolu_a1" };
-  await session.hook("ModReport", { ...agent, text: longReport("NOTE", 8000), is_message: true });
+  const { notice } = await session.hook("ModReport", {
+    ...agent,
+    text: longReport("NOTE", 8000),
+    is_message: true,
+  });
   await session.hook("ModReport", { ...agent, text: "Again." });
   await session.hook("ModSpawn", { tool_use_id: "toolu_open", tool_input: { prompt: "[no-context] Wait." } });
-  expect((await json(session, "log")).delegations.map((one) => one.reportTokens)).toEqual([
-    3000,
-    2000,
-    2,
-    null,
-  ]);
+  const { delegations } = await json(session, "log");
+  expect(delegations.map((one) => one.reportTokens)).toEqual([3000, 2000, 2, null]);
+  expect(notice).toContain(`subrief show ${delegations[1].id})`);
+  expect((await session.run(["show", delegations[1].id])).stdout).toBe(longReport("NOTE", 8000));
 });
 
 test("show --brief prints the brief, says when there was none, and refuses an unknown id", async () => {
@@ -142,4 +144,30 @@ test("after a compaction the parent gets the ten newest paths, and no word of a 
   expect(lines.slice(1, -1)).toEqual(paths.slice(0, 10).map((path) => `${path} (3000 tokens)`));
   expect(lines.at(-1)).toContain("2 older");
   expect(lines.join()).not.toMatch(/SECRET|VERDICT/);
+});
+
+test("a delegation that outlives its conversation keeps its line, its description and its own budget", async () => {
+  using session = new Session();
+  const prompt = `${TASK} [report-budget: 1500]`;
+  await session.hook("ModSpawn", { tool_use_id: "toolu_call", tool_input: { prompt, description: "Dig" } });
+  const remembered = { tool_use_id: "toolu_call", description: "Dig", tasks: [prompt] };
+  await session.hook("ModReport", {
+    ...remembered,
+    session_id: "next",
+    agent_id: "a1",
+    agent_type: "Explore",
+    text: longReport("W"),
+  });
+  expect(session.ledger("report")).toMatchObject([{ passTokens: 1500 }]);
+  expect((await json(session, "log", "--all")).delegations).toMatchObject([
+    { description: "Dig", delivered: "digest" },
+  ]);
+  expect((await json(session, "reports")).reports).toMatchObject([{ description: "Dig" }]);
+});
+
+test("two teammates whose names begin alike have ids of their own", async () => {
+  using session = new Session();
+  for (const name of ["areviewer-1-63ba0000aaaa1111", "areviewer-2-89650000bbbb2222"])
+    await play(session, name);
+  expect((await json(session, "log")).delegations.map(({ id }) => id)).toEqual(["aaaa1111", "bbbb2222"]);
 });

@@ -30,7 +30,7 @@ import {
 import { type ClaudeSubagent, findSubagent, isDelegated, isOnLastTurn } from "./subagent.ts";
 import { BUILT_IN_TYPES } from "./workspace.ts";
 
-/** Any other mode refuses a rewritten call, or is not known to accept one. */
+/** The permission modes in which a hook may rewrite a call. Any other refuses that, or is not known to accept it. */
 const REWRITING_MODES = ["default", "acceptEdits", "dontAsk", "bypassPermissions"];
 
 /** An event, and for one that carries a report, the way to put other text in the tool's result. */
@@ -106,14 +106,21 @@ function subagentStart({
   const canReplaceReport = modClaims.includes(id) || modClaims.includes(`starting:${typeName}`);
   const isOfWorkflow =
     modClaims.includes(`workflow:${id}`) || (!canReplaceReport && modClaims.includes(`workflow:${typeName}`));
-  if (isOfWorkflow) return undefined;
+  const isOfSkill = !canReplaceReport && modClaims.includes("skill");
+  if (isOfWorkflow || isOfSkill) return undefined;
+  // A teammate's id is made of its name, which stands where its type should.
+  const isTeammate = id.startsWith(`a${type}-`);
+  const realType = modClaims
+    .findLast((claim) => isTeammate && claim.startsWith(`type:${typeName}:`))
+    ?.split(":")[2];
   const inheritsContext = type === "fork";
   const wasRefused = (callId: string, callerId: string | undefined): boolean =>
     root !== undefined &&
     hasFailed(callerId === undefined ? root : agentTranscriptPath(root, callerId), callId);
   return {
     kind: "starting",
-    agent: { id, type },
+    agent: { id, type: realType === undefined ? type : decodeURIComponent(realType) },
+    cutAt: isTeammate ? TEAMMATE_RESULT_CHARS : undefined,
     inheritsContext,
     readTool: "the Read tool",
     canReplaceReport,

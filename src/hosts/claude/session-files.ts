@@ -10,7 +10,7 @@ import { safeName } from "../../system/text.ts";
 import { textsOf } from "./report-framing.ts";
 import { parseLine, readLines } from "./transcript/lines.ts";
 
-/** The client writes these files on a timer, so what is not there yet may still come. */
+/** How long a hook waits for a file. The client writes on a timer, so what is not there yet may still come. */
 const MAX_WAIT_MILLISECONDS = 300;
 const SUBAGENT_FILE = /[\\/]subagents[\\/](?:workflows[\\/][^\\/]+[\\/])?agent-[^\\/]+$/;
 
@@ -125,7 +125,7 @@ function hasRecord(path: string, clue: string, matches: (record: JsonObject) => 
   let isFound = false;
   try {
     readLines(path, (line) => {
-      isFound ||= line.includes(clue) && matches(parseLine(line) ?? {});
+      isFound ||= line.includes(clue) && recordsOn(line).records.some(matches);
     });
   } catch {
     // A transcript that was never written is evidence of nothing.

@@ -46,8 +46,9 @@ export class MockApi {
     if (isClientsOwn || !body.tools?.length) return "client";
     const agentId = request.headers.get("x-claude-code-agent-id");
     if (agentId === null) return "main";
-    // The last mark, since a brief may quote the tasks of others.
-    const marked = [...latest.matchAll(/\(role:(\w+)\)/g)].at(-1)?.[1] ?? "unmarked";
+    // A brief may quote the tasks of others, and a fork's own task comes after those that it inherits.
+    const own = latest.replace(/<subrief-context>[\s\S]*?<\/subrief-context>/g, "");
+    const marked = [...own.matchAll(/\(role:(\w+)\)/g)].at(-1)?.[1] ?? "unmarked";
     if (!this.#roles.has(agentId)) this.#roles.set(agentId, marked);
     return this.#roles.get(agentId) as string;
   }

@@ -1,6 +1,6 @@
 // What the mod's two payloads mean, as neutral events. The mod gets each effect as it is.
 import type { Conversation } from "../../../conversation/chunk.ts";
-import type { Delegating, Delivering, HookEvent } from "../../../delegation/events.ts";
+import type { Delegating, Delivering, HookEvent, Subagent } from "../../../delegation/events.ts";
 import { asNumber, asObject, asString, listOf } from "../../../system/json.ts";
 import { delegating, TEAMMATE_RESULT_CHARS } from "../hook-events.ts";
 import type { Payload } from "../payload.ts";
@@ -48,7 +48,14 @@ function delivery(payload: Payload): Delivering | undefined {
     return tokens !== undefined && reports !== undefined && reports >= 1 ? { tokens, reports } : [];
   });
   const found = findSubagent(payload, agentId, agentType);
-  const agent = { ...found, callId: payload.toolUseId ?? found.callId };
+  // What the mod remembers of the call holds even where the transcript does not, as after `/clear`.
+  const tasks = listOf(fields.tasks).flatMap((task) => asString(task) ?? []);
+  const agent: Subagent = {
+    ...found,
+    callId: payload.toolUseId ?? found.callId,
+    description: asString(fields.description),
+    ...(tasks.length > 0 && { readTasks: async () => tasks }),
+  };
   return {
     kind: "delivering",
     agent,

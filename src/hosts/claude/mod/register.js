@@ -1,4 +1,4 @@
-// subrief's mod for Claude Code. It hands each end of a delegation to the executable, which decides everything.
+// subrief's mod for Claude Code. It hands each end of a delegation to the executable, which decides what is sent.
 
 /** How to reach the executable. `install` fills this in. */
 const LAUNCH = { paths: [], flags: [], isOptional: false };
@@ -12,7 +12,7 @@ const ROOT_NAMES = ["main", "team-lead"];
 
 /** For each Agent call under way: where its agent runs, and the notes for its parent. */
 const calls = new Map();
-/** The call that last started or resumed each agent. */
+/** For each agent: the call that last started or resumed it, with its description and its tasks. */
 const callOfAgent = new Map();
 /** For each parent: the reports that are coming in together, and the room that it had at the first. */
 const waves = new Map();
@@ -39,12 +39,33 @@ export const register = (on) => {
     }
   });
 
+  // A forked skill starts an agent whose output is left alone, so that agent must be promised nothing.
+  on("tool.call", { tool: "Skill" }, async ($, e, next) => {
+    await changeClaims($, { add: "skill" });
+    try {
+      return await next(e);
+    } finally {
+      await changeClaims($, { drop: "skill" });
+    }
+  });
+
+  // When the mod is switched off, the command hooks take over the agents that are still at work.
+  on("session.end", async ($, e, next) => {
+    if (e.reason === "unload") await $.env.set("SUBRIEF_MOD_CLAIMS", "");
+    return next(e);
+  });
+
   on("agent.spawn", async ($, e, next) => {
     const answer = e.workflow ? {} : await ask($, "ModSpawn", await describeSpawn($, e));
     calls.get(e.tool_use_id)?.notes.push(...(answer.notes ?? []));
     // The agent has no id yet when its start hook runs, so until it has one its type stands for it.
     const kind = e.workflow ? "workflow" : answer.takesReport && "starting";
     const starting = kind && `${kind}:${encodeURIComponent(e.isTeammate ? e.name : e.subagentType)}`;
+    // The start hook of a teammate is given its name in the place of its type.
+    if (e.isTeammate)
+      await changeClaims($, {
+        add: `type:${encodeURIComponent(e.name)}:${encodeURIComponent(e.subagentType)}`,
+      });
     await changeClaims($, { add: starting, drop: e.resume?.agentId });
     let started;
     try {
@@ -52,7 +73,7 @@ export const register = (on) => {
       return started;
     } finally {
       const id = kind && started?.agentId;
-      if (id) callOfAgent.set(id, e.tool_use_id);
+      if (id) rememberCall(id, e);
       await changeClaims($, { add: id && (e.workflow ? `workflow:${id}` : id), drop: starting });
     }
   });
@@ -71,7 +92,7 @@ export const register = (on) => {
 
   on("session.send", async ($, e, next) => {
     if (e.agentId === undefined || e.origin.kind !== "model") return next(e);
-    const agents = await $.agent.list();
+    const agents = await listAgents($);
     const ancestor = ancestorsOf(e.agentId, agents).find(({ id, name }) => e.to === id || e.to === name);
     if (!ancestor && !ROOT_NAMES.includes(e.to)) return next(e);
     const text = await shorten($, { agentId: e.agentId, to: ancestor?.id, text: e.text, isMessage: true });
@@ -79,7 +100,7 @@ export const register = (on) => {
   });
 
   on("turn.complete", async ($, e, next) => {
-    const agent = e.agentId && (await $.agent.list()).find(({ id }) => id === e.agentId);
+    const agent = e.agentId && (await listAgents($)).find(({ id }) => id === e.agentId);
     if (agent?.teammateId) lastTexts.set(agent.name, { agentId: agent.id, text: e.answer });
     return next(e);
   });
@@ -95,10 +116,21 @@ export const register = (on) => {
   });
 };
 
+function rememberCall(agentId, { tool_use_id, description, prompt }) {
+  const [firstTask] = callOfAgent.get(agentId)?.tasks ?? [];
+  callOfAgent.set(agentId, {
+    tool_use_id,
+    description,
+    tasks: firstTask === undefined ? [prompt] : [firstTask, prompt],
+  });
+}
+
 async function describeSpawn($, e) {
   const hasContext = e.fork || e.resume !== undefined;
   // The transcript file can still lack the text that the parent wrote beside its call.
-  const recent = hasContext ? [] : await $.session.messages({ agentId: e.parentAgentId, last: 1 });
+  const recent = hasContext
+    ? []
+    : await $.session.messages({ agentId: e.parentAgentId, last: 1 }).catch(() => []);
   return {
     agent_id: e.parentAgentId,
     tool_use_id: e.tool_use_id,
@@ -116,10 +148,10 @@ async function describeSpawn($, e) {
 /** Returns the text to deliver in place of what a claimed agent sends upwards, or undefined to leave it. */
 async function shorten($, { agentId, to, text, type, isMessage, isIdleResult }) {
   if (!(await readClaims($)).includes(agentId)) return undefined;
-  const agents = await $.agent.list();
+  const agents = await listAgents($);
   const answer = await ask($, "ModReport", {
     agent_id: agentId,
-    tool_use_id: callOfAgent.get(agentId),
+    ...callOfAgent.get(agentId),
     agent_type: type ?? agents.find(({ id }) => id === agentId)?.type,
     text,
     is_message: isMessage,
@@ -151,6 +183,10 @@ async function measureRooms($, { agentId, to, agents }) {
     { tokens, reports: coming.length },
     { tokens: wave.tokens, reports: wave.ids.size },
   ];
+}
+
+function listAgents($) {
+  return $.agent.list().catch(() => []);
 }
 
 function ancestorsOf(agentId, agents) {

@@ -3,7 +3,7 @@
 import type { Workspace } from "../config/workspace.ts";
 import type { ArrivalEntry, BriefEntry, DeliveryEntry, LedgerLine, ReportEntry } from "../ledger/entry.ts";
 import { readRecentEntries } from "../ledger/files.ts";
-import { parseReportFolderName, reportFolderName } from "../report/folder.ts";
+import { shortIdOf } from "../report/folder.ts";
 import { fingerprint, safeName } from "../system/text.ts";
 import { Journal, journalledSessions } from "./journal.ts";
 
@@ -18,6 +18,8 @@ export interface PastDelegation {
   agentId: string | null;
   agentType: string;
   description: string;
+  /** This line is for a message that the agent sent while it worked, and not for its report. */
+  isMessage: boolean;
   briefTokens: number | null;
   reportTokens: number | null;
   /** What its parent got: the report as it was, a digest, a second answer, or only the path. */
@@ -26,10 +28,11 @@ export interface PastDelegation {
   path: string | null;
 }
 
-/** Lists the delegations that are still on record, oldest first. `countsHost` chooses among the ledger's lines. */
+/** Lists the delegations that are still on record, oldest first. `countsHost` chooses among the ledger's lines, and `savedIds` has the id of each saved report by its path. */
 export function readDelegations(
   workspace: Workspace,
   countsHost: (host: string | undefined) => boolean,
+  savedIds: ReadonlyMap<string, string>,
 ): PastDelegation[] {
   const all: PastDelegation[] = [];
   const latest = new Map<string, PastDelegation>();
@@ -43,13 +46,22 @@ export function readDelegations(
       deliveredTokens: null,
       path: null,
     };
-    const delegation = { id: "", callId: null, agentId: null, description: "", ...unknown, ...start };
+    const delegation = {
+      id: "",
+      callId: null,
+      agentId: null,
+      description: "",
+      isMessage: false,
+      ...unknown,
+      ...start,
+    };
     all.push(delegation);
     return delegation;
   };
   for (const session of journalledSessions(workspace.dataDir)) {
     for (const { callerId: _, ...call } of new Journal(workspace.dataDir, session).calls()) {
-      latest.set(`call ${session} ${call.callId}`, open({ ...call, session }));
+      const delegation = open({ ...call, session });
+      latest.set(`call ${session} ${call.callId}`, delegation).set(`call ${call.callId}`, delegation);
     }
   }
 
@@ -59,7 +71,9 @@ export function readDelegations(
     const keys = [callId && `call ${safeName(session)} ${callId}`, agentId && `agent ${agentId}`].flatMap(
       (key) => key || [],
     );
-    const known = keys.map((key) => latest.get(key)).findLast(Boolean);
+    // An agent that outlives its conversation reports in the next one.
+    const earlier = line.kind === "brief" ? undefined : latest.get(`call ${callId}`);
+    const known = keys.map((key) => latest.get(key)).findLast(Boolean) ?? earlier;
     // A resumed agent reports again, and a message in the middle of a run has a line of its own.
     const isMessage = line.kind === "report" && line.route === "message";
     const isAnother =
@@ -67,7 +81,7 @@ export function readDelegations(
     const unused = isMessage
       ? undefined
       : keys.map((key) => latest.get(key)).find((one) => one?.reportTokens === null);
-    const fresh = { time, session, project, agentType, description: known?.description ?? "" };
+    const fresh = { time, session, project, agentType, isMessage, description: known?.description ?? "" };
     const delegation = (isAnother ? unused : known) ?? open(fresh);
     Object.assign(
       delegation,
@@ -76,7 +90,7 @@ export function readDelegations(
     );
     if (!isMessage) for (const key of keys) latest.set(key, delegation);
   });
-  for (const delegation of all) delegation.id = idOf(delegation);
+  for (const delegation of all) delegation.id = savedIds.get(delegation.path ?? "") ?? idOf(delegation);
   return all.sort((a, b) => a.time.localeCompare(b.time));
 }
 
@@ -109,8 +123,7 @@ function factsIn(line: LedgerLine, { path }: PastDelegation): Partial<PastDelega
 }
 
 /** Returns the id that the agent's saved reports have, or a short one for a call whose agent is not known yet. */
-function idOf({ agentId, callId, session }: PastDelegation): string {
+function idOf({ agentId, callId }: PastDelegation): string {
   if (agentId === null) return fingerprint(`${callId}`).slice(0, 8);
-  const name = reportFolderName({ agentId, agentType: "", sessionId: session }, new Date());
-  return parseReportFolderName(name)?.runId ?? agentId;
+  return shortIdOf(agentId);
 }
