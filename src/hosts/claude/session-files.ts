@@ -8,7 +8,7 @@ import { asObject, asString, type JsonObject, listOf, parseObject } from "../../
 import { waitFor } from "../../system/process.ts";
 import { safeName } from "../../system/text.ts";
 import { textsOf } from "./report-framing.ts";
-import { parseLine, readLines } from "./transcript/lines.ts";
+import { parseLine, readLines, recordsOn } from "./transcript/lines.ts";
 
 /** How long a hook waits for a file. The client writes on a timer, so what is not there yet may still come. */
 const MAX_WAIT_MILLISECONDS = 300;
