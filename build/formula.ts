@@ -14,8 +14,7 @@ export function renderFormula(release: Release): string {
   return `class Subrief < Formula
   desc "Claude Code hooks that brief subagents and hold their reports to a budget"
   homepage "${repositoryUrl(release.baseUrl) ?? release.baseUrl}"
-  version "${release.version}"
-  license "${license}"
+${isVersionScanned(release) ? "" : `  version "${release.version}"\n`}  license "${license}"
 ${systemBlock("darwin", release)}${systemBlock("linux", release)}
   def install
     bin.install "subrief"
@@ -50,6 +49,16 @@ ${systemBlock("darwin", release)}${systemBlock("linux", release)}
   end
 end
 `;
+}
+
+/**
+ * Whether Homebrew reads the right version from the archives' address, in which case `brew audit` rejects a formula
+ * that states it too. From other addresses it would read the 64 at the end of an archive's name.
+ */
+function isVersionScanned({ version, baseUrl }: Release): boolean {
+  if (/^[\d.]+-(?:alpha|beta|pre|rc)\.?\d{0,2}$/.test(version)) return true;
+  const folder = `${downloadFolder(baseUrl, version)}/`;
+  return /github\.com\/.+\/releases\/download\/v?([\d.]+)\//.exec(folder)?.[1] === version;
 }
 
 function systemBlock(os: Target["os"], { version, baseUrl, checksums }: Release): string {

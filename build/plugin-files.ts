@@ -3,6 +3,7 @@ import { HOOK_TABLE } from "../src/hosts/claude/setup/hook-table.ts";
 import { MOD_MODULE, modModule } from "../src/hosts/claude/setup/mod-files.ts";
 import { SKILLS } from "../src/hosts/claude/setup/registrar.ts";
 import { hookGroups } from "../src/setup/hook-file.ts";
+import readme from "./plugin-readme.md" with { type: "text" };
 
 export const PLUGIN_FOLDER = "plugin";
 
@@ -26,5 +27,6 @@ export function pluginFiles(): Map<string, string> {
     ...manifests.map(([path, value]) => [path, `${JSON.stringify(value, null, 2)}\n`] as const),
     ...SKILLS.map(({ path, content }) => [`${PLUGIN_FOLDER}/${path}`, content] as const),
     [`${PLUGIN_FOLDER}/hooks/${MOD_MODULE}`, modModule("plugin")],
+    [`${PLUGIN_FOLDER}/README.md`, readme],
   ]);
 }

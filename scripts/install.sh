@@ -6,16 +6,19 @@
 
 # Stamped by `npm run release`.
 RELEASE_URL=''
+# As in src/hosts/list.ts. The first is the one that subrief means when a command names none.
+HOSTS='claude codex opencode'
 
 usage() {
   cat <<'EOF'
 Usage: sh install.sh [options]
        curl -fsSL <url>/install.sh | sh -s -- [options]
 
-Installs or upgrades subrief, and registers its hooks with Claude Code for all projects.
+Installs or upgrades subrief, and registers it with Claude Code for all projects.
 
+  --host NAME     register with that coding agent instead: claude, codex or opencode
   --project       register for the project in this folder instead
-  --no-register   leave Claude Code's settings alone
+  --no-register   leave the coding agent's settings alone
   --dir FOLDER    put the executable there (default: ~/.local/bin)
   --version X     install that version instead of the newest
   --git URL       clone that repository, build it and install the result
@@ -56,14 +59,14 @@ fail() {
 }
 
 read_options() {
-  action=install scope=global register=yes dir='' version='' git_url=''
+  action=install scope=global register=yes host=claude dir='' version='' git_url=''
   while [ $# -gt 0 ]; do
     case $1 in
       --global | --project) scope=${1#--} ;;
       --no-register) register=no ;;
       --uninstall) action=uninstall ;;
-      --dir=* | --version=* | --git=*) set_option "${1%%=*}" "${1#*=}" ;;
-      --dir | --version | --git)
+      --dir=* | --version=* | --git=* | --host=*) set_option "${1%%=*}" "${1#*=}" ;;
+      --dir | --version | --git | --host)
         set_option "$1" "${2-}"
         shift
         ;;
@@ -96,7 +99,41 @@ set_option() {
     --dir) dir=$2 ;;
     --git) git_url=$2 ;;
     --version) version=${2#v} ;;
+    --host)
+      host=$2
+      [ -n "$(title_of "$host")" ] || fail "--host must be one of $HOSTS, not $host."
+      ;;
   esac
+}
+
+title_of() {
+  case $1 in
+    claude) say 'Claude Code' ;;
+    codex) say 'Codex CLI' ;;
+    opencode) say OpenCode ;;
+  esac
+}
+
+# Prints what a command for the host $1 needs at its end.
+flag_of() { [ "$1" = claude ] || say " --host $1"; }
+
+# Runs the installed executable for the host $1. A release from before there were hosts knows no --host.
+run_for() {
+  if [ "$1" != claude ]; then set -- "$@" --host "$1"; fi
+  shift
+  "$binary" "$@" </dev/null
+}
+
+# Lists the hosts besides the chosen one whose config folder exists, or whose program is on PATH.
+other_hosts() {
+  for name in $HOSTS; do
+    case $name in
+      claude) folder=${CLAUDE_CONFIG_DIR:-${HOME-}/.claude} ;;
+      codex) folder=${CODEX_HOME:-${HOME-}/.codex} ;;
+      opencode) folder=${XDG_CONFIG_HOME:-${HOME-}/.config}/opencode ;;
+    esac
+    if [ "$name" != "$host" ] && { [ -d "$folder" ] || has "$name"; }; then say "$name"; fi
+  done
 }
 
 # Sets os, and platform to a name from build/targets.ts.
@@ -303,7 +340,7 @@ put_in_place() {
     else
       say "Registering the hooks for the project in $PWD."
     fi
-    "$binary" install "--$scope" --yes </dev/null ||
+    run_for "$host" install "--$scope" --yes ||
       fail "the hooks could not be registered. Fix what is named above and run this again, or use --no-register."
   fi
   replacing=no
@@ -335,13 +372,16 @@ say_what_next() {
   export PATH=$(quote "$dir"):\"\$PATH\"" ;;
     esac
   fi
+  for other in $(other_hosts); do
+    say "Also found $(title_of "$other"), and left it as it is. To register there: $command install --$scope$(flag_of "$other")"
+  done
   if [ "$register" = yes ]; then
-    say "Next, start a new Claude Code session. To check the set-up, and to see what it does:"
-    say "  $command doctor"
+    say "Next, start a new $(title_of "$host") session. To check the set-up, and to see what it does:"
+    say "  $command doctor$(flag_of "$host")"
     say "  $command demo"
   else
     say "The hooks were left as they are. To register them:"
-    say "  $command install"
+    say "  $command install$(flag_of "$host")"
   fi
 }
 
@@ -361,8 +401,13 @@ uninstall() {
   if [ "$register" = yes ]; then
     # The global hooks go in either case, since they name this executable.
     if [ "$scope" = project ]; then set -- --project; fi
-    "$binary" uninstall --global "$@" --yes </dev/null ||
+    run_for "$host" uninstall --global "$@" --yes ||
       fail "the hooks could not be removed, so $binary stays. Fix what is named above, or use --no-register."
+    # So do those of every other host.
+    for other in $(other_hosts); do
+      run_for "$other" uninstall --global --yes ||
+        warn "if subrief is registered with $(title_of "$other"), that entry stays, and will do nothing."
+    done
   fi
   rm -f "$binary" || fail "could not remove $binary."
   say "Removed $binary. Config and saved reports were kept."

@@ -1,14 +1,12 @@
-import { diff } from "node:util";
-import type { Thresholds } from "../config/settings.ts";
 import { carryOut } from "../setup/carry-out.ts";
 import { adviseChange, configFaults, scopeOfConfig } from "../setup/check-config.ts";
 import { checkPredecessors } from "../setup/doctor.ts";
 import { makePlans } from "../setup/make-plans.ts";
 import { changesNothing, isRemoval, type Mode, type ScopePlan, type SetupRequest } from "../setup/plan.ts";
-import { commandFor, type FileChange, type Machine, type ScopeName } from "../setup/registrar.ts";
+import { commandFor, type Machine, type ScopeName } from "../setup/registrar.ts";
 import { isRegistered, readStatus, type Status } from "../setup/status.ts";
-import { decodeText } from "../system/json-file.ts";
 import { printFindings } from "./doctor.ts";
+import { printDiffs, printPlan } from "./plan-screen.ts";
 import { askOffer, describeSending, openOffers, spellOffer } from "./remote-choices.ts";
 import { spellVerdict } from "./status.ts";
 import {
@@ -18,7 +16,6 @@ import {
   canAsk,
   cancelled,
   oneLine,
-  paint,
   print,
   printable,
 } from "./terminal.ts";
@@ -77,9 +74,14 @@ export async function change(
 }
 
 async function confirm({ mode }: SetupRequest, plans: readonly ScopePlan[]): Promise<void> {
-  if (mode === "enable" || mode === "disable") return;
+  const leavesProject = plans.some((plan) => plan.leavesProject);
+  if ((mode === "enable" || mode === "disable") && !leavesProject) return;
   if (canAsk()) {
-    if (!(await askYesNo("Go ahead?", !isRemoval(mode)))) throw cancelled();
+    if (!(await askYesNo("Go ahead?", !isRemoval(mode) && !leavesProject))) throw cancelled();
+  } else if (leavesProject) {
+    throw new Error(
+      "Nothing was changed: this plan follows a link out of the project. To confirm it, add --yes.",
+    );
   } else if (plans.some(({ removes }) => removes)) {
     throw new Error("Nothing was changed: this plan removes something. To confirm it, add --yes.");
   }
@@ -136,58 +138,4 @@ function inUse(mode: Mode, { scopes }: Status): Status["scopes"] {
   return configured.length > 0 || !isRemoval(mode)
     ? configured
     : scopes.filter(({ settings }) => settings.ignored);
-}
-
-const DIFF_CONTEXT = 2;
-
-function printPlan(mode: Mode, { scope, thresholds, changes, link, notes }: ScopePlan): void {
-  print(paint("bold", `Plan: ${mode}, ${scope.name} scope`));
-  const lines = [
-    ...(thresholds ? [`budget  ${spellBudget(thresholds)}`] : []),
-    ...changes.flatMap(describe),
-    ...(link ? [`link    ${link.path}`, `          to ${link.target}, so that the hooks find it`] : []),
-    ...(changes.length === 0 && !link ? [`keep    ${scope.folder} as it is`] : []),
-    ...notes.map((note) => `note    ${note}`),
-  ];
-  print(...lines.map((line) => `  ${printable(line)}`), "");
-}
-
-/** Prints a diff of each of the user's own files. Skills and backups are whole files of subrief's. */
-function printDiffs(plans: readonly ScopePlan[]): void {
-  for (const { kind, path, before, after } of plans.flatMap(({ changes }) => changes)) {
-    if (kind !== "settings" && kind !== "config") continue;
-    const [old = "", next = ""] = [before, after].map((bytes) => bytes && decodeText(bytes).text);
-    const lines = [
-      `--- ${before ? path : "/dev/null"}`,
-      `+++ ${after ? path : "/dev/null"}`,
-      ...diffLines(old, next),
-    ];
-    print(
-      ...lines
-        .map(printable)
-        .map((line) => (/^[+-]/.test(line) ? paint(line[0] === "+" ? "green" : "red", line) : line)),
-      "",
-    );
-  }
-}
-
-/** Returns lines that start with `+`, `-` or a space, where `@@` stands for unchanged ones that are left out. */
-function diffLines(before: string, after: string): string[] {
-  const linesOf = (text: string): string[] => (text === "" ? [] : text.replace(/\r?\n$/, "").split(/\r?\n/));
-  const [old, next] = [linesOf(before), linesOf(after)];
-  const marked = diff(old, next).map(([side, line]) => `${side === 0 ? " " : side > 0 ? "-" : "+"}${line}`);
-  const isShown = (index: number): boolean =>
-    marked.slice(Math.max(0, index - DIFF_CONTEXT), index + DIFF_CONTEXT + 1).some((line) => line[0] !== " ");
-  return marked.flatMap((line, index) =>
-    isShown(index) ? [line] : index === 0 || isShown(index - 1) ? ["@@"] : [],
-  );
-}
-
-function spellBudget({ passTokens, fileTokens }: Thresholds): string {
-  return `passTokens ${passTokens}, fileTokens ${fileTokens}${fileTokens <= passTokens ? " (no middle tier)" : ""}`;
-}
-
-function describe({ path, before, after, details }: FileChange): string[] {
-  const verb = after === undefined ? "delete" : before === undefined ? "create" : "change";
-  return [`${verb}  ${path}`, ...details.map((detail) => `          ${detail}`)];
 }

@@ -116,6 +116,11 @@ export function currentWorkspace(host: Host): Workspace {
   return host.findWorkspace(process.env, process.cwd());
 }
 
+/** Returns the value of `--host` that a command for `host` needs. The default host needs none. */
+export function hostFlagOf(host: Host): string | undefined {
+  return host === DEFAULT_HOST ? undefined : host.name;
+}
+
 /** Gathers what the set-up commands need to know of this machine and `host`. */
 export async function findMachine(host: Host): Promise<Machine> {
   const { env } = process;
@@ -126,6 +131,6 @@ export async function findMachine(host: Host): Promise<Machine> {
     binary: stableBinary(env, workspace),
     registrar: await host.loadRegistrar(),
     cwd: process.cwd(),
-    hostFlag: host === DEFAULT_HOST ? undefined : host.name,
+    hostFlag: hostFlagOf(host),
   };
 }

@@ -1,8 +1,10 @@
 import { PRESET_NAMES, PRESETS } from "../config/settings.ts";
+import { DEFAULT_HOST } from "../hosts/list.ts";
 import type { Choices, Mode, SetupRequest } from "../setup/plan.ts";
 import { type Machine, SCOPE_NAMES, type ScopeName } from "../setup/registrar.ts";
 import { type ChangeOptions, change } from "./change.ts";
 import { type Command, type Flags, findMachine, type Option } from "./command.ts";
+import { describeOtherSetups } from "./other-hosts.ts";
 import { showStatus } from "./status.ts";
 import { askYesNo, canAsk } from "./terminal.ts";
 
@@ -91,7 +93,7 @@ export const MODE_COMMANDS: readonly Command[] = [
 
 /** Answers a bare `subrief`: shows the status, and offers to install where nothing is. */
 export async function statusWithOffer(machine: Machine): Promise<number> {
-  const isInstalled = showStatus(machine);
+  const isInstalled = showStatus(machine, await describeOtherSetups(DEFAULT_HOST));
   if (isInstalled || !canAsk() || !(await askYesNo("Install it now?", true))) return 0;
   return change(
     machine,

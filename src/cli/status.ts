@@ -9,6 +9,7 @@ import {
 } from "../setup/status.ts";
 import { type Command, findMachine, JSON_OPTION } from "./command.ts";
 import { localMinute } from "./layout.ts";
+import { describeOtherSetups, inspectOtherHosts } from "./other-hosts.ts";
 import { paint, print, printable, printJson } from "./terminal.ts";
 
 export const STATUS: Command = {
@@ -18,16 +19,18 @@ export const STATUS: Command = {
   examples: ["subrief status", "subrief status --json | jq .effective"],
   async run(_args, flags, host) {
     const machine = await findMachine(host);
-    if (flags.has("json")) printJson(readStatus(machine));
-    else showStatus(machine);
+    if (flags.has("json"))
+      printJson({ ...readStatus(machine), host: host.name, otherHosts: await inspectOtherHosts(host) });
+    else showStatus(machine, await describeOtherSetups(host));
     return 0;
   },
 };
 
-/** Prints the status, and returns whether subrief is registered anywhere. */
-export function showStatus(machine: Machine): boolean {
+/** Prints the status and the lines on other hosts, and returns whether subrief is registered anywhere. */
+export function showStatus(machine: Machine, otherHosts: readonly string[] = []): boolean {
   const current = readStatus(machine);
   printStatus(current, machine);
+  if (otherHosts.length > 0) print("", ...otherHosts);
   if (!isRegistered(current))
     print("", `To install it: ${commandFor(machine, "install")}    All commands: subrief --help`);
   return isRegistered(current);
@@ -40,7 +43,12 @@ export function spellVerdict({ effective, reason }: Verdict): string {
 }
 
 function printStatus(status: Status, machine: Machine): void {
-  print(`subrief ${status.version}`, spellVerdict(status));
+  print(
+    `subrief ${status.version}${machine.hostFlag ? `, for ${machine.registrar.title}` : ""}`,
+    spellVerdict(status),
+  );
+  if (status.effective && !status.confirmed)
+    print("Not yet confirmed: no hook has fired since the settings last changed.");
   if (status.lastRoute)
     print(`Last acted: ${localMinute(status.lastRoute.time)}, through ${status.lastRoute.title}`);
   for (const { message, remedy } of status.caveats) print(`Note: ${printable(`${message} ${remedy}`)}`);

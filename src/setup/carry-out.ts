@@ -13,8 +13,8 @@ import {
 } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { errorCode, errorMessage } from "../system/errors.ts";
-import { foldersUpFrom, followLinks, isAllowed, isInside, readBytes } from "../system/files.ts";
-import { writeAtomic } from "../system/write-atomic.ts";
+import { foldersUpFrom, followLinks, isAllowed, isInside, listFolder, readBytes } from "../system/files.ts";
+import { retryWhileHeld, writeAtomic } from "../system/write-atomic.ts";
 import { makePlans } from "./make-plans.ts";
 import { changesNothing, isSameContent, type ScopePlan, type SetupRequest } from "./plan.ts";
 import type { FileChange, Machine } from "./registrar.ts";
@@ -58,6 +58,8 @@ export async function carryOut(
     throw new Error(`Cannot write ${writing}: ${cause}. ${undo(done)} Put that right, then run this again.`);
   } finally {
     for (const release of releases) release();
+    // The host's folder in a project may have been made for subrief alone. The global one is the host's to keep.
+    for (const folder of folders) if (folder !== machine.workspace.globalDir) removeIfEmpty(folder);
   }
 }
 
@@ -83,7 +85,8 @@ function putFile({ path, kind, before, after, within }: FileChange): void {
   };
   if (after === undefined) {
     assertUnchanged();
-    rmSync(path, { force: true });
+    retryWhileHeld(() => rmSync(path, { force: true }));
+    removeDeadDrafts(path);
     if (within) removeIfEmpty(...foldersUpFrom(dirname(path)).filter((folder) => !isInside(folder, within)));
     return;
   }
@@ -114,7 +117,7 @@ function copyAccess({ mode, uid, gid }: Stats, draft: string): void {
 
 /** Deletes the drafts that a killed set-up left beside `target`. */
 function removeDeadDrafts(target: string): void {
-  for (const name of readdirSync(dirname(target))) {
+  for (const name of listFolder(dirname(target))) {
     const [, stem, pid] = /^(.*)\.(\d+)\.tmp$/.exec(name) ?? [];
     if (stem === basename(target) && !isRunning(Number(pid)))
       rmSync(join(dirname(target), name), { force: true });

@@ -3,11 +3,12 @@ import { join } from "node:path";
 import type { Config } from "../config/load-config.ts";
 import { CONFIG_FILE, resolveReportDir, type Workspace } from "../config/workspace.ts";
 import type { ErrorEntry } from "../ledger/entry.ts";
-import { lastFired, readRecentEntries } from "../ledger/files.ts";
+import { readRecentEntries } from "../ledger/files.ts";
 import { AGENT_RETURN_FILE } from "../predecessors/settings.ts";
 import { describeJev, probeJev } from "../rank/jev/check.ts";
 import { errorMessage } from "../system/errors.ts";
 import { isSameFile, isWritableFolder } from "../system/files.ts";
+import { type Activity, checkActivity, readActivity, spellTime } from "./activity.ts";
 import { findWithoutPath, usualPlaces } from "./binary.ts";
 import { checkConfig } from "./check-config.ts";
 import {
@@ -18,7 +19,6 @@ import {
   type HostView,
   type Machine,
   ok,
-  type Registrar,
   type ScopeName,
   warning,
 } from "./registrar.ts";
@@ -28,6 +28,7 @@ import { configInForce, isRegistered, readStatus, type ScopeStatus, type Status 
 const CHECK_ORDER: readonly Check[] = [
   "settings",
   "registration",
+  "route",
   "probe",
   "config",
   "folders",
@@ -51,7 +52,7 @@ export async function examine(machine: Machine, { online }: { online: boolean })
     ...checkFolders(config, workspace),
     ...checkPredecessors(view, machine),
     ...(await registrar.examine(machine)),
-    ...(isRegistered(status) ? checkLastFired(workspace.dataDir, registrar) : []),
+    ...(isRegistered(status) ? checkActivity(activityOf(status, machine, view), machine) : []),
     ...checkLastRoute(status),
     ...checkRecentErrors(workspace.ledgerDir),
     ...(await checkJev(machine, view, online)),
@@ -66,7 +67,8 @@ function checkRegistration(status: Status, machine: Machine): Finding[] {
     return [fault("registration", "subrief is not installed.", `Run: ${commandFor(machine, "install")}`)];
   const present = status.scopes.filter(({ state }) => state !== "absent");
   const findings = present.flatMap((scope) => checkScope(scope, machine));
-  const { plugin } = status;
+  const { plugin, inherited } = status;
+  if (inherited) findings.push(ok("registration", `Hooks are registered in ${inherited}.`));
   if (plugin)
     findings.push(
       ok("registration", `The plugin ${plugin.id} is enabled.`),
@@ -156,16 +158,10 @@ function checkFolders({ settings, agents }: Config, workspace: Workspace): Findi
 const RECENT_DAYS = 7;
 const MAX_ERRORS_SHOWN = 5;
 
-function checkLastFired(dataDir: string, { events, title }: Registrar): Finding[] {
-  const times = events.map((event) => lastFired(dataDir, event));
-  if (times.some(Boolean)) {
-    return events.map((event, index) => {
-      const time = times[index];
-      return ok("activity", time ? `${event} last fired ${spellTime(time)}.` : `${event} has never fired.`);
-    });
-  }
-  const remedy = `Start a new ${title} session and send a prompt. If this stays, check there that its hooks are allowed to run.`;
-  return [warning("activity", "No hook has fired yet.", remedy)];
+/** Reads the hooks' activity. Their silence is a finding only where nothing else explains it. */
+function activityOf({ reason }: Status, machine: Machine, view: HostView): Activity {
+  const activity = readActivity(machine, view);
+  return reason === activity.silence ? activity : { ...activity, silence: undefined };
 }
 
 function checkLastRoute({ lastRoute }: Status): Finding[] {
@@ -206,10 +202,6 @@ function checkRecentErrors(dataDir: string): Finding[] {
       "The call went on without subrief. If it recurs, fix the cause that is named, or upgrade.",
     );
   });
-}
-
-function spellTime(time: Date): string {
-  return `${time.toISOString().slice(0, 16).replace("T", " ")} UTC`;
 }
 
 async function checkJev(machine: Machine, view: HostView, online: boolean): Promise<Finding[]> {

@@ -5,6 +5,7 @@ import { binaryLink, findWithoutPath, placesOnPath } from "./binary.ts";
 import { isEditRequest, planConfigEdit } from "./config-edit.ts";
 import { configValues, thresholdsAfter, writeConfig } from "./config-step.ts";
 import { excludeStep } from "./git-exclude.ts";
+import { withLinksNamed } from "./links.ts";
 import { managedFilesStep } from "./managed-files.ts";
 import { isRemoval, isSameContent, type ScopePlan, type SetupRequest } from "./plan.ts";
 import { commandFor, type Machine, type Scope, type ScopeView } from "./registrar.ts";
@@ -27,7 +28,7 @@ export function makePlans(request: SetupRequest, machine: Machine): ScopePlan[] 
         ({ path, before, after }) => !planned.has(path) && !isSameContent(before, after),
       );
       for (const { path } of changes) planned.add(path);
-      return { ...plan, changes };
+      return withLinksNamed({ ...plan, changes }, machine, isRemoval(request.mode));
     });
 }
 

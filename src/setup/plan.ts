@@ -26,6 +26,8 @@ export interface ScopePlan extends Step {
   link?: { path: string; target: string };
   /** It takes away hooks or files, so it needs a yes. */
   removes: boolean;
+  /** It changes a file outside the project through a link, so it needs a yes. */
+  leavesProject?: boolean;
 }
 
 export function isRemoval(mode: Mode): boolean {

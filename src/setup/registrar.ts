@@ -44,6 +44,8 @@ export interface Registrar {
   events: readonly string[];
   /** Each way by which this host's events can come, by its name in `Exchange`, with the words for a person. */
   routes: Readonly<Record<string, string>>;
+  /** A route that does the work of these events' hooks where it is active, so that they need never fire. */
+  standIn?: { route: string; events: readonly string[] };
   /** Lists the skills and shims that subrief writes whole into a scope's folder. `launcher` is that of the scope's hooks. */
   managedFiles(scope: Scope, launcher: Launcher): ManagedFile[];
   /** Lists the scopes that exist here. */
@@ -76,6 +78,12 @@ export interface HostView {
   switchedOff: string | undefined;
   /** The id of subrief's own plugin, if that is enabled. */
   plugin: string | undefined;
+  /** Why the host does not run that plugin's hooks, as a clause. */
+  pluginNotRun?: string;
+  /** A file outside the scopes whose entries for subrief the host runs here. */
+  inherited?: Pick<ScopeView, "launchers" | "hooks"> & { path: string };
+  /** When the latest conversation began here, of those in which a hook should have fired. */
+  lastConversation?: Date;
   predecessorPlugins: { id: string; disableCommand: string }[];
   /** What keeps subrief from doing all of its work here. Both `status` and `doctor` show these. */
   caveats?: Problem[];
@@ -100,6 +108,14 @@ export interface ManagedFile {
   /** Relative to a scope's folder or a plugin's root. */
   path: string;
   content: string;
+  bundle?: Bundle;
+}
+
+/** Managed files that share a folder and work only together. The first of them is the manifest that names the folder. */
+export interface Bundle {
+  folder: string;
+  /** Its name for a person, as it stands inside a sentence. */
+  title: string;
 }
 
 /** One file's content before and after, where undefined stands for no file. */
@@ -111,6 +127,8 @@ export interface FileChange {
   kind: "settings" | "config" | "managed" | "kept";
   /** When the file is deleted, so is each folder between it and this one that is left empty. */
   within?: string;
+  /** The plan shows the files of one bundle as one line. */
+  bundle?: Bundle;
   /** A line for each entry or key that changes. */
   details: string[];
 }
@@ -137,6 +155,7 @@ export type Check =
   | "settings"
   | "registration"
   | "binary"
+  | "route"
   | "probe"
   | "config"
   | "folders"

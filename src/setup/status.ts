@@ -3,10 +3,11 @@ import type { Settings } from "../config/settings.ts";
 import { lastFired } from "../ledger/files.ts";
 import { asString } from "../system/json.ts";
 import { VERSION } from "../system/process.ts";
+import { readActivity } from "./activity.ts";
 import { findBinary } from "./binary.ts";
 import { isOlderStamp } from "./config-step.ts";
 import type { Launcher } from "./hook-command.ts";
-import { managedStates } from "./managed-files.ts";
+import { describeStale, managedStates } from "./managed-files.ts";
 import {
   type HostView,
   type Machine,
@@ -42,6 +43,10 @@ export interface Verdict {
 export interface Status extends Verdict {
   formatVersion: 1;
   version: string;
+  /** Whether a hook has fired since the settings last changed. */
+  confirmed: boolean;
+  /** A settings file outside the scopes that registers subrief here. */
+  inherited: string | null;
   values: Sourced;
   agents: Record<string, object>;
   configProblems: Config["problems"];
@@ -56,13 +61,15 @@ export interface Status extends Verdict {
 export function readStatus(machine: Machine, view: HostView = machine.registrar.inspect(machine)): Status {
   const { title } = machine.registrar;
   const config = configInForce(machine, view);
+  const { isConfirmed, silence } = readActivity(machine, view);
+  const commonFault = switchFault(config, view) ?? silence;
   const scopes = view.scopes.map((settings) => {
     const status = scopeStatus(settings, machine);
     const workspace = workspaceSeenBy(settings.scope, machine.workspace);
     const fault =
       status.state === "absent"
         ? "it is not installed"
-        : (hookFault(status, title) ?? settings.notRun ?? switchFault(config, view));
+        : (hookFault(status, title) ?? settings.notRun ?? commonFault);
     const reason = fault ?? `the ${status.scope} hooks are wired and enabled`;
     return {
       ...status,
@@ -76,9 +83,15 @@ export function readStatus(machine: Machine, view: HostView = machine.registrar.
   const verdicts: Verdict[] = scopes.filter(({ state }) => state !== "absent");
   if (plugin) {
     const fault = plugin.binary
-      ? switchFault(config, view)
+      ? (view.pluginNotRun ?? commonFault)
       : "the plugin finds no binary on PATH or in a usual folder";
     verdicts.push({ effective: !fault, reason: fault ?? `the plugin ${plugin.id} is enabled` });
+  }
+  if (view.inherited) {
+    const { path, hooks, launchers } = view.inherited;
+    const facts = { settings: { path, ignored: null }, hooks, binary: binaryOf(launchers, machine) };
+    const fault = hookFault(facts, title) ?? commonFault;
+    verdicts.push({ effective: !fault, reason: fault ?? `the hooks in ${path} are wired and enabled` });
   }
   const { effective, reason } =
     verdicts.find((verdict) => verdict.effective) ?? verdicts[0] ?? nowhere(view, title);
@@ -92,6 +105,8 @@ export function readStatus(machine: Machine, view: HostView = machine.registrar.
     version: VERSION,
     effective,
     reason,
+    confirmed: effective && isConfirmed,
+    inherited: view.inherited?.path ?? null,
     ...resolved,
     plugin,
     lastRoute: lastRouteOf(machine),
@@ -113,8 +128,8 @@ export function configInForce({ workspace }: Machine, { env, plugin }: HostView)
   return loadConfig(env, workspace, { plugin: plugin !== undefined });
 }
 
-export function isRegistered({ scopes, plugin }: Status): boolean {
-  return plugin !== null || scopes.some(({ state }) => state !== "absent");
+export function isRegistered({ scopes, plugin, inherited }: Status): boolean {
+  return plugin !== null || inherited !== null || scopes.some(({ state }) => state !== "absent");
 }
 
 function switchFault(
@@ -174,9 +189,9 @@ function scopeStatus(view: ScopeView, machine: Machine): ScopeStatus {
     hookFault(facts, title) ?? (config.state === "read" ? null : `${scope.configPath} is ${config.state}`);
   const staleReasons = [
     view.isOutdated && "some hook entries are outdated or doubled",
-    managedStates(machine.registrar.managedFiles(scope, launchers[0] ?? "portable"), scope.folder).some(
-      ({ state }) => state === "missing" || state === "outdated",
-    ) && "a skill or the mod is missing or outdated",
+    ...describeStale(
+      managedStates(machine.registrar.managedFiles(scope, launchers[0] ?? "portable"), scope.folder),
+    ),
     config.state === "read" && isOlderStamp(version) && "the config is not stamped by this release",
   ].filter((reason) => reason !== false);
   const state = lacks ? "incomplete" : "installed";

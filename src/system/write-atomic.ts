@@ -1,5 +1,6 @@
 import { closeSync, fsyncSync, mkdirSync, openSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
+import { errorCode } from "./errors.ts";
 
 /** A large text can come in pieces, so that it is never in memory whole. */
 type Content = string | Uint8Array | Generator<string>;
@@ -22,11 +23,30 @@ export function writeAtomic(path: string, content: Content, options: WriteOption
     rmSync(draft, { force: true });
     writeNew(draft, content, options);
     options.beforeRename?.(draft);
-    renameSync(draft, path);
+    retryWhileHeld(() => renameSync(draft, path));
   } catch (error) {
     rmSync(draft, { force: true });
     throw error;
   }
+}
+
+/** What Windows answers while another program has the file open. Elsewhere these errors do not pass. */
+const HELD_CODES = ["EPERM", "EACCES", "EBUSY"];
+/** In milliseconds. Together they stay far below a hook's timeout. */
+const PAUSES = [10, 20, 40, 80, 160, 320, 640];
+
+/** Runs `operation`, and on Windows tries again for about a second, since a virus scanner opens each new file. */
+export function retryWhileHeld(operation: () => void, platform: string = process.platform): void {
+  for (const pause of platform === "win32" ? PAUSES : []) {
+    try {
+      operation();
+      return;
+    } catch (error) {
+      if (!HELD_CODES.includes(errorCode(error) ?? "")) throw error;
+      Bun.sleepSync(pause);
+    }
+  }
+  operation();
 }
 
 function writeNew(path: string, content: Content, { mode = 0o600, flush = false }: WriteOptions): void {

@@ -2,6 +2,7 @@ import { describe, expect, test } from "bun:test";
 import { mkdirSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { PROJECT_ROOT } from "../../build/compile.ts";
+import { renderFormula } from "../../build/formula.ts";
 import { writeArchive } from "../../build/release-files.ts";
 import { archiveName, findTarget, TARGETS } from "../../build/targets.ts";
 import { version } from "../../package.json";
@@ -115,6 +116,22 @@ describe.skipIf(IS_WINDOWS)("the files of a release", () => {
     expect(readdirSync(box.project)).toEqual([]);
   });
 });
+
+test.each([
+  ["https://github.com/owner/name/releases", "1.2.3", false],
+  ["https://github.com/owner/name/releases/download/v1.2.3", "1.2.3", false],
+  ["https://files.example/subrief", "1.2.3-rc.1", false],
+  ["https://github.com/owner/name/releases", "1.2.3-nightly", true],
+  ["https://git.example/owner/name/releases", "1.2.3", true],
+  ["https://files.example/subrief", "1.2.3", true],
+])(
+  "from %s, a formula for %s states its version only if Homebrew would misread it (%p)",
+  (baseUrl, version, isStated) => {
+    expect(renderFormula({ version, baseUrl, checksums: new Map() }).includes(`version "${version}"`)).toBe(
+      isStated,
+    );
+  },
+);
 
 test("the release workflow builds every target, and publishes only a pushed tag", async () => {
   const workflow: any = Bun.YAML.parse(

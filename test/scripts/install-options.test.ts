@@ -1,7 +1,8 @@
 import { describe, expect, test } from "bun:test";
-import { existsSync, readdirSync, readlinkSync, symlinkSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readlinkSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { findTarget } from "../../build/targets.ts";
+import { HOSTS } from "../../src/hosts/list.ts";
 import { ANY_SHELL, canRun, Machine, standIn } from "./installer-rig.ts";
 
 function machineOffering(version: string) {
@@ -57,6 +58,7 @@ describe.skipIf(!canRun(ANY_SHELL))("install.sh", () => {
   test.each([
     [["--dir"], "--dir needs a value"],
     [["--version", "--project"], "--version needs a value"],
+    [["--host", "cursor"], "--host must be one of claude codex opencode, not cursor"],
     [["--globl"], "unknown option --globl"],
   ])("%j is refused", async (args, message) => {
     using machine = machineOffering("1.0.0");
@@ -124,6 +126,45 @@ describe.skipIf(!canRun(ANY_SHELL))("install.sh", () => {
     expect(machine.calls()).toEqual(["uninstall --global --project --yes"]);
     expect(machine.filesLeft()).toEqual([]);
   });
+
+  test("--host registers with that host alone, and names it in the next command", async () => {
+    using machine = machineOffering("1.0.0");
+    const { stdout } = await machine.install(["--host", "codex"]);
+    expect(stdout).toContain("start a new Codex CLI session");
+    expect(stdout).toMatch(/Also found Claude Code, .* install --global\n/);
+    await machine.sh(["-c", /^ {2}.* doctor.*/m.exec(stdout)![0]]);
+    expect(machine.calls()).toEqual(["install --global --yes --host codex", "doctor --host codex"]);
+  });
+
+  test("mentions the hosts that it finds by folder or program, and unregisters them before it deletes the executable", async () => {
+    using machine = machineOffering("1.0.0");
+    expect((await machine.install()).stdout).not.toContain("Also found");
+    machine.write(join(machine.userHome, ".codex/config.toml"), "");
+    await machine.fakeTool("opencode", "exit");
+    expect((await machine.install(["--no-register"])).stdout).toMatch(
+      /Also found Codex CLI, .* --host codex\nAlso found OpenCode, .* --host opencode\n/,
+    );
+    await machine.install(["--uninstall"]);
+    expect(machine.calls()).toEqual([
+      "install --global --yes",
+      "uninstall --global --yes",
+      "uninstall --global --yes --host codex",
+      "uninstall --global --yes --host opencode",
+    ]);
+  });
+
+  test.each([...HOSTS])(
+    "knows the host $name by the title and the folder that the executable does",
+    async (host) => {
+      using machine = machineOffering("1.0.0");
+      mkdirSync(host.findWorkspace(machine.env, machine.project).globalDir, { recursive: true });
+      const { stdout } = await machine.install([
+        "--no-register",
+        `--host=${host.name === "claude" ? "codex" : "claude"}`,
+      ]);
+      expect(stdout).toContain(`Also found ${host.title},`);
+    },
+  );
 
   test("--uninstall keeps the executable while its hooks cannot be removed", async () => {
     using machine = new Machine();

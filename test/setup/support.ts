@@ -1,4 +1,13 @@
-import { chmodSync, copyFileSync, existsSync, linkSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
+import {
+  chmodSync,
+  copyFileSync,
+  existsSync,
+  linkSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  utimesSync,
+} from "node:fs";
 import { dirname, join } from "node:path";
 import { INSTALL_FOLDERS } from "../../src/setup/hook-command.ts";
 import { BINARY, type RunOptions, Sandbox } from "../support/sandbox.ts";
@@ -19,8 +28,12 @@ export class SetupBox extends Sandbox {
     local: join(this.project, ".claude", "subrief.local.json"),
   };
 
+  /** Stands in for the machine's folder of managed settings. */
+  readonly managed = join(this.root, "etc", "claude-code");
+
   constructor() {
     super();
+    this.env.SUBRIEF_MANAGED_SETTINGS_DIR = this.managed;
     mkdirSync(join(this.project, ".git"));
   }
 
@@ -96,6 +109,12 @@ export class SetupBox extends Sandbox {
     );
     const paths = files.map((entry) => join(entry.parentPath, entry.name));
     return Object.fromEntries(paths.map((path) => [path, readFileSync(path, "latin1")]));
+  }
+
+  /** Makes those of `paths` that exist an hour old. */
+  age(...paths: string[]) {
+    const then = new Date(Date.now() - 3_600_000);
+    for (const path of paths.filter(existsSync)) utimesSync(path, then, then);
   }
 
   hasSkills(folder: string) {

@@ -1,11 +1,13 @@
 import { INSTALL_FOLDERS, type Launcher } from "../../../setup/hook-command.ts";
 import { MANAGED_MARK } from "../../../setup/managed-files.ts";
-import type { ManagedFile } from "../../../setup/registrar.ts";
+import type { Bundle, ManagedFile } from "../../../setup/registrar.ts";
 import source from "../mod/register.js" with { type: "text" };
 import { CLAIM_VARIABLES } from "../payload.ts";
 
 /** The mod is a plugin of its own, which the client loads from a scope's skills folder. */
-const MOD_FOLDER = "skills/subrief";
+export const MOD: Bundle = { folder: "skills/subrief", title: "the mod" };
+/** Its name among the `enabledPlugins` of a settings file. */
+export const MOD_ID = "subrief@skills-dir";
 export const MOD_MODULE = "register.js";
 
 /** Returns the mod's module, with the way to the executable written in. Only a pinned launcher gives it a path of this machine. */
@@ -30,12 +32,10 @@ export function modFiles(launcher: Launcher): ManagedFile[] {
     name: "subrief",
     description: `Briefs subagents and shortens their reports. ${MANAGED_MARK}`,
   };
-  return [
-    { path: `${MOD_FOLDER}/hooks/${MOD_MODULE}`, content: modModule(launcher) },
-    {
-      path: `${MOD_FOLDER}/hooks/hooks.json`,
-      content: json({ description: MANAGED_MARK, modules: [`./${MOD_MODULE}`] }),
-    },
-    { path: `${MOD_FOLDER}/.claude-plugin/plugin.json`, content: json(manifest) },
-  ];
+  // The list of modules comes last, because an open session loads them as soon as it is there.
+  return Object.entries({
+    ".claude-plugin/plugin.json": json(manifest),
+    [`hooks/${MOD_MODULE}`]: modModule(launcher),
+    "hooks/hooks.json": json({ description: MANAGED_MARK, modules: [`./${MOD_MODULE}`] }),
+  }).map(([name, content]) => ({ path: `${MOD.folder}/${name}`, content, bundle: MOD }));
 }

@@ -16,8 +16,8 @@ interface Source {
 
 /** Warns of other hooks that may rewrite Agent calls, since the last to finish wins. It reads them and runs none. */
 export function checkOtherHooks(client: MergedSettings, workspace: Workspace): Finding[] {
-  const settings = client.scopes.filter(({ ignored }) => !ignored).map(({ file }): Source => file);
-  return [...settings, ...pluginSources(client, workspace)].flatMap(({ path, content, pluginRoot }) => {
+  const sources: Source[] = [...client.loaded, ...pluginSources(client, workspace)];
+  return sources.flatMap(({ path, content, pluginRoot }) => {
     const legacy = predecessorHooks(content).map(({ command }) => command);
     const variables = {
       HOME: workspace.home,

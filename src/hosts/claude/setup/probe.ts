@@ -84,7 +84,8 @@ function run({ entry, launcher }: Target, shell: string, machine: Machine): Prom
   return probe(entry, { shell, command: entry.command(launcher), env });
 }
 
-function findShell(env: Env): string | undefined {
+/** Finds the shell that runs the hooks. It is undefined on Windows without Git Bash. */
+export function findShell(env: Env): string | undefined {
   if (process.platform !== "win32") return "/bin/sh";
   const git = Bun.which("git");
   const roots = [

@@ -1,6 +1,6 @@
 import { isPredecessorPlugin } from "../../../predecessors/hooks.ts";
 import { register, unregister } from "../../../setup/edit-hook-file.ts";
-import { describeOwnHooks } from "../../../setup/hook-file.ts";
+import { describeOwnHooks, ownHooks } from "../../../setup/hook-file.ts";
 import { SKILL_MARK } from "../../../setup/managed-files.ts";
 import { refusal } from "../../../setup/plan.ts";
 import {
@@ -13,13 +13,18 @@ import {
   type Scope,
 } from "../../../setup/registrar.ts";
 import { errorMessage } from "../../../system/errors.ts";
+import { asObject } from "../../../system/json.ts";
 import { type JsonFile, readJsonFile } from "../../../system/json-file.ts";
 import { HOOK_EVENTS } from "../payload.ts";
+import { checkMod } from "./check-mod.ts";
+import { checkReach, checkSettings, outOfReach } from "./check-settings.ts";
+import { checkDenyRules } from "./deny-rules.ts";
 import { HOOK_TABLE } from "./hook-table.ts";
 import { modFiles } from "./mod-files.ts";
 import { checkOtherHooks, predecessorHooks } from "./other-hooks.ts";
-import { checkCommands } from "./probe.ts";
-import { findScopes, findShapeFault, type MergedSettings, readMergedSettings } from "./settings.ts";
+import { checkCommands, findShell } from "./probe.ts";
+import { findScopes, readMergedSettings } from "./settings.ts";
+import { findSettingsFault } from "./settings-faults.ts";
 
 import delegateSkill from "./skills/delegate.md" with { type: "text" };
 import setupSkill from "./skills/setup.md" with { type: "text" };
@@ -36,6 +41,7 @@ export const REGISTRAR: Registrar = {
     mod: "the mod, which delivers digests",
     hooks: "the command hooks, which send long reports back",
   },
+  standIn: { route: "mod", events: ["PreToolUse", "SubagentStop", "PostToolUse", "PostToolUseFailure"] },
   // The project and local scopes share a folder that may be committed, so neither writes a path there.
   managedFiles: (scope, launcher) => [
     ...SKILLS,
@@ -43,6 +49,7 @@ export const REGISTRAR: Registrar = {
   ],
   scopes: findScopes,
   inspect,
+  installNotes,
   assertLoadable: (scope) => void readLoadableSettings(scope),
 
   register(scope, { launcher, replacesPredecessors }, workspace) {
@@ -73,53 +80,63 @@ export const REGISTRAR: Registrar = {
 };
 
 function inspect(machine: Machine): HostView {
-  const { scopes, env, hooksDisabledBy, plugin, plugins } = readMergedSettings(machine);
+  const client = readMergedSettings(machine);
+  const { scopes, env, hooksDisabledBy, plugin, plugins, inherited, policy, start } = client;
+  const isTeams = (id: string): boolean =>
+    scopes.some(({ scope, file }) => scope.name === "project" && asObject(file.content.enabledPlugins)?.[id]);
+  const isInUse = plugin !== undefined || client.loaded.some(({ content }) => ownHooks(content).length > 0);
   return {
-    scopes: scopes.map(({ scope, file, ignored }) => ({
+    scopes: scopes.map(({ scope, file, ignored, isInReach }) => ({
       scope,
       exists: file.bytes !== undefined,
-      ignored,
+      ignored: ignored?.clause,
+      notRun: policy.hooks ?? (isInReach ? undefined : outOfReach(file.path, start)),
       ...describeOwnHooks(file.content, HOOK_TABLE, scope.name),
       predecessors: predecessorHooks(file.content),
     })),
     env,
     switchedOff: hooksDisabledBy && `disableAllHooks is set in ${hooksDisabledBy}`,
     plugin,
-    predecessorPlugins: plugins
-      .filter(isPredecessorPlugin)
-      .map((id) => ({ id, disableCommand: `claude plugin disable ${id}` })),
+    pluginNotRun: policy.plugin,
+    inherited: inherited && {
+      path: inherited.path,
+      ...describeOwnHooks(inherited.content, HOOK_TABLE, "local"),
+    },
+    predecessorPlugins: plugins.filter(isPredecessorPlugin).map((id) => ({
+      id,
+      disableCommand: `claude plugin disable ${id}${isTeams(id) ? " --scope local" : ""}`,
+    })),
+    caveats: [
+      ...checkReach(client, machine),
+      ...checkMod(client, machine),
+      ...(isInUse ? checkDenyRules(client, machine) : []),
+    ],
+    lastConversation: client.lastConversation,
   };
 }
 
-/** Reads a scope's settings, and throws if the client would not load them. */
+/** Reads a scope's settings, and throws if the client would not load them. A value that a later client may know passes. */
 function readLoadableSettings({ settingsPath }: Scope): JsonFile {
   const file = readJsonFile(settingsPath, "json");
-  const fault = file.fault ?? findShapeFault(file);
-  if (fault) throw ignoredSettings(file.path, fault);
+  const found = findSettingsFault(file);
+  if (found && !found.isDoubtful) throw ignoredSettings(file.path, found.clause);
   return file;
+}
+
+/** Says what the plan of an install should warn of. */
+function installNotes(scope: Scope, { env }: Machine): string[] {
+  const doubt = findSettingsFault(readJsonFile(scope.settingsPath, "json"))?.clause;
+  const failure = "PowerShell gets these hook lines and shows an error at every prompt";
+  return [
+    doubt && `Unless your Claude Code is newer than subrief, it ignores ${scope.settingsPath}: ${doubt}.`,
+    findShell(env) === undefined && `Git Bash was not found. Until you install Git for Windows, ${failure}.`,
+    scope.name === "project" &&
+      `Teammates on Windows need Git Bash. Without it, ${failure}; --local spares them that.`,
+  ].filter((note) => typeof note === "string");
 }
 
 function ignoredSettings(path: string, fault: string): Error {
   return refusal(path, fault, "Claude Code ignores such a file, hooks and all. Fix it, then run this again.");
-}
-
-/** Finds what makes the client skip every hook in a file, or all hooks. */
-function checkSettings({ scopes, hooksDisabledBy }: MergedSettings): Finding[] {
-  const findings = scopes.flatMap(({ file, ignored }) =>
-    ignored
-      ? [fault("settings", `Claude Code ignores ${file.path}: ${ignored}.`, "Correct the file by hand.")]
-      : [],
-  );
-  if (hooksDisabledBy) {
-    findings.push(
-      fault(
-        "settings",
-        `disableAllHooks is set in ${hooksDisabledBy}.`,
-        "Remove that key, or set it to false.",
-      ),
-    );
-  }
-  return findings;
 }
 
 function untried(error: unknown): Finding[] {

@@ -1,24 +1,42 @@
+// Which settings files the client loads when it is started here, and what they add up to.
+
 import { existsSync } from "node:fs";
-import { join } from "node:path";
-import type { JSONPath } from "jsonc-parser";
-import { CONFIG_FILE, LOCAL_CONFIG_FILE, type Workspace } from "../../../config/workspace.ts";
+import { basename, join } from "node:path";
+import { CONFIG_FILE, LOCAL_CONFIG_FILE, repositoryRoot, type Workspace } from "../../../config/workspace.ts";
+import { hasFiredUnder } from "../../../setup/activity.ts";
+import { ownHooks } from "../../../setup/hook-file.ts";
 import { type Machine, SCOPE_NAMES, type Scope } from "../../../setup/registrar.ts";
 import { isSameFile } from "../../../system/files.ts";
-import { asObject, isObject, listOf } from "../../../system/json.ts";
+import { asObject } from "../../../system/json.ts";
 import { type JsonFile, readJsonFile } from "../../../system/json-file.ts";
-import { nodeAt, parse, positionOf } from "../../../system/jsonc.ts";
 import type { Env } from "../../../system/process.ts";
+import { type Policy, readManagedSettings, readPolicy } from "./managed-settings.ts";
+import { MOD_ID } from "./mod-files.ts";
+import { findLastConversation, findStartFolder } from "./sessions.ts";
+import { findSettingsFault, type SettingsFault } from "./settings-faults.ts";
 
 export interface ScopeSettings {
   scope: Scope;
   file: JsonFile;
-  /** Why the client ignores the file, as a clause. */
-  ignored: string | undefined;
+  /** Why the client ignores the file. */
+  ignored: SettingsFault | undefined;
+  /** Whether the client looks for this file when it is started here. */
+  isInReach: boolean;
 }
 
 /** The settings of all scopes, merged as the client merges them. */
 export interface MergedSettings {
+  /** The folder that the client is started in. */
+  start: string;
+  startsAtRoot: boolean;
+  lastConversation: Date | undefined;
   scopes: ScopeSettings[];
+  /** The files that the client loads, weakest first. The managed ones come last. */
+  loaded: JsonFile[];
+  managed: JsonFile[];
+  /** A loaded file that belongs to none of the scopes, and registers subrief. */
+  inherited: JsonFile | undefined;
+  policy: Policy;
   /** The environment that hooks get: this one, under the settings' `env`. */
   env: Env;
   /** The file whose `disableAllHooks` is in force. */
@@ -47,27 +65,89 @@ export function findScopes({ globalDir, projectDir }: Workspace): Scope[] {
   return scopes.filter((scope) => scope.name === "global" || isDistinct(scope));
 }
 
-export function readMergedSettings({ env, workspace }: Machine): MergedSettings {
+export function readMergedSettings(machine: Machine): MergedSettings {
+  const { env, workspace } = machine;
+  const start = findStartFolder(machine);
+  const lastConversation = findLastConversation(start, machine);
+  const files = pathsLoadedFrom(start, workspace).map((path) => readJsonFile(path, "json"));
+  const faultOf = (file: JsonFile): SettingsFault | undefined => {
+    const fault = findSettingsFault(file);
+    const registering = files.filter(({ content }) => ownHooks(content).length > 0);
+    const isSoleSource = registering.length === 1 && registering[0]?.path === file.path;
+    // If hooks have fired that only this file registers, then this client knows the doubtful value.
+    return fault?.isDoubtful && isSoleSource && hasFiredUnder(file.path, lastConversation, machine)
+      ? undefined
+      : fault;
+  };
   const scopes = findScopes(workspace).map((scope): ScopeSettings => {
-    const file = readJsonFile(scope.settingsPath, "json");
-    return { scope: withConfigInUse(scope, file), file, ignored: file.fault ?? findShapeFault(file) };
+    const reached = files.find(({ path }) => isSameFile(path, scope.settingsPath));
+    const file = reached ?? readJsonFile(scope.settingsPath, "json");
+    return {
+      scope: withConfigInUse(scope, file),
+      file,
+      ignored: faultOf(file),
+      isInReach: reached !== undefined,
+    };
   });
-  const loaded = scopes.filter(({ ignored }) => !ignored).map(({ file }) => file);
+
+  const managed = readManagedSettings(env);
+  const loaded = [...files.filter((file) => !faultOf(file)), ...managed];
   const merged = (key: string): [string, unknown][] =>
     Object.entries(Object.assign({}, ...loaded.map(({ content }) => asObject(content[key]))));
   const decider = loaded.findLast(({ content }) => content.disableAllHooks !== undefined);
   const plugins = merged("enabledPlugins").flatMap(([id, on]) => (on ? [id] : []));
+  const plugin = plugins.find(isOwnPlugin);
+  const policy = readPolicy(managed, plugin);
   const variables = merged("env").flatMap(([name, value]) =>
     typeof value === "object" ? [] : [[name, String(value)]],
   );
+  const outsiders = (policy.hooks ? managed : loaded).filter(
+    (other) => !scopes.some(({ file }) => file === other),
+  );
   return {
+    start,
+    startsAtRoot: isSameFile(start, workspace.projectRoot),
+    lastConversation,
     scopes,
+    loaded,
+    managed,
+    inherited: outsiders.find(({ content }) => ownHooks(content).length > 0),
+    policy,
     env: { ...env, ...Object.fromEntries(variables) },
     hooksDisabledBy: decider?.content.disableAllHooks === true ? decider.path : undefined,
     plugins,
-    plugin: plugins.find((id) => id.startsWith("subrief@")),
+    plugin,
   };
 }
+
+/** Whether an id names subrief's plugin. The mod that `install` writes has a like id, and carries no hooks. */
+export function isOwnPlugin(id: string): boolean {
+  return id.startsWith("subrief@") && id !== MOD_ID;
+}
+
+/** Lists the files that the client looks for, weakest first. Of a repository's root it takes only the local settings. */
+function pathsLoadedFrom(start: string, workspace: Workspace): string[] {
+  const inFolder = (folder: string, name: string): string =>
+    join(folder, basename(workspace.projectDir), name);
+  const paths = [
+    join(workspace.globalDir, "settings.json"),
+    inFolder(start, "settings.json"),
+    inFolder(start, "settings.local.json"),
+    inFolder(repositoryRoot(workspace) ?? start, "settings.local.json"),
+  ];
+  return paths.filter((path, index) => paths.findIndex((first) => isSameFile(first, path)) === index);
+}
+
+/** Advises how to undo a value that stands in `path`. A team's value is overridden in the person's own file. */
+export function adviseSetting(change: string, path: string, { scopes, managed }: MergedSettings): string {
+  if (managed.some((file) => file.path === path)) return ASK_ADMINISTRATOR;
+  const [team, own] = ["project", "local"].map(
+    (name) => scopes.find(({ scope }) => scope.name === name)?.file.path,
+  );
+  return path === team && own ? `For you alone, set ${change} in ${own}.` : `Set ${change} there.`;
+}
+
+export const ASK_ADMINISTRATOR = "Only whoever manages this machine can change that.";
 
 /** Names the project's config for local hooks that have none of their own, which is how 0.1.0 installed them. */
 function withConfigInUse(scope: Scope, settings: JsonFile): Scope {
@@ -75,64 +155,4 @@ function withConfigInUse(scope: Scope, settings: JsonFile): Scope {
   const usesShared =
     settings.text.includes(" hook --event ") && !existsSync(scope.configPath) && existsSync(shared);
   return usesShared ? { ...scope, configPath: shared } : scope;
-}
-
-type Kind = "an object" | "an array" | "a string" | "a number" | "a boolean";
-type Expectation = [path: JSONPath, kind: Kind, required?: boolean];
-
-// One value of the wrong type makes the client drop the whole file, silently. Each of these was seen to.
-const COMMON_KEYS: readonly Expectation[] = [
-  [["permissions"], "an object"],
-  [["permissions", "allow"], "an array"],
-  [["permissions", "ask"], "an array"],
-  [["permissions", "deny"], "an array"],
-  [["permissions", "additionalDirectories"], "an array"],
-  [["env"], "an object"],
-  [["enabledPlugins"], "an object"],
-  [["statusLine"], "an object"],
-  [["sandbox"], "an object"],
-  [["model"], "a string"],
-  [["outputStyle"], "a string"],
-  [["apiKeyHelper"], "a string"],
-  [["cleanupPeriodDays"], "a number"],
-  [["includeCoAuthoredBy"], "a boolean"],
-  [["disableAllHooks"], "a boolean"],
-];
-// A malformed hook of any other event costs only itself.
-const GUARD_EVENTS = ["PreToolUse", "PermissionRequest"];
-
-/** The first value for which the client would ignore this settings file, as a clause. Not its whole schema. */
-export function findShapeFault({ content, text }: JsonFile): string | undefined {
-  const hooks = GUARD_EVENTS.flatMap((event) => hookExpectations(event, asObject(content.hooks)?.[event]));
-  for (const [path, kind, required] of [...COMMON_KEYS, ...hooks]) {
-    const value = path.reduce<unknown>((at, step) => Object(at)[step], content);
-    if (value === undefined ? !required : kindOf(value) === kind) continue;
-    const node = nodeAt(parse(text), value === undefined ? path.slice(0, -1) : path);
-    return `"${path.join(".")}" at ${positionOf(text, node?.offset ?? 0)} must be ${kind}`;
-  }
-  return undefined;
-}
-
-function hookExpectations(event: string, groups: unknown): Expectation[] {
-  const ofHook = (hook: unknown, at: JSONPath): Expectation[] => [
-    [at, "an object"],
-    [[...at, "type"], "a string", true],
-    [[...at, "command"], "a string", asObject(hook)?.type === "command"],
-    [[...at, "timeout"], "a number"],
-  ];
-  const ofGroup = (group: unknown, at: JSONPath): Expectation[] => [
-    [at, "an object"],
-    [[...at, "matcher"], "a string"],
-    [[...at, "hooks"], "an array", true],
-    ...listOf(asObject(group)?.hooks).flatMap((hook, index) => ofHook(hook, [...at, "hooks", index])),
-  ];
-  return [
-    [["hooks", event], "an array"],
-    ...listOf(groups).flatMap((group, index) => ofGroup(group, ["hooks", event, index])),
-  ];
-}
-
-function kindOf(value: unknown): string {
-  if (Array.isArray(value)) return "an array";
-  return isObject(value) ? "an object" : `a ${typeof value}`;
 }
