@@ -10,9 +10,15 @@ const SLACK_BYTES = 3000;
 const NAME_CHARS = 40;
 
 /** A brief as the contents of files that can each be read at once. The first names the others. */
-export function splitIntoParts(brief: string, pathOf: (part: number) => string): string[] {
+export function splitIntoParts(
+  brief: string,
+  pathOf: (part: number) => string,
+  partBytes: number = PART_BYTES,
+): string[] {
   const bytes = Buffer.from(brief);
-  const texts = partEnds(bytes).map((end, index, ends) => bytes.toString("utf8", ends[index - 1] ?? 0, end));
+  const texts = partEnds(bytes, partBytes).map((end, index, ends) =>
+    bytes.toString("utf8", ends[index - 1] ?? 0, end),
+  );
   if (texts.length === 1) return texts;
   const others = texts.slice(1).map((_, index) => pathOf(index + 2));
   return texts.map(
@@ -21,7 +27,7 @@ export function splitIntoParts(brief: string, pathOf: (part: number) => string):
 }
 
 export function countParts(brief: string): number {
-  return partEnds(Buffer.from(brief)).length;
+  return partEnds(Buffer.from(brief), PART_BYTES).length;
 }
 
 /** The parts that a brief of this weight takes, unless its lines are very short or its letters take two bytes. */
@@ -36,14 +42,14 @@ export function deliveryOverhead(parts: number, archivePath: string | undefined)
   return firstPartHeading([]).length + (parts - 1) * perPart;
 }
 
-function partEnds(bytes: Buffer): number[] {
+function partEnds(bytes: Buffer, partBytes: number): number[] {
   const ends: number[] = [];
-  for (let end = 0; end < bytes.length; ends.push(end)) end = partEnd(bytes, end);
+  for (let end = 0; end < bytes.length; ends.push(end)) end = partEnd(bytes, end, partBytes);
   return ends;
 }
 
-function partEnd(bytes: Buffer, start: number): number {
-  const limit = Math.min(start + PART_BYTES, bytes.length);
+function partEnd(bytes: Buffer, start: number, partBytes: number): number {
+  const limit = Math.min(start + partBytes, bytes.length);
   let lineEnd = start;
   for (let lines = 0; lines < PART_LINES; lines++) {
     const next = bytes.indexOf("\n", lineEnd) + 1;

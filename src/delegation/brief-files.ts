@@ -10,7 +10,7 @@ import { listFolder } from "../system/files.ts";
 import { safeName } from "../system/text.ts";
 import { writeAtomic } from "../system/write-atomic.ts";
 import type { EventContext } from "./context.ts";
-import type { OpeningFile, Starting, Subagent } from "./events.ts";
+import type { Delegating, OpeningFile, Starting, Subagent } from "./events.ts";
 
 const WAITING = "waiting-";
 const SAMPLED_LINES = 40;
@@ -21,10 +21,10 @@ export function briefFileFor(folder: string, agentId: string): string {
 }
 
 /** Writes a brief for the subagent that a call will start, and returns the number of its parts. */
-export function leaveBrief(folder: string, callId: string, brief: string): number {
+export function leaveBrief(folder: string, { callId, partBytes }: Delegating, brief: string): number {
   const pathOf = (part: number): string =>
     part === 1 ? waitingFile(folder, callId) : join(folder, `${safeName(callId)}-${part}.md`);
-  const parts = splitIntoParts(brief, pathOf);
+  const parts = splitIntoParts(brief, pathOf, partBytes);
   // The first part last, so that a brief which is seen waiting is whole.
   for (const [index, text] of [...parts.entries()].reverse()) writeAtomic(pathOf(index + 1), text);
   return parts.length;

@@ -44,6 +44,8 @@ export interface Delegating {
   agentType: string;
   /** How a brief can reach the subagent: in a rewritten task, or in a file that it is told to read. */
   channel: "prompt" | "file";
+  /** The size of the files into which a brief is split, where a subagent reads less at once than is usual. */
+  partBytes?: number;
   /** Set if the work goes to another machine, either as a subagent or as a session of its own. */
   remote?: "agent" | "session" | undefined;
   /** The subagent is a fork or is being resumed, so it needs no brief. */

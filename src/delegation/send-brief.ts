@@ -102,7 +102,7 @@ async function buildBrief(
   const { brief } = await selectBrief(source, request);
   if (brief.text !== "") context.journal.addBrief(callId, brief.text);
   if (brief.text !== "" && !remote)
-    runs.expectBrief(callId, channel === "file" ? leaveBrief(session.folder, callId, brief.text) : 1);
+    runs.expectBrief(callId, channel === "file" ? leaveBrief(session.folder, event, brief.text) : 1);
   return { ok: true, brief };
 }
 
