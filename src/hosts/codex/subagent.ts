@@ -7,6 +7,9 @@ import type { Payload } from "./payload.ts";
 import { findHeader, findRollout, type Header, readLines } from "./rollout/files.ts";
 import { itemsOf } from "./rollout/items.ts";
 
+/** Codex cuts a result at 40,000 bytes, and a script that prints one as JSON makes source code a third longer. */
+const PART_BYTES = 28_000;
+
 /** Returns the name that its parent gave to a subagent of v2, if that is short and plain enough for a developer message. */
 export function taskNameOf({ rolloutPath }: Payload, id: string): string | undefined {
   const header = findHeader(rolloutPath && findRollout(rolloutPath, id));
@@ -67,6 +70,7 @@ export async function delegationOf(payload: Payload, header: Header): Promise<De
     task,
     agentType,
     channel: "file",
+    partBytes: PART_BYTES,
     hasContext: isFork,
     findConversation,
     canReadFiles: async () => true,

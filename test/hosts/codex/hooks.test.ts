@@ -37,6 +37,18 @@ describe("a subagent of v2", () => {
     expect(brief).not.toContain("hunter2");
   });
 
+  test("gets a long brief in parts that a script can print as JSON without a cut", async () => {
+    using sandbox = await CodexSandbox.installed();
+    sandbox.write(join(sandbox.config, "subrief.json"), { briefStyle: "full" });
+    const code = Array.from(
+      { length: 2000 },
+      (_, index) => `\tbilling("a${index}", "port", "k${index * 7}");`,
+    );
+    const first = await start(sandbox, "port", HISTORY.with(1, output("a", code.join("\n"))));
+    expect(first).toStartWith("[subrief] Part 1");
+    expect(JSON.stringify(first).length).toBeLessThan(39_000);
+  });
+
   test("gets no brief if its name says no_context", async () => {
     using sandbox = await CodexSandbox.installed();
     expect(await start(sandbox, "review_no_context")).toBeUndefined();

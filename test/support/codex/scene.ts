@@ -58,7 +58,8 @@ export class Scene {
       while (!this.#api.ids[name]) await Bun.sleep(20);
       return this.version.wait(this.#api.ids[name]);
     };
-    return Array(20).fill(step);
+    // Just after a follow-up, a wait of v1 can return at once with the earlier report.
+    return Array(500).fill(step);
   }
 
   /** The path that the guard has named to a subagent. */
