@@ -42,7 +42,8 @@ export async function startRun(context: EventContext, event: Starting): Promise<
   // A subagent that was waiting for its own child is started again when that child's report comes.
   const notes = isResumed ? (await import("./arrival.ts")).notesOnChildren(context, id) : [];
   const { briefs } = context.settingsFor(agentType);
-  if (!run.isFirst("start", briefs)) return { notes };
+  const takesReport = terms.overflow === "digest";
+  if (!run.isFirst("start", briefs)) return { notes, takesReport };
 
   const { folder } = context.session;
   const to = "subagent";
@@ -57,7 +58,7 @@ export async function startRun(context: EventContext, event: Starting): Promise<
       context.recordNote(contract(terms, context.runs.hasOwnBudgets()), { agentType, about: "contract", to }),
     );
   if (event.hearsLate) notes.push(...(await notesForParent(context, { agentId: id, hearsLate: true })));
-  return { notes };
+  return { notes, takesReport };
 }
 
 /** Does for a subagent that has started what `delegating` does beforehand. Its parent can no longer be answered. */
