@@ -141,6 +141,19 @@ describe.skipIf(!HAS_CLIENT)("OpenCode", () => {
     expect(saved).toEqual([longReport("FIRST"), longReport("SECOND")]);
   });
 
+  test("an agent that is resumed after it failed is still held to its budget", async () => {
+    const session = await client.open({
+      patient: [
+        delegate("flaky", "Look."),
+        ({ latest }) => delegate("flaky", "Try again.", { task_id: /task_id: (\w+)/.exec(latest)![1] }),
+      ],
+      flaky: [API_ERROR, longReport("FLAKY")],
+    });
+    await session.say("Go on. (role:patient)");
+    expect(client.api.seen("patient")).not.toContain("-DETAIL");
+    expect(sandbox.read(pathIn(client.api.seen("patient")))).toBe(longReport("FLAKY"));
+  });
+
   test("a subagent's own subagent is briefed from it, and a background report becomes a digest", async () => {
     const woken = watched("Seen.");
     const idle = Promise.withResolvers<string>();

@@ -104,17 +104,18 @@ export async function startClient(sandbox: Sandbox, env: Record<string, string> 
     apiSocket,
     unix,
   ];
+  const log = `${unix}.log`;
   const child = Bun.spawn(
-    [...(CAN_ISOLATE ? isolation : []), ...relay, CLIENT, "serve", "--port", "0"] as string[],
+    [...(CAN_ISOLATE ? isolation : []), ...relay, CLIENT, "serve", "--port", "0", "--print-logs"] as string[],
     {
       cwd: sandbox.project,
       env: { ...sandbox.env, ...ENV, ...env },
       stdin: "pipe",
-      stderr: "inherit",
+      stderr: Bun.file(log),
     },
   );
   if ((await child.stdout.getReader().read()).done)
-    throw new Error(`${CLIENT} did not start. \`npm test\` installs it.`);
+    throw new Error(`${CLIENT} did not start: ${sandbox.read(log)}`);
 
   async function request(directory: string, path: string, body?: object): Promise<any> {
     const response = await fetch(`http://localhost${path}?directory=${encodeURIComponent(directory)}`, {
@@ -146,6 +147,11 @@ export async function startClient(sandbox: Sandbox, env: Record<string, string> 
     async open(script: Record<string, Step[]>, directory = sandbox.project) {
       Object.assign(api.script, script);
       return sessionAt(directory, (await request(directory, "/session", {})).id);
+    },
+    /** Returns the client's log once it holds all of `texts`. The test's own time limit ends the wait. */
+    async logWith(texts: string[]) {
+      while (!texts.every((text) => sandbox.read(log).includes(text))) await Bun.sleep(50);
+      return sandbox.read(log);
     },
     async [Symbol.asyncDispose]() {
       child.stdin.end();

@@ -54,7 +54,6 @@ const ATTACHMENT = "Called the Read tool with the following input: ";
 /** Of the synthetic parts, only attached files and reports are conversation. The others are the client's or subrief's. */
 function userContents({ parts }: Message, role: "user" | "task"): ChunkContent[] {
   return parts.flatMap((part, index): ChunkContent[] => {
-    if (part.type === "subtask") return [{ role, text: asString(part.prompt) ?? "" }];
     const text = textOf(part);
     if (text === undefined) return [];
     if (part.synthetic !== true) return [{ role, text }];

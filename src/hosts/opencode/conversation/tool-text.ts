@@ -34,8 +34,8 @@ export function readToolCall({ tool, input, result }: ToolCall): ChunkContent[] 
     text: result ? [call.text, output].filter(Boolean).join("\n") : "",
   });
   const { text = "", failed = false } = result ?? {};
-  if (failed && text.includes(FEEDBACK)) {
-    const feedback = text.slice(text.indexOf(FEEDBACK) + FEEDBACK.length);
+  if (failed && text.startsWith(FEEDBACK)) {
+    const feedback = text.slice(FEEDBACK.length);
     return [withOutput("The user rejected this call."), { role: "user", tool, text: feedback }];
   }
   if (tool === "task") {

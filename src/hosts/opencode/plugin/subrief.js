@@ -12,7 +12,7 @@ const TIMEOUT_MS = 10_000;
 /** The executable reads at most 64 MB, so of a longer conversation it gets the newest part. */
 const MAX_CONVERSATION_BYTES = 48 * 1024 * 1024;
 const WRAPPED_REPORT =
-  /^(<task id="(\w+)" state="completed">\n[\s\S]*?<task_result>\n)([\s\S]*)(\n<\/task_result>\n<\/task>)/;
+  /^(<task id="\w+" state="completed">\n[\s\S]*?<task_result>\n)([\s\S]*)(\n<\/task_result>\n<\/task>)/;
 const SAVED_REPORT = /full-report[-\d]*\.md$/;
 
 /** The client calls every export, so this is the only one. */
@@ -30,7 +30,10 @@ export const Subrief = async ({ client, directory }) => {
     try {
       await hook(input, output);
     } catch (error) {
-      plugin.tell(`went on without it: ${error?.message}. Run: subrief doctor --host opencode`, "warning");
+      plugin.tell(
+        `A delegation was left as it was, because of an error (${error?.message}). Run: subrief doctor --host opencode`,
+        "warning",
+      );
     }
   };
   return {
@@ -89,10 +92,8 @@ class Plugin {
       ? {}
       : { ...newestOf(messages), isOfSubagent: !!(await this.parentOf(sessionId)) };
     const planned = await this.ask("TaskCall", { ...ids, task, description, isResumed, ...conversation });
-    const { notes: contract = [] } = await this.ask("TaskStart", ids);
-    const { takesReport, notes = [] } = planned;
-    // A report for which no contract was stated is left as it is.
-    this.runs.set(agentId, { ids, model, takesReport, notes, isGuarded: contract.length > 0 });
+    const { notes: contract = [], takesReport = planned.takesReport } = await this.ask("TaskStart", ids);
+    this.runs.set(agentId, { ids, model, takesReport, notes: planned.notes ?? [], isAtWork: true });
     return [planned.brief, ...contract];
   }
 
@@ -109,8 +110,10 @@ class Plugin {
   }
 
   async deliverFromBackground(message, part) {
-    const run = this.runs.get(WRAPPED_REPORT.exec(part.text)?.[2]);
+    const [, agentId, state] = /^<task id="(\w+)" state="(\w+)">/.exec(part.text) ?? [];
+    const run = this.runs.get(agentId);
     if (!run) return;
+    run.isAtWork &&= state === "completed";
     part.text = withNotes((await this.shortened(run, part.text)) ?? part.text, run);
     // The parent answers only its newest message, and the person may have written one in the meantime.
     message.time.created = Date.now();
@@ -118,14 +121,14 @@ class Plugin {
 
   /** Returns a report in the client's wrapper with other words in its place, or undefined to leave it. */
   async shortened(run, wrapped, isCut) {
-    if (!run.isGuarded) return undefined;
+    if (!run.isAtWork) return undefined;
     const { ids, takesReport } = run;
     const room = takesReport ? await this.roomOf(ids.sessionId).catch(() => undefined) : undefined;
-    run.isGuarded = false;
+    run.isAtWork = false;
     const history = await this.messagesOf(ids.agentId);
     // The client cuts a long result before any hook runs, so that one is taken from the subagent's session.
     const whole = isCut ? wrap(ids.agentId, lastTextOf(history.at(-1))) : wrapped;
-    const [match, opening, , report, closing] = WRAPPED_REPORT.exec(whole) ?? [];
+    const [match, opening, report, closing] = WRAPPED_REPORT.exec(whole) ?? [];
     if (!match) throw new Error("a report came in a form that is new");
 
     const agent = { ...ids, ...toldIn(history) };
@@ -157,7 +160,7 @@ class Plugin {
   async onPart({ id, tool, state }) {
     const run = tool === "task" && state.status === "error" && this.runs.get(state.metadata?.sessionId);
     if (!run || run.ids.callId !== id) return;
-    Object.assign(run, { isInterrupted: true, isGuarded: false });
+    Object.assign(run, { isInterrupted: true, isAtWork: false });
     if (run.isSentBack) await this.client.session.abort({ path: { id: run.ids.agentId } });
   }
 
@@ -176,7 +179,7 @@ class Plugin {
       tokens && tokens.output + (summary ? 0 : tokens.input + tokens.cache.read + tokens.cache.write);
     const together = recent.at(-1).parts.filter(({ tool }) => tool === "task").length;
     const atWork = [...this.runs.values()].filter(
-      (run) => run.ids.sessionId === sessionId && run.isGuarded,
+      (run) => run.ids.sessionId === sessionId && run.isAtWork,
     ).length;
     return { ...this.limits.get(sessionId), used, reports: Math.max(together, atWork) };
   }
@@ -209,7 +212,8 @@ class Plugin {
   findExecutable() {
     const path = this.launches.flatMap(placesOf).find(existsSync);
     const missing = !path && !this.hasWarned && this.launches.find(({ binary }) => binary)?.binary;
-    if (missing) this.tell(`is not at ${missing}. Run: subrief upgrade --host opencode`, "warning");
+    if (missing)
+      this.tell(`The executable is not at ${missing}. Run: subrief upgrade --host opencode`, "warning");
     this.hasWarned ||= Boolean(missing);
     return path;
   }
@@ -218,7 +222,7 @@ class Plugin {
   async tell(message, variant) {
     try {
       const level = variant === "info" ? "info" : "warn";
-      await this.client.app.log({ body: { service: "subrief", level, message: `subrief ${message}` } });
+      await this.client.app.log({ body: { service: "subrief", level, message: `subrief: ${message}` } });
       await this.client.tui.showToast({ body: { title: "subrief", message, variant } });
     } catch {
       // There is nowhere left to say it.
@@ -288,11 +292,9 @@ function newestOf(all) {
   for (const { info, parts } of all.toReversed()) {
     const message = {
       info: { role: info.role, summary: info.summary === true, path: info.path },
-      parts: parts.map(({ type, text, synthetic, ignored, prompt, tool, state }) => {
+      parts: parts.map(({ type, text, synthetic, ignored, tool, state }) => {
         const { metadata, attachments, ...result } = state ?? {};
-        return type === "reasoning"
-          ? { type }
-          : { type, text, synthetic, ignored, prompt, tool, state: result };
+        return type === "reasoning" ? { type } : { type, text, synthetic, ignored, tool, state: result };
       }),
     };
     bytes += Buffer.byteLength(JSON.stringify(message));
