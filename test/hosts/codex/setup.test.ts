@@ -43,13 +43,11 @@ test("install --local names the scopes that Codex has", async () => {
   expect(result).toMatchObject({ code: 1, stderr: expect.stringContaining("--project or --global") });
 });
 
-test("a hook that has fired counts as trusted, although no record says so", async () => {
+test("hooks count as trusted once one has fired, although no record says so", async () => {
   using sandbox = await CodexSandbox.installed();
+  expect(await sandbox.subrief("status")).toContain("Effective: no (Codex skips");
   await fire(sandbox, "UserPromptSubmit", {});
-  const { stdout } = await sandbox.run(["doctor", "--host", "codex"]);
-  const [, skipped] = /Codex skips (.*), which/.exec(stdout.replace(/\s+/g, " ")) ?? [];
-  expect(skipped).toContain("SubagentStop");
-  expect(skipped).not.toContain("UserPromptSubmit");
+  expect(await sandbox.subrief("status")).toContain("Effective: yes");
 });
 
 test("status says when Codex's config turns all hooks off, or does not trust the project", async () => {

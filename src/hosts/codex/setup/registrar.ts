@@ -170,33 +170,28 @@ function inspect(machine: Machine): HostView {
   return { scopes, env, switchedOff, plugin, predecessorPlugins: [], caveats };
 }
 
-/**
- * Says what trust subrief's hooks in a file lack. A hook that has fired since the last change to either file counts
- * as trusted, because trust can also be given in ways that leave no record here.
- */
+/** Says what trust subrief's hooks in a file lack, and how to give it. */
 function findDistrust(
   { scope, file }: { scope: Scope; file: JsonFile },
   client: ClientConfig,
   workspace: Workspace,
 ): { reason: string; remedy: string } | undefined {
-  const own = ownHooks(file.content);
-  if (own.length === 0 || client.fault) return undefined;
+  const isProjectSkipped = scope.name === "project" && !trustsProject(client, workspace);
+  const skipped = ownHooks(file.content).filter(
+    (hook) => isProjectSkipped || !trustsHook(client, file.path, hook),
+  );
+  const events = [...new Set(skipped.map(({ event }) => event))];
+  if (events.length === 0 || client.fault) return undefined;
+  // If one of them has fired since either file changed, trust is given in a way that leaves no record, such as a flag.
   const times = [file.path, client.path].map(
     (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0,
   );
-  const hasFired = (event: string): boolean =>
-    Number(lastFired(workspace.dataDir, event)) > Math.max(...times);
-  const silent = own.filter(({ event }) => !hasFired(event));
-  if (scope.name === "project" && silent.length === own.length && !trustsProject(client, workspace)) {
+  if (events.some((event) => Number(lastFired(workspace.dataDir, event)) > Math.max(...times)))
+    return undefined;
+  if (isProjectSkipped) {
     const remedy = "Start codex here, and trust the project and then its hooks.";
     return { reason: "you have not trusted this project in Codex", remedy };
   }
-  const events = new Set(
-    silent.filter((hook) => !trustsHook(client, file.path, hook)).map(({ event }) => event),
-  );
-  if (events.size === 0) return undefined;
-  return {
-    reason: `Codex skips ${[...events].join(", ")}, which you have not trusted or have turned off`,
-    remedy: HOW_TO_TRUST,
-  };
+  const reason = `Codex skips ${events.join(", ")}, which you have not trusted or have turned off`;
+  return { reason, remedy: HOW_TO_TRUST };
 }
