@@ -12,7 +12,7 @@ export interface Release {
 /** The Homebrew formula, for those of macOS and glibc Linux that the release has an archive for. */
 export function renderFormula(release: Release): string {
   return `class Subrief < Formula
-  desc "Claude Code hooks that brief subagents and hold their reports to a budget"
+  desc "Briefs the subagents of coding agents, and shortens their reports"
   homepage "${repositoryUrl(release.baseUrl) ?? release.baseUrl}"
 ${isVersionScanned(release) ? "" : `  version "${release.version}"\n`}  license "${license}"
 ${systemBlock("darwin", release)}${systemBlock("linux", release)}
@@ -24,8 +24,9 @@ ${systemBlock("darwin", release)}${systemBlock("linux", release)}
 
   def caveats
     <<~EOS
-      To register the hooks with Claude Code, run:
+      To register it with Claude Code, run:
         subrief install
+      For Codex CLI or OpenCode, add --host codex or --host opencode.
       Before you remove the formula, run:
         subrief uninstall
     EOS

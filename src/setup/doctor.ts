@@ -9,7 +9,7 @@ import { describeJev, probeJev } from "../rank/jev/check.ts";
 import { errorMessage } from "../system/errors.ts";
 import { isSameFile, isWritableFolder } from "../system/files.ts";
 import { type Activity, checkActivity, readActivity, spellTime } from "./activity.ts";
-import { findWithoutPath, usualPlaces } from "./binary.ts";
+import { findBinary, findWithoutPath, usualPlaces } from "./binary.ts";
 import { checkConfig } from "./check-config.ts";
 import {
   type Check,
@@ -47,6 +47,7 @@ export async function examine(machine: Machine, { online }: { online: boolean })
   const config = configInForce(machine, view);
   const findings = [
     ...checkRegistration(status, machine),
+    ...checkInherited(view, machine),
     ...status.caveats,
     ...checkConfig(config, status, machine),
     ...checkFolders(config, workspace),
@@ -67,8 +68,7 @@ function checkRegistration(status: Status, machine: Machine): Finding[] {
     return [fault("registration", "subrief is not installed.", `Run: ${commandFor(machine, "install")}`)];
   const present = status.scopes.filter(({ state }) => state !== "absent");
   const findings = present.flatMap((scope) => checkScope(scope, machine));
-  const { plugin, inherited } = status;
-  if (inherited) findings.push(ok("registration", `Hooks are registered in ${inherited}.`));
+  const { plugin } = status;
   if (plugin)
     findings.push(
       ok("registration", `The plugin ${plugin.id} is enabled.`),
@@ -77,6 +77,20 @@ function checkRegistration(status: Status, machine: Machine): Finding[] {
 
   const running = present.filter(({ effective }) => effective).map(({ scope }) => scope);
   return [...findings, ...checkDoubling([...running, ...(plugin ? ["plugin"] : [])], machine)];
+}
+
+function checkInherited({ inherited }: HostView, machine: Machine): Finding[] {
+  if (inherited === undefined) return [];
+  const { path, hooks, launchers } = inherited;
+  const wired = `${hooks.wired}/${hooks.expected} hooks are wired in ${path}`;
+  const remedy = `In the project that this file belongs to, run: ${commandFor(machine, "upgrade")}`;
+  if (!launchers.every((launcher) => findBinary(launcher, machine)))
+    return [fault("binary", `${wired}, and they find no subrief binary.`, remedy)];
+  return [
+    hooks.wired < hooks.expected
+      ? fault("registration", `${wired}.`, remedy)
+      : ok("registration", `${wired}.`),
+  ];
 }
 
 /** Points out a double registration. It advises removing only what is the person's own and is covered by the rest. */

@@ -34,6 +34,7 @@ export const TOLERATED: object[] = [
     unheardOf: [],
   },
   { env: { A: 1, PreToolUse: "x" }, attribution: false, enabledPlugins: { "a@b": ["1.0"] }, PreToolUse: [] },
+  { enableAllProjectMcpServers: null, enabledMcpjsonServers: "one" },
   guard({ ...COMMAND, timeout: 0 }, "Stop"),
   guard({ ...COMMAND, timeout: 0.5, note: 1 }),
 ];

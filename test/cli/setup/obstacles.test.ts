@@ -89,6 +89,7 @@ describe.skipIf(IS_WINDOWS)("managed settings", () => {
     using box = await installed("global");
     const path = box.write(join(box.managed, "managed-settings.json"), { allowManagedHooksOnly: true });
     expect(await box.cli("doctor")).toMatchObject({ code: 1, stdout: expect.stringContaining(path) });
+    expect(await box.ok("status")).not.toContain("sent back");
     box.write(join(box.managed, "managed-settings.d/10-allow.json"), { allowManagedHooksOnly: false });
     expect(await box.status()).toMatchObject({ effective: true, caveats: [] });
   });
@@ -172,6 +173,10 @@ describe.skipIf(IS_WINDOWS)("started in a subfolder", () => {
     expect(await box.ok("status", there)).toContain(`does not load ${box.settings.project}`);
     await box.ok("install --local");
     expect(await box.status(there)).toMatchObject({ effective: true, inherited: box.settings.local });
+    box.edit(box.settings.local, ({ hooks }) => hooks.SubagentStop.pop());
+    expect(await problems(box, there)).toContainEqual(
+      expect.objectContaining({ level: "fault", check: "registration" }),
+    );
   });
 
   test("a session that began at the root and changed folder keeps the project's hooks", async () => {

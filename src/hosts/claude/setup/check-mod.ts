@@ -27,6 +27,8 @@ export function checkMod(client: MergedSettings, machine: Machine): Problem[] {
   );
   const registered = copies.filter(({ isRegistered }) => isRegistered);
   if (registered.length === 0 && !client.plugin) return checkLeftover(whole[0], client, machine);
+  // Where no hook runs either, that has its own finding, and no report is sent back.
+  if (!runsHooks(client)) return [];
   if (client.policy.mod) {
     const message = `The mod is shut out, ${LOSS}: ${client.policy.mod}.`;
     return [warning("route", message, ASK_ADMINISTRATOR)];
@@ -44,6 +46,12 @@ export function checkMod(client: MergedSettings, machine: Machine): Problem[] {
   if (whole.length === 0) return registered.slice(0, 1).map((copy) => describeMissing(copy, machine));
   const message = `Claude Code does not load the project's mod when it is started in a subfolder, ${LOSS}.`;
   return [warning("route", message, `Start it in ${machine.workspace.projectRoot}.`)];
+}
+
+function runsHooks({ hooksDisabledBy, plugin, policy, inherited, loaded }: MergedSettings): boolean {
+  if (hooksDisabledBy) return false;
+  if (inherited || (plugin && !policy.plugin)) return true;
+  return !policy.hooks && loaded.some(({ content }) => ownHooks(content).length > 0);
 }
 
 /** Finds the settings file that switches the mod off. */

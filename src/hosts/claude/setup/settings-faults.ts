@@ -32,7 +32,8 @@ export interface SettingsFault {
 /** Finds the first reason for which the client would ignore a settings file. A certain one comes before a doubtful one. */
 export function findSettingsFault({ content, text, fault }: JsonFile): SettingsFault | undefined {
   if (fault) return { clause: fault, isDoubtful: false };
-  const misfits = [...SETTINGS(content, []), ...strayGuards(content, [])];
+  const stated = Object.entries(content).filter(([key, value]) => value !== null || !NULLABLE.includes(key));
+  const misfits = [...SETTINGS(Object.fromEntries(stated), []), ...strayGuards(content, [])];
   const misfit = misfits.find(({ isUnknownWord }) => !isUnknownWord) ?? misfits[0];
   if (misfit === undefined) return undefined;
   const { path, demand, isUnknownWord = false } = misfit;
@@ -123,6 +124,7 @@ const SANDBOX = fields({
   ignoreViolations: mapOf(STRINGS),
   ripgrep: fields({ command: STRING }, ["command"]),
   filesystem: fields({
+    deny: arrayOf(ANYTHING),
     ...each(STRINGS, "denyRead denyWrite"),
     ...each(BOOLEAN, "allowManagedReadPathsOnly disabled"),
   }),
@@ -168,8 +170,7 @@ const SETTINGS = fields({
   ),
   ...each(
     STRINGS,
-    `allowedHttpHookUrls availableModels claudeMdExcludes companyAnnouncements disabledMcpjsonServers
-    enabledMcpjsonServers fallbackModel httpHookAllowedEnvVars`,
+    `allowedHttpHookUrls availableModels claudeMdExcludes companyAnnouncements fallbackModel httpHookAllowedEnvVars`,
   ),
   ...each(COUNT, "cleanupPeriodDays skillListingMaxDescChars totalTokensReminderBudget"),
   feedbackSurveyRate: number("a number from 0 to 1", (value) => value >= 0 && value <= 1),
@@ -180,17 +181,21 @@ const SETTINGS = fields({
   feedbackDrafts: oneOf("notify", "quiet", "off"),
   totalTokensReminder: oneOf("off", "infinite", "fixed", "countdown", "padded-countdown"),
   tui: oneOf("default", "fullscreen"),
-  ...each(oneOf("disable"), "disableAutoMode disableDeepLinkRegistration"),
+  disableAutoMode: oneOf("disable"),
+  disableDeepLinkRegistration: either(BOOLEAN, oneOf("disable")),
   ...each(oneOf("first-wins", "merge"), "managedSourcesBehavior parentSettingsBehavior"),
 
   ...each(OBJECT, "env remoteTools"),
+  ...each(
+    either(STRING, STRINGS),
+    "allowedAdminConsoleOrgUUIDs disabledMcpjsonServers enabledMcpjsonServers forceLoginOrgUUID",
+  ),
   ...each(arrayOf(fields({ source: STRING }, ["source"])), "blockedMarketplaces strictKnownMarketplaces"),
   allowedChannelPlugins: arrayOf(fields(each(STRING, "marketplace plugin"), ["marketplace", "plugin"])),
   attribution: either(BOOLEAN, fields({ commit: STRING, pr: STRING, sessionUrl: BOOLEAN })),
   autoMode: fields(each(STRINGS, "allow environment hard_deny soft_deny")),
   enabledPlugins: mapOf(either(STRINGS, BOOLEAN)),
   fileSuggestion: fields(COMMAND, ["type", "command"]),
-  forceLoginOrgUUID: either(STRINGS, STRING),
   modelOverrides: mapOf(STRING),
   pluginConfigs: mapOf(OBJECT),
   remote: fields({ defaultEnvironmentId: STRING }),
@@ -201,6 +206,16 @@ const SETTINGS = fields({
   voice: fields({ enabled: BOOLEAN, mode: oneOf("hold", "tap") }),
   worktree: fields({ baseRef: oneOf("fresh", "head"), ...each(STRINGS, "sparsePaths symlinkDirectories") }),
 });
+
+/** The keys for which null counts as no value. For any other it is a wrong type. */
+const NULLABLE = `allowManagedHooksOnly allowManagedMcpServersOnly allowManagedPermissionRulesOnly
+  blockedMarketplaces channelsEnabled disableAgentView disableAutoMode disableBundledSkills
+  disableClaudeAiConnectors disableCommandPluginSources disableDeepLinkRegistration
+  disableRemoteControl disableSideloadFlags disableSkillShellExecution disableWorkflows
+  enableAllProjectMcpServers enableArtifact enforceAvailableModels fastModePerSessionOptIn
+  feedbackDrafts fileCheckpointingEnabled isolatePeerMachines remoteControlAtStartup
+  skipAutoPermissionPrompt skipDangerousModePermissionPrompt skipWebFetchPreflight
+  skipWorkflowUsageWarning strictKnownMarketplaces useAutoModeDuringPlan`.split(/\s+/);
 
 /** Objects whose keys are names that the user chose, so that an event's name means nothing there. */
 const FREE_KEYS = [
