@@ -2,6 +2,8 @@ import { description, license, name, version } from "../package.json";
 import { HOOK_TABLE } from "../src/hosts/claude/setup/hook-table.ts";
 import { MOD_MODULE, modModule } from "../src/hosts/claude/setup/mod-files.ts";
 import { SKILLS } from "../src/hosts/claude/setup/registrar.ts";
+import { HOOK_TABLE as CODEX_HOOKS } from "../src/hosts/codex/setup/hook-table.ts";
+import { SKILLS as CODEX_SKILLS } from "../src/hosts/codex/setup/registrar.ts";
 import { hookGroups } from "../src/setup/hook-file.ts";
 import readme from "./plugin-readme.md" with { type: "text" };
 
@@ -22,8 +24,15 @@ export function pluginFiles(): Map<string, string> {
       `${PLUGIN_FOLDER}/hooks/hooks.json`,
       { modules: [`./${MOD_MODULE}`], hooks: hookGroups(HOOK_TABLE, "plugin") },
     ],
+    // Codex prefers a manifest of its own, and would refuse the hooks above for their `modules` key.
+    [
+      `${PLUGIN_FOLDER}/.codex-plugin/plugin.json`,
+      { name, version, description: summary, hooks: "./codex/hooks.json", skills: "./codex/skills" },
+    ],
+    [`${PLUGIN_FOLDER}/codex/hooks.json`, { hooks: hookGroups(CODEX_HOOKS, "plugin") }],
   ];
   return new Map([
+    ...CODEX_SKILLS.map(({ path, content }) => [`${PLUGIN_FOLDER}/codex/${path}`, content] as const),
     ...manifests.map(([path, value]) => [path, `${JSON.stringify(value, null, 2)}\n`] as const),
     ...SKILLS.map(({ path, content }) => [`${PLUGIN_FOLDER}/${path}`, content] as const),
     [`${PLUGIN_FOLDER}/hooks/${MOD_MODULE}`, modModule("plugin")],

@@ -1,8 +1,9 @@
 import { expect, test } from "bun:test";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
+import { PROJECT_ROOT } from "../../build/compile.ts";
 import { startAppServer } from "../support/codex/app-server.ts";
-import { CodexSandbox } from "../support/codex/client.ts";
+import { CodexSandbox, runClient } from "../support/codex/client.ts";
 import { API_ERROR, MockApi } from "../support/codex/mock-api.ts";
 import { longReport, readBrief, Scene } from "../support/codex/scene.ts";
 import { VERSIONS } from "../support/codex/versions.ts";
@@ -154,4 +155,18 @@ test("imported hooks and subrief's own do nothing twice side by side", async () 
   ]);
   expect(notesTo("root")).toEqual(["[subrief] The full"]);
   expect(savedReports(sandbox)).toHaveLength(1);
+});
+
+test("the plugin brings Codex its own hooks, which tell the parent the path at once", async () => {
+  using sandbox = new CodexSandbox();
+  sandbox.env.PATH = `${join(sandbox.root, "tmp")}:${sandbox.env.PATH}`;
+  symlinkSync(BINARY, join(sandbox.root, "tmp", "subrief"));
+  await runClient(sandbox, new MockApi({}), ["plugin", "marketplace", "add", PROJECT_ROOT]);
+  await runClient(sandbox, new MockApi({}), ["plugin", "add", "subrief@subrief"]);
+  const scene = new Scene(sandbox, v2);
+  const api = await scene.play({
+    root: [v2.spawn("port"), ...scene.waitUntil("port", "It broke")],
+    port: [longReport("port"), API_ERROR],
+  });
+  expect(api.seen("root", "developer")).toContain(savedReports(sandbox)[0]);
 });

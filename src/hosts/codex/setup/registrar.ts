@@ -38,7 +38,7 @@ import { PROBE } from "./probe.ts";
 import delegateSkill from "./skills/delegate.md" with { type: "text" };
 import setupSkill from "./skills/setup.md" with { type: "text" };
 
-const SKILLS: readonly ManagedFile[] = [
+export const SKILLS: readonly ManagedFile[] = [
   { path: "skills/subrief-delegate/SKILL.md", content: `${delegateSkill}\n${SKILL_MARK}\n` },
   { path: "skills/subrief-setup/SKILL.md", content: `${setupSkill}\n${SKILL_MARK}\n` },
 ];
