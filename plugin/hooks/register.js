@@ -63,7 +63,10 @@ export const register = (on) => {
     const kind = e.workflow ? "workflow" : answer.takesReport && "starting";
     const starting = kind && `${kind}:${encodeURIComponent(e.isTeammate ? e.name : e.subagentType)}`;
     // The start hook of a teammate is given its name in the place of its type.
-    if (e.isTeammate) await changeClaims($, { add: `type:${encodeURIComponent(e.name)}:${encodeURIComponent(e.subagentType)}` });
+    if (e.isTeammate)
+      await changeClaims($, {
+        add: `type:${encodeURIComponent(e.name)}:${encodeURIComponent(e.subagentType)}`,
+      });
     await changeClaims($, { add: starting, drop: e.resume?.agentId });
     let started;
     try {
@@ -116,13 +119,19 @@ export const register = (on) => {
 
 function rememberCall(agentId, { tool_use_id, description, prompt }) {
   const [firstTask] = callOfAgent.get(agentId)?.tasks ?? [];
-  callOfAgent.set(agentId, { tool_use_id, description, tasks: firstTask === undefined ? [prompt] : [firstTask, prompt] });
+  callOfAgent.set(agentId, {
+    tool_use_id,
+    description,
+    tasks: firstTask === undefined ? [prompt] : [firstTask, prompt],
+  });
 }
 
 async function describeSpawn($, e) {
   const hasContext = e.fork || e.resume !== undefined;
   // The transcript file can still lack the text that the parent wrote beside its call.
-  const recent = hasContext ? [] : await $.session.messages({ agentId: e.parentAgentId, last: 1 }).catch(() => []);
+  const recent = hasContext
+    ? []
+    : await $.session.messages({ agentId: e.parentAgentId, last: 1 }).catch(() => []);
   return {
     agent_id: e.parentAgentId,
     tool_use_id: e.tool_use_id,

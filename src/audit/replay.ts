@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { selectBrief } from "../brief/compose.ts";
 import { loadSource } from "../brief/load-source.ts";
 import { allowanceFor, hasBrief, wantsNoContext } from "../brief/markers.ts";
+import { LONG_BRIEF_TOKENS } from "../brief/wording.ts";
 import { type Config, settingsFor } from "../config/load-config.ts";
 import { resolveReportDir, type Workspace } from "../config/workspace.ts";
 import { digestOf } from "../report/digest/digest.ts";
@@ -35,8 +36,6 @@ const REPLAYED_BYTES = 128 * 1024 * 1024;
 const LONGEST_SAMPLED_REPORT = 200_000;
 /** About a fifth of a transcript's bytes are conversation. */
 const BYTES_PER_CHAR = 5;
-/** A longer brief is followed by the task again, which `stats` counts as part of it too. */
-const LONG_BRIEF_TOKENS = 1000;
 
 /** Takes a sample of the texts that a survey meets, and replays it afterwards. */
 export class Replay implements TextCollector {

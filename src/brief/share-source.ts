@@ -4,6 +4,7 @@ import { basename, dirname, join } from "node:path";
 import { writeArchive } from "../conversation/archive.ts";
 import type { Chunk, ConversationSource } from "../conversation/chunk.ts";
 import type { Passage } from "../conversation/passages.ts";
+import { secretValuesIn } from "../redact/redactor.ts";
 import { errorCode } from "../system/errors.ts";
 import { asObject, asString } from "../system/json.ts";
 import { type Env, VERSION } from "../system/process.ts";
@@ -35,7 +36,7 @@ export function loadAndArchive(
   const revision = conversation.revision?.();
   // What is masked depends on the release and on the secrets in the environment.
   const key =
-    revision && Bun.SHA256.hash(JSON.stringify([VERSION, revision, Object.entries(env).sort()]), "hex");
+    revision && Bun.SHA256.hash(JSON.stringify([VERSION, revision, secretValuesIn(env).sort()]), "hex");
   const cachePath = join(dirname(archivePath), `cache-${basename(archivePath)}`);
   const claimPath = `${cachePath}.tmp`;
   const readShared = (): Source | undefined =>

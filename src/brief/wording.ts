@@ -35,6 +35,8 @@ export function foldMark(lines: number, laterId: number): string {
 /** A note should stay short even when hundreds of chunks were kept. */
 const MAX_LISTED_IDS = 40;
 
+/** The task is said again after a brief of more tokens than this, since small models lose it otherwise. */
+export const LONG_BRIEF_TOKENS = 1000;
 export const TASK_AGAIN = "Your task, again:";
 
 export function readBriefFirst(path: string, readTool: string): string {

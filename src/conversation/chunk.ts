@@ -57,7 +57,7 @@ export interface ConversationSource {
   /** The name of the folder that holds subrief's folder for this conversation. */
   sessionName: string;
   archivePath: string;
-  /** A value that changes whenever `read` would give something else. With it, calls that start together share one reading. */
+  /** A value that is the same only for calls whose parent had seen the same things. With it, calls that start together share one reading. */
   revision?(): string;
 }
 

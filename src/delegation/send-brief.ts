@@ -2,7 +2,14 @@ import { type Brief, selectBrief } from "../brief/compose.ts";
 import { loadSource } from "../brief/load-source.ts";
 import { type Allowance, allowanceFor, hasBrief, wantsNoContext } from "../brief/markers.ts";
 import { loadAndArchive, type SharedSource } from "../brief/share-source.ts";
-import { appendedNote, failedNote, GIVE_GIST, REASONS, TASK_AGAIN } from "../brief/wording.ts";
+import {
+  appendedNote,
+  failedNote,
+  GIVE_GIST,
+  LONG_BRIEF_TOKENS,
+  REASONS,
+  TASK_AGAIN,
+} from "../brief/wording.ts";
 import { spellAgentType } from "../config/load-config.ts";
 import { appendContextFilterLog } from "../predecessors/context-filter.ts";
 import { errorMessage, isMissing } from "../system/errors.ts";
@@ -16,8 +23,6 @@ import { contractForPrompt } from "./terms.ts";
 type BriefOutcome = { ok: true; brief: Brief } | { ok: false; reason: string };
 
 const MAX_REASON_CHARS = 300;
-/** Small models lose a task that stands only before a brief of more tokens than this. */
-const LONG_BRIEF_TOKENS = 1000;
 
 /** Gives a call its brief, and tells the parent how that went. */
 export async function sendBrief(

@@ -75,15 +75,12 @@ const TOO_PLAIN = /^(?:.{0,5}|\d{1,7}|[a-z]{1,9})$/;
 
 /** Finds the values of secret-named variables wherever they stand, also JSON-escaped or URL-encoded. */
 function envValueFinder(env: Env): Finder {
-  const spellings = new Set<string>();
-  for (const name of Object.keys(env)) {
-    const value = HINT.test(name) ? env[name]?.trim() : undefined;
-    if (!value || !isSecret(name, value)) continue;
-    spellings.add(value);
-    spellings.add(JSON.stringify(value).slice(1, -1));
-    spellings.add(encodeURIComponent(value.toWellFormed()));
-  }
-  const secrets = [...spellings];
+  const spell = (value: string): string[] => [
+    value,
+    JSON.stringify(value).slice(1, -1),
+    encodeURIComponent(value.toWellFormed()),
+  ];
+  const secrets = [...new Set(secretValuesIn(env).flatMap(spell))];
   return (text, found) => {
     for (const secret of secrets) {
       for (let at = text.indexOf(secret); at >= 0; at = text.indexOf(secret, at + secret.length)) {
@@ -98,4 +95,12 @@ function isSecret(name: string, value: string): boolean {
   const secrecy = secrecyOf(name);
   if (secrecy !== "maybe") return secrecy !== undefined;
   return looksRandom(value) || (value.length >= 12 && /_(?:KEY|PAT|CREDENTIALS?)$/i.test(name));
+}
+
+/** Lists the values that a redactor for `env` masks wherever they stand. Nothing else in `env` affects it. */
+export function secretValuesIn(env: Env): string[] {
+  return Object.keys(env).flatMap((name) => {
+    const value = HINT.test(name) ? env[name]?.trim() : undefined;
+    return value && isSecret(name, value) ? value : [];
+  });
 }

@@ -1,5 +1,6 @@
 // Each way by which a report reaches its parent, under the real client with the mod.
 import { describe, expect, test } from "bun:test";
+import { statSync } from "node:fs";
 import { join } from "node:path";
 import { runClient } from "../support/client/client.ts";
 import { runInteractiveClient } from "../support/client/interactive.ts";
@@ -271,4 +272,20 @@ test("the person sees one line for a digest, and status names the mod", async ()
   expect(api.turns.filter(({ text }) => text.includes("subrief show"))).toEqual([]);
   for (const command of ["status", "doctor"])
     expect((await box.run([command])).stdout).toContain("through the mod");
+});
+
+test("the calls of a fan-out share one reading of the conversation, although it grows as they start", async () => {
+  using box = await installedSandbox();
+  const roles = Array.from({ length: 14 }, (_, n) => `w${n}`);
+  const main = [readFact(box), ["I will split this.", ...roles.map((role) => delegate(role, TASK))]];
+  const writes = new Set();
+  const noteArchive = ({ text }) => {
+    writes.add(statSync(/\S+archive\.txt/.exec(text)![0]).mtimeMs);
+    return "Fine.";
+  };
+  const { api } = await runClient(box, {
+    script: { main, ...Object.fromEntries(roles.map((role) => [role, [noteArchive]])) },
+  });
+  for (const role of roles) expect(api.seen(role)).toContain(FACT);
+  expect(writes.size).toBe(1);
 });

@@ -11,7 +11,8 @@ import type {
   Subagent,
 } from "../../delegation/events.ts";
 import { asObject, asString, type JsonObject, listOf } from "../../system/json.ts";
-import { asName, asPath, type EventName, type Payload } from "./payload.ts";
+import { asName, asPath } from "../payload-fields.ts";
+import type { EventName, Payload } from "./payload.ts";
 import {
   foregroundReport,
   isAgentTool,
@@ -86,8 +87,10 @@ export function delegating(payload: Payload, input: JsonObject): Delegating {
     async findConversation() {
       if (root === undefined) return undefined;
       const path = agentId === undefined ? root : agentTranscriptPath(root, agentId);
-      if (callId) waitForCall(path, callId);
-      return (await import("./transcript/read-chunks.ts")).openTranscript(path);
+      const answer = callId ? waitForCall(path, callId) : undefined;
+      const source = (await import("./transcript/read-chunks.ts")).openTranscript(path);
+      // The file grows while a fan-out starts, but its calls were all written with the same conversation in view.
+      return answer === undefined ? source : { ...source, revision: () => answer };
     },
     canReadFiles: async (workspace) =>
       (await import("./agent-definitions.ts")).canReadFiles(agentType, workspace),

@@ -1,9 +1,9 @@
 // Claude Code's hook payloads and answers, as JSON.
 
-import { isAbsolute } from "node:path";
 import type { Effect, Session } from "../../delegation/events.ts";
 import { asObject, asString, type JsonObject } from "../../system/json.ts";
 import { type Env, envValue } from "../../system/process.ts";
+import { asName, asPath } from "../payload-fields.ts";
 import { ownFolderOf } from "./session-files.ts";
 
 export const HOOK_EVENTS = [
@@ -27,9 +27,6 @@ export const CLAIM_VARIABLES = ["SUBRIEF_MOD_CLAIMS", "SUBRIEF_PLUGIN_CLAIMS"] a
 
 /** Fields that Claude Code never sends, and that show another program to be running its hooks. */
 const FOREIGN_FIELDS = ["cursor_version", "hookEventName", "sessionId", "timestamp", "turn_id"];
-
-const MAX_NAME_CHARS = 200;
-const MAX_PATH_CHARS = 4096;
 
 /** The fields that all events share, checked. An event reads its own from `fields`. */
 export interface Payload {
@@ -87,19 +84,7 @@ export function encodeAnswer(
   return { hookSpecificOutput: { hookEventName, additionalContext, updatedInput, updatedToolOutput } };
 }
 
-/** Makes an id or an agent type short enough to store and to quote on one line. */
-export function asName(value: unknown): string | undefined {
-  const name = asString(value)?.slice(0, MAX_NAME_CHARS);
-  // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what is being removed
-  return name?.replace(/[\0-\x1f]/g, "?").toWellFormed() || undefined;
-}
-
 export function asTranscriptPath(value: unknown): string | undefined {
   const path = asPath(value);
   return path?.endsWith(".jsonl") ? path : undefined;
-}
-
-export function asPath(value: unknown): string | undefined {
-  const path = asString(value) ?? "";
-  return isAbsolute(path) && path.length <= MAX_PATH_CHARS && !path.includes("\0") ? path : undefined;
 }

@@ -135,23 +135,34 @@ function hasRecord(path: string, clue: string, matches: (record: JsonObject) => 
 
 const TAIL_BYTES = 1024 * 1024;
 
-/** Waits until a call's own record is in the transcript. Once it is there, so is all that came before it. */
-export function waitForCall(transcriptPath: string, toolUseId: string): void {
+/**
+ * Waits until a call's own record is in the transcript. Once it is there, so is all that came before it.
+ * Returns a name for the answer that holds the call, which the calls of one fan-out share, if the transcript shows it.
+ */
+export function waitForCall(transcriptPath: string, toolUseId: string): string | undefined {
   const clue = JSON.stringify(toolUseId);
   let checkedSize = 0;
-  waitFor(() => {
+  const findCall = (): { answer: string | undefined } | undefined => {
+    const { size, ino } = statSync(transcriptPath);
+    let found: { answer: string | undefined } | undefined;
+    let latest: { id: unknown; answer?: string } = { id: undefined };
+    const visit = (line: Buffer, offset: number): void => {
+      if (found || !line.includes('"assistant"')) return;
+      const { type, message } = parseLine(line) ?? {};
+      const id = type === "assistant" ? asObject(message)?.id : latest.id;
+      if (id !== latest.id) latest = { id, answer: id === undefined ? undefined : `${ino}-${offset}-${id}` };
+      if (line.includes(clue) && line.includes('"tool_use"')) found = { answer: latest.answer };
+    };
+    if (size !== checkedSize) readLines(transcriptPath, visit, { start: Math.max(0, size - TAIL_BYTES) });
+    checkedSize = size;
+    return found;
+  };
+  return waitFor(() => {
     try {
-      const { size } = statSync(transcriptPath);
-      let isFound: true | undefined;
-      const visit = (line: Buffer): void => {
-        if (line.includes(clue) && line.includes('"tool_use"')) isFound = true;
-      };
-      if (size !== checkedSize) readLines(transcriptPath, visit, { start: Math.max(0, size - TAIL_BYTES) });
-      checkedSize = size;
-      return isFound;
+      return findCall();
     } catch (error) {
       // Only a missing file may still come. The reader that follows reports any other fault.
-      return isMissing(error) ? undefined : true;
+      return isMissing(error) ? undefined : { answer: undefined };
     }
-  }, MAX_WAIT_MILLISECONDS);
+  }, MAX_WAIT_MILLISECONDS)?.answer;
 }

@@ -21,9 +21,9 @@ function spawn(payload: Payload): Delegating {
     canReplaceReport: true,
     async findConversation() {
       const source = await call.findConversation();
-      return source && besideCall
-        ? { ...source, read: () => withLastWords(source.read(), besideCall) }
-        : source;
+      if (!source || !besideCall) return source;
+      const revision = (): string => `${source.revision?.()} ${besideCall}`;
+      return { ...source, revision, read: () => withLastWords(source.read(), besideCall) };
     },
   };
 }
