@@ -5,6 +5,7 @@ import type { TranscriptFile } from "../audit/transcripts.ts";
 import { loadConfig } from "../config/load-config.ts";
 import { type AuditResult, auditScreen } from "./audit-screen.ts";
 import { type Command, currentWorkspace, cutoff, JSON_OPTION } from "./command.ts";
+import { describeOtherAudits } from "./other-hosts.ts";
 import { oneLine, Progress, print, printJson } from "./terminal.ts";
 
 export const AUDIT: Command = {
@@ -51,7 +52,7 @@ export const AUDIT: Command = {
       ...audit,
     };
     if (flags.has("json")) printJson(result);
-    else print(auditScreen(result, workspace, host));
+    else print(auditScreen(result, workspace, host), ...describeOtherAudits(host));
     return 0;
   },
 };
