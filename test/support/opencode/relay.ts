@@ -14,6 +14,7 @@ const api = relayTo(() => connect(apiSocket)).listen(0, "127.0.0.1", async () =>
   client.exited.then(() => process.exit());
   // Stdin closes when the test is over, also if it was killed.
   process.stdin.on("end", () => client.kill("SIGKILL")).resume();
+  process.on("SIGTERM", () => client.kill("SIGKILL"));
   for await (const output of client.stdout) {
     const port = /listening on http:\S+:(\d+)/.exec(Buffer.from(output).toString())?.[1];
     if (port)

@@ -152,8 +152,9 @@ class Plugin {
 
     const report = (reply.data && !reply.data.info.error && lastTextOf(reply.data)) || undefined;
     if (report) await this.ask("TaskReport", { ...agent, report, isRetry: true });
-    const { notes = [], report: digest } = await this.ask("TaskReturn", { ...agent, report });
-    return [digest ?? report, ...notes].filter(Boolean).join("\n\n") || undefined;
+    const { notes, report: digest } = await this.ask("TaskReturn", { ...agent, report });
+    // Without the executable's notes the parent might never learn of the first report, so it gets that one whole.
+    return (notes && [digest ?? report, ...notes].filter(Boolean).join("\n\n")) || undefined;
   }
 
   /** Stops a subagent that was sent back when its call is interrupted, since the client would let it run on. */
@@ -254,22 +255,12 @@ function execute(path, event, payload) {
     windowsHide: true,
   };
   return new Promise((done, fail) => {
-    const child = execFile(
-      path,
-      ["hook", "--event", event, "--host", "opencode"],
-      options,
-      (error, stdout) => {
-        if (!error) done(stdout);
-        else
-          fail(
-            new Error(
-              error.killed
-                ? `no answer in ${timeout / 1000} s`
-                : `it ended with ${error.code ?? error.signal}`,
-            ),
-          );
-      },
-    );
+    const args = ["hook", "--event", event, "--host", "opencode"];
+    const child = execFile(path, args, options, (error, stdout) => {
+      if (!error) done(stdout);
+      else if (error.killed) fail(new Error(`no answer in ${timeout / 1000} s`));
+      else fail(new Error(`it ended with ${error.code ?? error.signal}`));
+    });
     child.stdin.on("error", () => {}).end(JSON.stringify(payload));
   });
 }
