@@ -60,7 +60,7 @@ interface Section {
 }
 
 const ABOUT =
-  "Briefs Claude Code's subagents from the transcript, and holds their reports\nto a budget. With no command it shows the status.";
+  "Briefs a coding agent's subagents from its conversation, and holds their\nreports to a budget. With no command it shows the status.";
 const EXAMPLES = ["subrief demo", "subrief install --global", "subrief doctor", "subrief <command> --help"];
 
 export function printOverview(commands: readonly Command[]): void {

@@ -217,7 +217,7 @@ function emptyState(audit: AuditResult, workspace: Workspace, host: Host): strin
       isBare &&
       `${host.title} keeps them in ${folder}. If yours are elsewhere, set ${host.folderVariable} or give their path.`,
     scope === "paths" && isBare && "Name a .jsonl file, or a folder that holds some.",
-    files.count > 0 && "A report is counted once Claude has delegated to a subagent and had its answer.",
+    files.count > 0 && "A report is counted once an agent has delegated to a subagent and had its answer.",
   ];
   const finding =
     files.count === 0

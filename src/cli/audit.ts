@@ -3,8 +3,9 @@ import { resolve } from "node:path";
 import { type AuditOptions, auditOf } from "../audit/audit.ts";
 import type { TranscriptFile } from "../audit/transcripts.ts";
 import { loadConfig } from "../config/load-config.ts";
+import { commandFor } from "../setup/registrar.ts";
 import { type AuditResult, auditScreen } from "./audit-screen.ts";
-import { type Command, currentWorkspace, cutoff, JSON_OPTION } from "./command.ts";
+import { type Command, currentWorkspace, cutoff, hostFlagOf, JSON_OPTION } from "./command.ts";
 import { describeOtherAudits } from "./other-hosts.ts";
 import { oneLine, Progress, print, printJson } from "./terminal.ts";
 
@@ -38,6 +39,10 @@ export const AUDIT: Command = {
     const options = { config: loadConfig(env, workspace), env, workspace, transcripts, since, sampleSize };
     const { audit, unreadable, skippedLines } = await auditWithProgress(files, options);
 
+    const forHost = <Item extends { command: string }>(item: Item): Item => ({
+      ...item,
+      command: commandFor({ hostFlag: hostFlagOf(host) }, item.command.replace(/^subrief /, "")),
+    });
     const result: AuditResult = {
       formatVersion: 1,
       scope,
@@ -50,6 +55,8 @@ export const AUDIT: Command = {
         skippedLines,
       },
       ...audit,
+      advice: audit.advice.map(forHost),
+      presets: audit.presets.map(forHost),
     };
     if (flags.has("json")) printJson(result);
     else print(auditScreen(result, workspace, host), ...describeOtherAudits(host));

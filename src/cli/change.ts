@@ -1,3 +1,5 @@
+import { journalledSessions } from "../delegation/journal.ts";
+import { sweepConversations } from "../delegation/sweep.ts";
 import { carryOut } from "../setup/carry-out.ts";
 import { adviseChange, configFaults, scopeOfConfig } from "../setup/check-config.ts";
 import { checkPredecessors } from "../setup/doctor.ts";
@@ -5,6 +7,7 @@ import { makePlans } from "../setup/make-plans.ts";
 import { changesNothing, isRemoval, type Mode, type ScopePlan, type SetupRequest } from "../setup/plan.ts";
 import { commandFor, type Machine, type ScopeName } from "../setup/registrar.ts";
 import { isRegistered, readStatus, type Status } from "../setup/status.ts";
+import { errorMessage } from "../system/errors.ts";
 import { printFindings } from "./doctor.ts";
 import { printDiffs, printPlan } from "./plan-screen.ts";
 import { askOffer, describeSending, openOffers, spellOffer } from "./remote-choices.ts";
@@ -56,15 +59,31 @@ export async function change(
     ...describeSending(request.choices, machine, view),
     ...offers.map((offer) => spellOffer(offer, machine)),
   );
+  // Once the last registration goes, no hook is left to delete briefs and archives after their week.
+  const isLast =
+    !status.plugin && status.scopes.every(({ scope, state }) => state === "absent" || scopes.includes(scope));
+  const leavesArchives =
+    isRemoval(mode) && isLast && journalledSessions(machine.workspace.dataDir).length > 0;
+  if (leavesArchives)
+    plans[0]?.notes.push(
+      mode === "purge"
+        ? "All briefs and conversation archives are deleted."
+        : "Briefs and conversation archives stay; purge deletes them.",
+    );
   for (const plan of plans) printPlan(mode, plan);
 
-  if (changesNothing(plans)) print(isRemoval(mode) ? "Nothing to remove." : "Nothing to change.");
+  const deletesArchives = leavesArchives && mode === "purge" && plans.length > 0;
+  if (changesNothing(plans) && !deletesArchives)
+    print(isRemoval(mode) ? "Nothing to remove." : "Nothing to change.");
   else if (dryRun) {
     printDiffs(plans);
     print("Dry run: nothing was changed.");
   } else {
     if (!yes) await confirm(request, plans);
     await carryOut(request, plans, machine);
+    for (const failure of deletesArchives ? sweepConversations(machine.workspace.dataDir) : []) {
+      print(`Could not delete everything: ${printable(errorMessage(failure))}`);
+    }
     print(
       mode === "enable" || mode === "disable" ? "Done." : "Done. Sessions that are open may need a restart.",
     );

@@ -9,6 +9,7 @@ import { type ConfigEdit, type ConfigKey, editRequest, objectsFor, spellKey } fr
 import { makePlans } from "../setup/make-plans.ts";
 import { changesNothing, type ScopePlan } from "../setup/plan.ts";
 import type { Machine, Scope, ScopeName } from "../setup/registrar.ts";
+import { commandFor } from "../setup/registrar.ts";
 import { configInForce, isRegistered, readStatus } from "../setup/status.ts";
 import { shellQuote, suggest } from "../system/text.ts";
 import { type Command, type Flags, findMachine, JSON_OPTION, oneOf } from "./command.ts";
@@ -332,7 +333,9 @@ function caveats(edit: ConfigEdit, edited: readonly Scope[], machine: Machine): 
       flag,
     ];
     const isWithinReach = winner && (isOffForAll || !edited.some(({ name }) => name === "local"));
-    const remedy = isWithinReach ? ` To change that: subrief config set ${words.join(" ")}` : "";
+    const remedy = isWithinReach
+      ? ` To change that: ${commandFor(machine, `config set ${words.join(" ")}`)}`
+      : "";
     notes.push(`It is overridden here: ${spellKey(edit)} is ${spell(now)}.${remedy}`);
   }
   for (const type of config.agents.keys()) {
@@ -347,7 +350,8 @@ function caveats(edit: ConfigEdit, edited: readonly Scope[], machine: Machine): 
     notes.push(`fileTokens (${file}) is below passTokens (${pass}), and counts as equal to it.`);
   }
   const status = readStatus(machine);
-  if (!isRegistered(status)) notes.push("subrief is not installed here. To install it: subrief install");
+  if (!isRegistered(status))
+    notes.push(`subrief is not installed here. To install it: ${commandFor(machine, "install")}`);
   else if (!status.effective && key !== "enabled") notes.push(`subrief does nothing here: ${status.reason}.`);
   return notes;
 }

@@ -1,10 +1,9 @@
-import type { Workspace } from "../config/workspace.ts";
 import { type PastDelegation, readDelegations } from "../delegation/past-delegations.ts";
 import type { Host } from "../hosts/host.ts";
-import { DEFAULT_HOST } from "../hosts/list.ts";
+import { HOSTS } from "../hosts/list.ts";
 import { savedReportsIn } from "../report/listing.ts";
 import { localDay } from "../system/text.ts";
-import { type Command, currentWorkspace, cutoff, JSON_OPTION } from "./command.ts";
+import { type Command, currentWorkspace, cutoff, type Flags, hostFlagOf, JSON_OPTION } from "./command.ts";
 import { figure, fromHome, localMinute, paragraph, screen, table } from "./layout.ts";
 import { reportFolders } from "./reports.ts";
 import { clip, oneLine, paint, print, printJson } from "./terminal.ts";
@@ -21,7 +20,7 @@ export const LOG: Command = {
   async run(_args, flags, host) {
     const workspace = currentWorkspace(host);
     const since = cutoff(flags, "since");
-    const inScope = (await delegationsOf(host, workspace)).filter(
+    const inScope = (await delegationsOf(flags, host)).filter(
       ({ project, time }) =>
         (flags.has("all") || project === workspace.projectRoot) && Date.parse(time) >= (since ?? 0),
     );
@@ -40,11 +39,15 @@ export const LOG: Command = {
   },
 };
 
-export async function delegationsOf(host: Host, workspace: Workspace): Promise<PastDelegation[]> {
-  const savedIds = new Map(
-    savedReportsIn(await reportFolders(host, workspace)).map(({ path, id }) => [path, id]),
-  );
-  return readDelegations(workspace, (name = DEFAULT_HOST.name) => name === host.name, savedIds);
+/** Lists the delegations of the host that `--host` names, or else of every host, oldest first. */
+export async function delegationsOf(flags: Flags, chosen: Host): Promise<PastDelegation[]> {
+  const saved = savedReportsIn(await reportFolders(chosen, currentWorkspace(chosen)));
+  const savedIds = new Map(saved.map(({ path, id }) => [path, id]));
+  return (flags.has("host") ? [chosen] : HOSTS)
+    .flatMap((host) =>
+      readDelegations(currentWorkspace(host), { name: host.name, ledgerName: hostFlagOf(host) }, savedIds),
+    )
+    .sort((a, b) => a.time.localeCompare(b.time));
 }
 
 function logScreen(delegations: readonly PastDelegation[]): string {

@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { Journal } from "../delegation/journal.ts";
 import type { PastDelegation } from "../delegation/past-delegations.ts";
 import type { Host } from "../hosts/host.ts";
+import { HOSTS } from "../hosts/list.ts";
 import { reportsNamed, type SavedReport, savedReportsIn } from "../report/listing.ts";
 import { countTokens } from "../system/text.ts";
 import { type Command, currentWorkspace, type Flags, JSON_OPTION } from "./command.ts";
@@ -41,9 +42,10 @@ function printText(text: string, raw: string | Buffer | undefined): void {
 
 async function showBrief(wanted: string, flags: Flags, host: Host): Promise<number> {
   const workspace = currentWorkspace(host);
-  const delegation = chooseDelegation(wanted, await delegationsOf(host, workspace), workspace.projectRoot);
+  const delegation = chooseDelegation(wanted, await delegationsOf(flags, host), workspace.projectRoot);
   const { id, session, callId, briefTokens } = delegation;
-  const text = briefTokens ? new Journal(workspace.dataDir, session).brief(callId ?? "") : "";
+  const { dataDir } = currentWorkspace(HOSTS.find(({ name }) => name === delegation.host) ?? host);
+  const text = briefTokens ? new Journal(dataDir, session).brief(callId ?? "") : "";
   if (text === undefined)
     throw new Error(`The brief of ${id} is no longer kept. Briefs are deleted after a week.`);
   if (flags.has("json")) printJson({ formatVersion: 1, ...delegation, text });

@@ -8,7 +8,7 @@ import { laterPartHeading, NO_BRIEF } from "../brief/wording.ts";
 import { errorCode, isMissing } from "../system/errors.ts";
 import { listFolder } from "../system/files.ts";
 import { safeName } from "../system/text.ts";
-import { writeAtomic } from "../system/write-atomic.ts";
+import { retryWhileHeld, writeAtomic } from "../system/write-atomic.ts";
 import type { EventContext } from "./context.ts";
 import type { Delegating, OpeningFile, Starting, Subagent } from "./events.ts";
 
@@ -54,7 +54,7 @@ export function isBriefWaiting(folder: string, agentId: string): boolean {
 /** Gives a call's brief, if it has one that is still waiting, to the subagent that it started. */
 export function placeBrief(folder: string, ids: { callId: string; agentId: string }): void {
   try {
-    renameSync(waitingFile(folder, ids.callId), briefFileFor(folder, ids.agentId));
+    retryWhileHeld(() => renameSync(waitingFile(folder, ids.callId), briefFileFor(folder, ids.agentId)));
   } catch (error) {
     if (!isMissing(error)) throw error;
   }

@@ -11,6 +11,8 @@ import { Journal, journalledSessions } from "./journal.ts";
 export interface PastDelegation {
   /** What `show` takes. */
   id: string;
+  /** The value of `--host` that it ran under. */
+  host: string;
   time: string;
   session: string;
   project: string;
@@ -28,10 +30,10 @@ export interface PastDelegation {
   path: string | null;
 }
 
-/** Lists the delegations that are still on record, oldest first. `countsHost` chooses among the ledger's lines, and `savedIds` has the id of each saved report by its path. */
+/** Lists the delegations that are still on record, oldest first. `host.ledgerName` is the `host` of its lines in the ledger, and `savedIds` has the id of each saved report by its path. */
 export function readDelegations(
   workspace: Workspace,
-  countsHost: (host: string | undefined) => boolean,
+  host: { name: string; ledgerName: string | undefined },
   savedIds: ReadonlyMap<string, string>,
 ): PastDelegation[] {
   const all: PastDelegation[] = [];
@@ -48,6 +50,7 @@ export function readDelegations(
     };
     const delegation = {
       id: "",
+      host: host.name,
       callId: null,
       agentId: null,
       description: "",
@@ -66,7 +69,7 @@ export function readDelegations(
   }
 
   readRecentEntries(workspace.ledgerDir, (line) => {
-    if (!countsHost(line.host) || !isPartOfDelegation(line)) return;
+    if (line.host !== host.ledgerName || !isPartOfDelegation(line)) return;
     const { ts: time, session, project, agentType, toolUseId: callId = null, agentId = null } = line;
     const keys = [callId && `call ${safeName(session)} ${callId}`, agentId && `agent ${agentId}`].flatMap(
       (key) => key || [],

@@ -6,11 +6,25 @@ import { Runs, STATE_FOLDERS } from "./runs.ts";
 
 const KEEP_MILLISECONDS = 7 * 24 * 60 * 60 * 1000;
 
+interface SweepOptions {
+  now: number;
+  keep?: string;
+  kinds?: readonly string[];
+}
+
+/** Deletes the briefs, archive and journal of every conversation at once. Agents' state holds no text, and stays. */
+export function sweepConversations(dataDir: string): unknown[] {
+  return sweepState(dataDir, { now: Infinity, kinds: [STATE_FOLDERS.sessions] });
+}
+
 /**
  * Deletes the state of each agent, and the state, briefs and archive of each conversation but `keep`, that has been
  * idle for a week at `now`. It goes on past what cannot be deleted, and returns those errors.
  */
-export function sweepState(dataDir: string, { now, keep }: { now: number; keep?: string }): unknown[] {
+export function sweepState(
+  dataDir: string,
+  { now, keep, kinds = Object.values(STATE_FOLDERS) }: SweepOptions,
+): unknown[] {
   const failures: unknown[] = [];
   const attempt = (step: () => void): void => {
     try {
@@ -19,7 +33,7 @@ export function sweepState(dataDir: string, { now, keep }: { now: number; keep?:
       failures.push(error);
     }
   };
-  for (const kind of Object.values(STATE_FOLDERS)) {
+  for (const kind of kinds) {
     for (const name of listFolder(join(dataDir, kind))) {
       attempt(() => {
         const folder = join(dataDir, kind, name);

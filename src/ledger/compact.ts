@@ -1,6 +1,7 @@
 import { existsSync, linkSync, mkdirSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { errorCode, isMissing } from "../system/errors.ts";
+import { retryWhileHeld } from "../system/write-atomic.ts";
 import { type History, ledgerPath, listHistory, totalsPath } from "./files.ts";
 import { sumHistory } from "./tally.ts";
 import { EARLIER, type Row, sumCounts, type Totals } from "./totals.ts";
@@ -27,7 +28,7 @@ export function compactLedger(dataDir: string, maxBytes = MAX_LEDGER_BYTES): voi
   try {
     if (history.parts.length > 0) sumParts(history, next);
     const name = `ledger-${String(next).padStart(6, "0")}-${crypto.randomUUID()}.jsonl`;
-    if (isFull()) renameSync(ledgerPath(dataDir), join(history.folder, name));
+    if (isFull()) retryWhileHeld(() => renameSync(ledgerPath(dataDir), join(history.folder, name)));
   } catch (error) {
     // Either means that a rival got there first.
     if (!isMissing(error) && errorCode(error) !== "EEXIST") throw error;

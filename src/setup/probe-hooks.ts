@@ -33,23 +33,34 @@ interface Target {
   launcher: Launcher;
 }
 
-/** Runs each of subrief's commands in a scope's hook file as the host would, in a bare environment. */
+/** Runs each of subrief's commands in a scope's hook file, or in the plugin, as the host would, in a bare environment. */
 export async function probeHooks(
-  { scope, content }: { scope: ScopeName; content: JsonObject },
+  { scope, content }: { scope: ScopeName | "plugin"; content: JsonObject },
   probe: Probe,
   machine: Machine,
 ): Promise<Finding[]> {
   // A missing binary has its own finding.
-  const found = targetsIn(content, probe.table).filter(({ launcher }) => findBinary(launcher, machine));
+  const all =
+    scope === "plugin"
+      ? probe.table.map((entry): Target => ({ entry, launcher: "plugin" }))
+      : targetsIn(content, probe.table);
+  const found = all.filter(({ launcher }) => findBinary(launcher, machine));
   const targets = found.filter(({ launcher }) => scope === "global" || isTrusted(launcher, machine));
-  const remedy = `Run: ${commandFor(machine, `upgrade --${scope}`)}`;
+  const remedy =
+    scope === "plugin" ? "Reinstall the binary." : `Run: ${commandFor(machine, `upgrade --${scope}`)}`;
   const findings: Finding[] = [];
   if (targets.length < found.length) {
     findings.push(
       warning("probe", `The ${scope} hooks name a program inside the project, which was not run.`, remedy),
     );
   }
-  const faults = await Promise.all(targets.map((target) => run(target, probe, machine).catch(errorMessage)));
+  let faults: (string | undefined)[];
+  try {
+    faults = await Promise.all(targets.map((target) => run(target, probe, machine)));
+  } catch (error) {
+    const message = `The hooks could not be tried: ${errorMessage(error)}`;
+    return [fault("probe", message, "Point TMPDIR at a folder that you can write in.")];
+  }
   const failed = new Set(targets.filter((_, index) => faults[index]).map(({ entry }) => entry.event));
   if (failed.size > 0) {
     const message = `The ${scope} command fails for ${[...failed].join(", ")}: ${faults.find(Boolean)}.`;

@@ -24,6 +24,7 @@ export class Sandbox {
     USERPROFILE: this.home,
     CLAUDE_CONFIG_DIR: this.config,
     TMPDIR: join(this.root, "tmp"),
+    SUBRIEF_MANAGED_SETTINGS_DIR: join(this.root, "managed"),
   };
 
   constructor() {

@@ -3,16 +3,7 @@ import { register, unregister } from "../../../setup/edit-hook-file.ts";
 import { describeOwnHooks, ownHooks } from "../../../setup/hook-file.ts";
 import { SKILL_MARK } from "../../../setup/managed-files.ts";
 import { refusal } from "../../../setup/plan.ts";
-import {
-  type Finding,
-  fault,
-  type HostView,
-  type Machine,
-  type ManagedFile,
-  type Registrar,
-  type Scope,
-} from "../../../setup/registrar.ts";
-import { errorMessage } from "../../../system/errors.ts";
+import type { HostView, Machine, ManagedFile, Registrar, Scope } from "../../../setup/registrar.ts";
 import { asObject } from "../../../system/json.ts";
 import { type JsonFile, readJsonFile } from "../../../system/json-file.ts";
 import { HOOK_EVENTS } from "../payload.ts";
@@ -73,7 +64,7 @@ export const REGISTRAR: Registrar = {
     const settings = readMergedSettings(machine);
     return [
       ...checkSettings(settings),
-      ...(await checkCommands(settings, machine).catch(untried)),
+      ...(await checkCommands(settings, machine)),
       ...checkOtherHooks(settings, machine.workspace),
     ];
   },
@@ -137,14 +128,4 @@ function installNotes(scope: Scope, { env }: Machine): string[] {
 
 function ignoredSettings(path: string, fault: string): Error {
   return refusal(path, fault, "Claude Code ignores such a file, hooks and all. Fix it, then run this again.");
-}
-
-function untried(error: unknown): Finding[] {
-  return [
-    fault(
-      "probe",
-      `The hooks could not be tried: ${errorMessage(error)}`,
-      "Point TMPDIR at a folder that you can write in.",
-    ),
-  ];
 }
