@@ -28,7 +28,7 @@ const FOREIGN_ENDINGS: readonly (readonly [Secrecy, RegExp])[] = [
 ];
 
 const PASSWORD =
-  /(?:passwor[dt]|passwd|passphrase|passcode|secret|^(?:db|require|store|key|ssh|root|admin|user|bind|mail|smtp|ftp|sql|mysql)p(?:ass|wd))$/;
+  /(?:passwor[dt]|passwd|passphrase|passcode|secret|^(?:db|require|store|key|ssh|root|admin|user|bind|mail|smtp|ftp|sql|mysql)p(?:ass|wd?))$/;
 const SHORT_PASSWORD = /^(?:pass|pwd|pw|psk)$/;
 const CREDENTIAL =
   /(?:token|(?:api|access|secret|private|app|auth|master|license)key|^authorization|^masterauth|^bearer)$/;
@@ -67,8 +67,9 @@ export function secrecyOf(name: string): Secrecy | undefined {
     : undefined;
 }
 
-/** `pass` alone is as often a verdict, and `first_pass` a stage. */
+/** `pass` alone is as often a verdict, `first_pass` a stage, and `pw` a width. */
 function isShortPassword(word: string, previous: string): boolean {
+  if (word === "pw") return previous !== "";
   return (
     word !== "pass" ||
     !/^(?:|first|second|last|next|single|multi|render|all|tests?|should|must|to)$/.test(previous)

@@ -30,14 +30,21 @@ const EXPANSION =
   /(?:\$\$?\{(?:[\w.-]{1,80}:[-=]|\w{1,80}[-=]|(?![a-z][a-zA-Z]*:|oc\.)[\w.-]{1,80}:(?![?+ ]|\d{1,3}[:}])|password:(?![?+ \d]))){1,4}/y;
 /** A quote ends a bare value only where a string could begin or end, so `it's` is read whole. */
 const CLOSING_QUOTE = String.raw`["'\x60](?:(?![\w!@#$%^(?=~-])|(?<=[=([].))`;
-const NEXT_FIELD = "[,;&](?:[A-Za-z_][\\w.-]{2,30}|[a-z]{2}|[A-Z][a-z]{1,12} [A-Za-z]{2,12})[=:]";
+const NEXT_FIELD =
+  "(?<!^[^,;&]{1,2})[,;&](?:[A-Za-z_][\\w.-]{2,30}|[a-z]{2}|[A-Z][a-z]{1,12} [A-Za-z]{2,12})[=:]";
 /** Chinese, Japanese and Korean put no space after a value. */
 const EAST_ASIAN = String.raw`[\u3000-\u303f\uff00-\uff65]|(?<=^[!-~]+)[\u3040-\ud7a3]`;
 const BARE_END = new RegExp(
   String.raw`[^\S ]|(?<!\\) |${CLOSING_QUOTE}|\\{1,4}[nrt"]|</|\]\]>|${NEXT_FIELD}|(?=[\u3000-\uff65])(?:${EAST_ASIAN})|$`,
+  "g",
 );
-/** Google shows an app's password as four groups of four letters. */
-const APP_PASSWORD = /^[a-z]{4}(?: [a-z]{4}){3}(?=$|[\r\n]|\\n)/;
+/** What stands in front of a value that is in no query or connection string: `name: `, `A_NAME=`, `a.name=` or a flag. */
+const OUTSIDE_QUERY =
+  /(?<=[ \t]|(?<![?&;\w.-])(?:[A-Z\d]{1,30}_[A-Z\d_]{1,50}=|\w{1,30}\.[\w.-]{1,80}=|--[\w-]{1,40}=|-p))/y;
+const QUERY_FIELD = /[&;](?![A-Z\d_]{3,30}=)/y;
+/** A passphrase, or an app's password as Google shows it: four or more words that fill a line and are no sentence. */
+const SPACED_WORDS =
+  /^(?:(?!(?:must|should|will|with|from|that|this|when|your|used|only|make)\b)[a-z]{4,10}(?: |(?=$|[\r\n]|\\n))){4,8}(?=$|[\r\n]|\\n)/;
 /** A quote inside a quoted value, as SQL, YAML, CSV and the shell write it. */
 const INNER_QUOTE = /'\\''|'"'"'|''(?!')|""(?!")/y;
 const GLUED = /["']{1,2}\w[\w!@#$%^&*+-]*/y;
@@ -54,7 +61,7 @@ export function readValue(text: string, at: number): Value {
     quote = /["']/.test(text.charAt(start)) ? text.charAt(start++) : "}";
   }
   const near = text.slice(start, start + SAMPLE_CHARS);
-  const length = lengthIn(near, quote);
+  const length = quote === "" ? bareLength(text, start, near) : quotedLength(near, quote);
   if (length >= SAMPLE_CHARS) return { start, quote, sample: near, end: undefined };
   const sample = near.slice(0, trimmed(near, length, quote));
   return { start, quote, sample, end: start + sample.length };
@@ -69,11 +76,20 @@ export function wholeValue(content: string, start: number, quote = ""): Value {
 export function endOfValue(text: string, { start, quote, end }: Value): number {
   if (end !== undefined) return end;
   const rest = text.slice(start);
-  return start + trimmed(rest, lengthIn(rest, quote), quote);
+  const length = quote === "" ? bareLength(text, start, rest) : quotedLength(rest, quote);
+  return start + trimmed(rest, length, quote);
 }
 
-function lengthIn(text: string, quote: string): number {
-  if (quote === "") return APP_PASSWORD.exec(text)?.[0].length ?? text.search(BARE_END);
+/** Measures the unquoted value that opens `rest`, which lies at `start`. Only in a query does `&name=` end it. */
+function bareLength(text: string, start: number, rest: string): number {
+  const endFrom = (at: number): number => matchFrom(BARE_END, rest, at)?.index ?? rest.length;
+  let length = SPACED_WORDS.exec(rest)?.[0].length ?? endFrom(0);
+  while (matchFrom(QUERY_FIELD, rest, length) && matchFrom(OUTSIDE_QUERY, text, start))
+    length = endFrom(length + 1);
+  return length;
+}
+
+function quotedLength(text: string, quote: string): number {
   for (let at = 0; at < text.length; at++) {
     if (text[at] === "\n") return at;
     if (text.startsWith(quote, at)) {

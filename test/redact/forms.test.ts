@@ -236,6 +236,59 @@ goes("a key goes after its name in those languages:", RANDOM, [
   "ключ доступа: §",
 ]);
 
+goes("a password that only its place marks goes from", ANY, [
+  "db.example.com:5432:shop:app:§\n*:*:*:report:§",
+  'echo "localhost:6432:*:app:§" >> ~/.pgpass',
+  "cf login -a api.example.com -u ada -p § -o shop",
+  "cqlsh db -u cassandra -p §",
+  "ipmitool -H bmc -U ADMIN -P § power status",
+  "rabbitmqctl add_user app §",
+  "127.0.0.1:6379> AUTH §",
+  "lftp -u ada,§ files.example.com",
+  "net user ada § /add",
+  "htpasswd -bc users ada § && ls",
+  "security add-generic-password -a ada -s shop -w §",
+  "printf '%s' '§' | docker login -u ada --password-stdin",
+  'docker login -u ada --password-stdin <<< "§"',
+  "chpasswd <<< 'root:§'",
+  'echo "§" > /run/secrets/db_password',
+  'smtp.login("ada@example.com", "§")',
+  "await page.getByLabel('Password').fill('§')",
+  "Credentials: ada / §",
+]);
+
+goes(
+  "a password that is a plain word goes from",
+  ["marzipan", "QuietHarbour"],
+  [
+    "login: ada / password: §",
+    "{user: ada, password: §}",
+    "Config{User:ada Password:§ Host:db}",
+    "my password is § and the host is db",
+    "Your new password: §",
+    "- Password: § (change it later)",
+    "user     | ada\npassword | §",
+    "create role app login password '§';",
+    "bindpw §",
+    "skopeo copy --src-creds ada:§ docker://a docker://b",
+    'dotnet user-secrets set "Db:Password" "§"',
+  ],
+);
+
+goes(
+  "an unquoted password goes whole from",
+  ["q7&Rt4=wZp2k", "salt&vinegar=9x", "Qx;ab=7Lmnop", "amber kettle window river"],
+  ["DB_PASSWORD=§\nPORT=80", "password: §", "db.password=§", "password = §"],
+);
+
+goes("a secret that a sentence or a command leads up to goes from", RANDOM, [
+  "$ echo $API_TOKEN\n§",
+  '$ terraform output -raw db_password\n"§"',
+  "$ printenv STRIPE_KEY\n§",
+  "Here is the token for staging:\n\n§",
+  "The token that I got from the dashboard is §",
+]);
+
 test("a value that the shell glues together goes whole", () => {
   expectMasked("DB_PASSWORD='§ run", "ab'cd42ef");
   expectMasked("DB_PASSWORD=§ run", "ab\\ cd42");

@@ -127,5 +127,13 @@ describe("ordinary text stays:", () => {
     "we pass `h2c.NewServer` the secret `shop-tls-v2`; the key projects/p1/locations/eu/keyRings/r1",
     "| Name | Token | Pass |\n|---|---|---|\n| accent | color-accent-500 | partially |",
     '{ id: "reset-password", icon: "x", value: "reset" }\nsecret: Ed25519PrivateKey',
+    `$ git log -1 --format=%H -S token\n${draw("hex", 40)}\nThe token file has the checksum: ${draw("hex", 64)}`,
+    "main.go:5432:12:unused:x 2001:5678:ab:cd:ef01 arn:aws:logs:*:*:group:shop",
+    "docker run -u app -p 127.0.0.1:80:80 x\npsql -U app -p 5432\njournalctl -u web -p warning",
+    "connect(user=username, password=entered)\nif not password: return",
+    "Reset password: failed\nPassword: must have eight characters",
+    "    ed25519.Ed25519PrivateKey,\n    ed448.Ed448PrivateKey,",
+    'echo "dist" | grep password; login(name, "remember")',
+    "cargo test login -p shop_core",
   ])("%j", (text) => expect(redact(text)).toBe(text));
 });

@@ -104,6 +104,11 @@ export const NEAR_SECRETS: readonly string[] = [
     "密码是",
     "пароль от ",
     "the password is ",
+    "token a: ",
+    "A_PASSWORD=a&bc=",
+    " *:*:a:a",
+    "<<<",
+    "creds a:",
   ],
   ...[
     "-----BEGIN PRIVATE KEY-----",

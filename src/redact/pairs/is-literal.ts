@@ -7,14 +7,19 @@ const LINE_START = /(?:^|\n|\\n|[→\t]|\d[:-])[ +~#>*-]*(?:[\w-]+\.)*$/;
 const LINE_END = /^(?:$|\r?\n|\\+[rn"]| +#|"[,}])/;
 /** What may follow a value that ends a clause, also in Japanese and Korean. */
 const CLAUSE_END =
-  /^(?:$|[\r\n，。、；）]|\\n|[.,;)](?:\s|$)| ?(?:です|に|입니다|이에요|예요|이다|이고|이야|으?로))/;
+  /^(?:$|[\r\n，。、；）]|\\n|[.,;)](?:\s|$)| \(| (?:and|but) | ?(?:です|に|입니다|이에요|예요|이다|이고|이야|으?로))/;
 const HEADER_FLAG = / (?:-H|--header) \\?["']$/;
 const VARIABLE_NAME = /^[a-z]+(?:_[a-z]+|[A-Z][a-z]+)+$/;
 /** In `"password: " + input` the quote closes a string, and what follows is code. */
 const AFTER_STRING = /^(?:[\s,;)]|\\n|\+ )/;
 /** `.netrc`, a Dockerfile, `aws configure set` and the like, where a space alone assigns. */
 const SETS_BY_SPACE =
-  /(?:(?:machine +\S+|default|\n|\\n|[→\t])\s*login +\S+|\bENV|\bsetenv|\b(?:configure|config) set|\bset -\w+)(?:\s|\\n|\d{1,7}[→\t])+(?:[\w-]+\.)*$/;
+  /(?:(?:machine +\S+|default|\n|\\n|[→\t])\s*login +\S+|\bENV|\bset(?:env|x)|\b(?:configure|config) set|\bset -\w+)(?:\s|\\n|\d{1,7}[→\t])+(?:[\w-]+\.)*$/;
+/** Commands in which a name and the line's last word are a setting and its value. */
+const SETTING_COMMAND = /(?:\b(?:set|config)(?: --?[\w-]+)*|\b(?:mysqladmin|nmcli) .*) ["']?(?:[\w-]+[.:])*$/;
+/** A user's name that is spelled out, and so no variable, directly in front of the password's name. */
+const AFTER_ACCOUNT =
+  /\b(?:user(?:name)?|login)(?: ?[:=] ?| )(?!\w*(?:user|name|login|mail)|(?:the|and|or|page|form|table|with|an?|by) )[\w@-]{2,60}(?:[,;]| \/)? $/i;
 /** What follows a flag in its help, or in a sentence about it. */
 const NOT_AN_ARGUMENT =
   /^(?:[A-Z_]+|\[?[a-z]+\]|[a-z]+(?:Array|Slice)|strings|name|flags?|options?|arguments?|and|for|with|without|the|instead|when|was|will|can|must|not|are|that)$/;
@@ -25,7 +30,7 @@ const DESCRIPTION = /^(?: {2,}|\t+)[A-Za-z]+ [a-zA-Z]/;
 const OBJECT_OF_VERB = /^ (?:an?|the|one|no|it|to)\b/;
 /** What a sentence says about a password, as against the password itself. */
 const PREDICATE =
-  /(?:ed|ing|ble|al|ic|ive|ent|ant|ory|ary|ly|ss|ous|ue)$|^(?:in|un)|^(?:wrong|right|correct|valid|blank|weak|strong|short|long|same|secure|safe|secret|public|private|known|shown|given|hidden|taken|written|chosen|forgotten|stolen|reset|random|simple|fine|good|gone|here|there|below|above|lost|sent|kept|stale|ready|login|enough|bcrypt|scrypt)$/i;
+  /(?:ed|ing|ble|al|ic|ive|ent|ant|ory|ary|ly|ss|ous|ue)$|^(?:in|un)|^(?:wrong|right|correct|valid|blank|weak|strong|short|long|same|secure|safe|secret|public|private|known|shown|given|hidden|taken|written|chosen|forgotten|stolen|reset|random|simple|fine|good|gone|here|there|below|above|lost|sent|kept|stale|ready|login|enough|bcrypt|scrypt|return|mismatch|success|failure|change|update|expiry|policy|manager|fields?|prompt)$/i;
 
 /** Whether its place alone shows that a value is data, and not code or prose. */
 export function isLiteral(pair: PairInText): boolean {
@@ -33,16 +38,38 @@ export function isLiteral(pair: PairInText): boolean {
     case "data":
       return pair.link.text !== "|" || !CONSTANT.test(pair.value.sample);
     case "assignment":
-      return isAssignedData(pair) || (/[^ -~]/.test(pair.name) && isStated(pair));
+      return isAssignedData(pair) || isBesideAccount(pair) || (endsLabel(pair) && isStated(pair));
     case "argument":
       return isArgument(pair);
     case "statement":
       return isStated(pair);
     case "space":
-      return isDirective(pair);
+      return isDirective(pair) || isBesideAccount(pair);
     case "loose":
-      return /^set_?password\($/i.test(pair.name + pair.link.text);
+      return (
+        /^(?:set|with)_?password\($/i.test(pair.name + pair.link.text) || (endsLabel(pair) && isStated(pair))
+      );
+    case "announcement":
+      return false;
   }
+}
+
+/** Whether a name is part of a label for people, as in "Your new password:", and not of code. */
+function endsLabel({ name, link, before }: PairInText): boolean {
+  if (/[^ -~]/.test(name)) return link.kind === "assignment";
+  if (!/^password$/i.test(name) || !/(?::| \|) +$/.test(link.text)) return false;
+  return link.kind === "loose" || /(?:[A-Za-z]|(?:^|\n) *[-*]) $/.test(before);
+}
+
+/** Whether a plain word is the second half of `user: ada, password: word`, however the two are punctuated. */
+function isBesideAccount({ name, secrecy, value: { sample }, before, after }: PairInText): boolean {
+  if (secrecy !== "password" || !AFTER_ACCOUNT.test(before) || !/^(?:$|[\r\n,;)}]| \w+[:=])/.test(after))
+    return false;
+  return isPlainWord(sample) && !VARIABLE_NAME.test(sample) && !isCodeWord(sample, name);
+}
+
+function isPlainWord(sample: string): boolean {
+  return /^[a-z]{6,}$/i.test(sample) && !PREDICATE.test(sample);
 }
 
 function isArgument({ link, value: { sample, quote }, after }: PairInText): boolean {
@@ -61,16 +88,20 @@ function isStated({ name, secrecy, link, value: { sample, quote }, after }: Pair
   if (isMention(sample) || isCodeWord(sample, name) || FILE_OR_FLAG.test(sample)) return false;
   if (quote !== "") return !/[(<]/.test(sample);
   if (link.text.includes(" to") || !CLAUSE_END.test(after)) return false;
-  return (
-    PHRASE.test(sample) || /^\d{4,}$/.test(sample) || (/^[a-z]{6,}$/i.test(sample) && !PREDICATE.test(sample))
-  );
+  return PHRASE.test(sample) || /^\d{4,}$/.test(sample) || isPlainWord(sample);
 }
 
-function isDirective({ name, link, value: { sample, quote }, before }: PairInText): boolean {
-  if (link.text.trim() !== "" || (quote === "" && (NOT_AN_ARGUMENT.test(sample) || FLAG.test(sample))))
+function isDirective({ name, secrecy, link, value: { sample, quote }, before, after }: PairInText): boolean {
+  if (!/^["']?\s*$/.test(link.text) || (quote === "" && (NOT_AN_ARGUMENT.test(sample) || FLAG.test(sample))))
     return false;
-  if (/^(?:requirepass|masterauth)$/.test(name) || (name === "PASSWORD" && quote.endsWith("'"))) return true;
-  return SETS_BY_SPACE.test(before);
+  if (/^(?:requirepass|masterauth)$/.test(name) || SETS_BY_SPACE.test(before)) return true;
+  // SQL's `PASSWORD 'word'`.
+  if (quote.endsWith("'") && (name === "PASSWORD" || /\b(?:role|user) \S+ (?:\w+ ){0,4}$/i.test(before)))
+    return true;
+  if (secrecy !== "password" || !/^["']?(?:$|\r?\n)/.test(after) || (quote === "" && !isPlainWord(sample)))
+    return false;
+  // A name such as `bindpw` or `auth_pass` that opens a line is a directive, since no sentence has that word.
+  return SETTING_COMMAND.test(before) || (/^[a-z]+_?p(?:ass|w)$/.test(name) && LINE_START.test(before));
 }
 
 function isAssignedData(pair: PairInText): boolean {

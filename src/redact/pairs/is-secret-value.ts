@@ -17,6 +17,7 @@ const JOINED_WORDS = /(?:^|[-_/:.])[a-z]{3,20}[-_/:.][a-z]{3,20}(?:$|[-_/:.])|\.
 const VARIABLE = /^[a-z]+\d*(?:[A-Z_][a-z]+\d*)+$/;
 /** Letters with digits or with a symbol inside, as people build passwords. */
 const MIXED = /[A-Za-zА-я].*\d|\d.*[A-Za-zА-я]{3}|\w[@#$%^&*!]\w/;
+const NAMES_AN_ID = /(?:\b|_)(?:id|hash|digest|commit|checksum|fingerprint|sha\d*|md5|address)(?:sum)?\b/i;
 const LABEL =
   /^(?:[^ -~]+|Passwor[dt]|Secret|string|hashed|[Nn]\/[Aa]|[Yy]es|\([a-z ]+\)?|[Rr]equired|[Oo]ptional|required\|.*)$/;
 const MESSAGE = /^[A-Z](?=.* )(?:.*(?:[Pp]?assword|ecret|required|nvalid|must )|[a-z]+ .*[.:?]$)/;
@@ -34,9 +35,21 @@ export function isSecretValue(text: string, candidate: Pair): boolean {
   if (quote === "" && isExpression(sample) && !isDottedData(pair)) return false;
   if (isPlaceholder(sample) || isLocation(sample) || SECRET_NAME.test(sample)) return false;
   if (NUMBER.test(sample) || isVerdict(pair) || isActionType(pair)) return false;
+  if (pair.link.kind === "announcement") return isAnnounced(pair);
   if (pair.secrecy === "maybe") return true;
   if (!isLiteral(pair)) return speaksForItself(pair);
   return pair.secrecy === "password" ? !isLabel(pair) : couldBeIssued(pair);
+}
+
+/** So far from its name, a value must be plainly random, or follow "password …:" and mix all kinds of characters. */
+function isAnnounced(pair: PairInText): boolean {
+  const { name, link, value } = pair;
+  if (/^[\w-]+[=:].|^sha\d/.test(value.sample.replace(/=+$/, "")) || NAMES_AN_ID.test(link.text))
+    return false;
+  if (ENDS_AS_NAME.test(value.sample) && value.sample.length < 60) return false;
+  if (value.sample.length >= 20 && !COMMIT_OR_UUID.test(value.sample) && isRandomKey(pair)) return true;
+  const isMixed = [/[a-z]/, /[A-Z]/, /\d/].every((kind) => kind.test(value.sample));
+  return isMixed && /^password$/i.test(name) && /^ .*:\s*$/.test(link.text) && speaksForItself(pair);
 }
 
 /** `SET_TOKEN = "auth/SET_TOKEN"`. */

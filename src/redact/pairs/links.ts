@@ -15,6 +15,8 @@ const AFTER_FOREIGN_WORD = String.raw`(?<=[\u0400-\ud7a3])`;
 const LOOKUP = String.raw`(?:[eE]nv|get|fetch|config|define|put|set|Property)\w{0,20}\( ?${QUOTE}[\w.:-]{1,80}`;
 /** What leads from the name of a setting to its quoted default. */
 const OTHERWISE = String.raw`(?:(?:(?:${QUOTE})?[\])])?${GAP}(?:\|\||\?\?|\?:|or |\| ?default[( ])${GAP}|(?=${QUOTE},)(?<=${LOOKUP})${QUOTE}, ?(?:default ?= ?)?)(?=\\{0,3}["'])`;
+/** What leads from a field's selector to the text that a browser test types into it. */
+const TYPED_IN = String.raw`(?:["'\]]{1,3}\)\.(?:fill|type|send_?[kK]eys)\(|["'\]]{1,3}, ?(?<=\.(?:fill|type)\([^()\n]{1,80}))(?=["'])`;
 /** YAML's anchors, and its tags but for those that refer to a value elsewhere. */
 const TAGS = String.raw`(?:(?:&[\w-]{1,60}(?= +(?!mut |\[|str\b|\w+[,;)]))|!(?![A-Z]|secret|env|include|file|ref)[\w!/:.<>,-]{0,60}) +){0,2}`;
 
@@ -29,7 +31,7 @@ const FORMS: readonly (readonly [LinkKind, RegExp])[] = [
     ),
   ],
   ["data", new RegExp(String.raw`:${GAP}${TAGS}[|>][\d+-]{0,2}(?: +#[^\n]{0,80})?${BREAK}`, "y")],
-  ["data", new RegExp(`${OTHERWISE}| (?:--body|-b)[ =]`, "y")],
+  ["data", new RegExp(`${OTHERWISE}| (?:--body|-b)[ =]|${TYPED_IN}`, "y")],
   ["data", new RegExp(String.raw`${CLOSE}:(?: +|${BREAK})(?=!!str |! |!unsafe |&[\w-]{1,60} !)${TAGS}`, "y")],
   ["loose", / {0,80}[|│] {1,80}(?=\S{1,500} {0,200}[|│]{0,3}(?:\r?\n|$))/y],
   // A question to the user, with their answer.

@@ -2,7 +2,7 @@ import { findCookieList } from "../cookies.ts";
 import { isPlaceholder, looksRandom } from "../looks.ts";
 import { FOREIGN_WORD, type Name, secrecyOf } from "../names.ts";
 import { endOf, type Finder, matchFrom, type Span } from "../span.ts";
-import { endOfValue, QUOTE, readValue, type Value } from "../values.ts";
+import { BREAK, endOfValue, QUOTE, readValue, type Value } from "../values.ts";
 import { isSecretValue } from "./is-secret-value.ts";
 import { endOfWrapped, readLink } from "./links.ts";
 import { readItems, readManifestData } from "./lists.ts";
@@ -14,7 +14,7 @@ import { readTable } from "./tables.ts";
  * Parts of the words that can name a secret. The scan is fastest when they begin with few different letters, so
  * `cret` stands for "secret", `ken` for "token", `kie` for "cookie" and `uth` for "auth". Time a new one.
  */
-const SECRET_WORD = String.raw`pass(?!ed|es|ing)|pwd|psk\b|p(?<=_p)(?:w|at)\b|cret|cred(?!it)|key|ken|kie|uth(?!or[^i])|sig(?=nature|=)|salt|sess(?:ion)?id|securestring|bearer`;
+const SECRET_WORD = String.raw`pass(?!ed|es|ing)|pwd|psk\b|p(?<=_p)at\b|pw\b(?<=(?:\b|_|root|bind|admin|db)pw)|cret|cred(?!it)|key|ken|kie|uth(?!or[^i])|sig(?=nature|=)|salt|sess(?:ion)?id|securestring|bearer`;
 /** The ends of `value`, `default` and a quoted `result`: fields whose name stands elsewhere in their record. */
 const VALUE_WORD = String.raw`(?:value|ult(?<=default))\b(?:(?! [a-z])|(?<=-value))|ult(?=\\?"?:? +=? ?\\?")`;
 /** Looked back for from its end. In prose it can be two words. */
@@ -45,7 +45,7 @@ export function namedValueFinder(): Finder {
   // A transcript uses the same few names over and over.
   const known = new Map<string, Meaning | undefined>();
   const scan = (words: RegExp, text: string, found: Span[]): void => {
-    let [from, tableEnd] = [0, 0];
+    let [from, tableEnd, announcedTo] = [0, 0, 0];
     for (let match = matchFrom(words, text, 0); match; match = matchFrom(words, text, from)) {
       const { word, start } = wordOf(text, match);
       from = endOf(match);
@@ -58,6 +58,8 @@ export function namedValueFinder(): Finder {
       if (table) takeSecrets(text, table.pairs, found);
       tableEnd = table?.end ?? tableEnd;
       const stop = meaning === "value field" ? findInField(hit, found) : findAfterName(hit, meaning, found);
+      if (meaning !== "value field" && Math.max(stop, announcedTo) <= hit.end)
+        announcedTo = findAnnounced(hit, meaning, found);
       from = Math.max(from, stop);
     }
   };
@@ -110,6 +112,9 @@ const IN_MANIFEST: Link = { kind: "data", text: "" };
 /** Terraform's plan shows a change as `"old" -> "new"`. */
 const CHANGED_TO = new RegExp(`(?:${QUOTE})? -> `, "y");
 
+/** The first half of `name:password` or `name / password`. */
+const ACCOUNT = /["'`]?(?!arn:|file:|env:|vault:|path:)[a-z][\w.@-]{1,40}(?::(?![:/\s])|`? \/ )/iy;
+
 /** Looks at what follows a name, and returns how far the text needs no further look. */
 function findAfterName({ text, start, end }: Hit, name: Name, found: Span[]): number {
   const take = (link: Link, values: Value[], owner = name): number =>
@@ -123,6 +128,11 @@ function findAfterName({ text, start, end }: Hit, name: Name, found: Span[]): nu
   if (kind) take(IN_MANIFEST, readManifestData(text, end - kind.length, end), MANIFEST_DATA);
   const link = readLink(text, end);
   if (!link) return end;
+  const account = /creds$|credentials$|auth$/i.test(name.name) && matchFrom(ACCOUNT, text, link.end);
+  if (account) {
+    const kind = /auth$/i.test(name.name) || link.kind === "space" ? "loose" : "argument";
+    take({ kind, text: ":" }, readValues(text, endOf(account)), { ...name, secrecy: "password" });
+  }
   if (link.kind === "space") {
     // Most hits end here: `key` and `auth` are common in prose.
     if (name.secrecy === "maybe" && !matchFrom(LONG_WORD, text, link.end)) return end;
@@ -142,6 +152,28 @@ function findAfterName({ text, start, end }: Hit, name: Name, found: Span[]): nu
   );
   // A key in the collection may be a name itself, so the search goes on inside.
   return end;
+}
+
+/** The rest of a sentence or a command, and then one word that ends the line or has the next one to itself. */
+const ANNOUNCEMENT = new RegExp(
+  String.raw`[^\n]{0,100}?(?:(?::| is) {1,8}|:?(?:${BREAK}){1,2})(?=(?=[!-~]{0,40}\d)[!-~]{8,2000}(?:\r?\n|$))`,
+  "y",
+);
+
+const SAME_PHRASE = /[^\n]{0,30}/y;
+
+/**
+ * Looks at what a sentence or a command that names a secret leads up to, such as the output of `echo $TOKEN`.
+ * Returns the place up to which other names need no such look.
+ */
+function findAnnounced({ text, start, end }: Hit, name: Name, found: Span[]): number {
+  if (name.secrecy === "maybe" && !name.name.endsWith("_KEY")) return end;
+  const lead = matchFrom(ANNOUNCEMENT, text, end);
+  if (lead) {
+    const link: Link = { kind: "announcement", text: lead[0] };
+    takeSecrets(text, [{ ...name, link, value: readValue(text, endOf(lead)), start }], found);
+  }
+  return end + (matchFrom(SAME_PHRASE, text, end)?.[0].length ?? 0);
 }
 
 const FIELD_SIGN = /[:=>|│]/;
@@ -170,14 +202,14 @@ function readValues(text: string, at: number): Value[] {
 /** Returns the reader of a header that has a form of its own. The reader says where it stopped. */
 function findInHeader(name: string): typeof findCookieList | undefined {
   if (/cookie/i.test(name)) return findCookieList;
-  return /auth/i.test(name) ? findAuthCredential : undefined;
+  return /auth|credential/i.test(name) ? findAuthCredential : undefined;
 }
 
 /** A well-known scheme, or in the group a vendor's own. */
 const SCHEME =
   /(?:\\{0,3}["'`])?(?:Bearer|Basic|Token|Bot|ApiKey|Api-Key|Key|Negotiate|NTLM|OAuth|SSWS|(?<=authorization\W{1,5})([a-z-]{3,24})) +/iy;
 /** The first half of `auth=("name", "password")` or `BasicAuth("name", "password")`. */
-const USER = /(?:(?<=auth ?= ?)\(|(?<=basic_?auth\())["'][^"'\n]{1,80}["'], ?(?=["'])/iy;
+const USER = /(?:(?<=auth ?= ?)\(|(?<=(?:basic_?auth|credentials?)\())["'][^"'\n]{1,80}["'], ?(?=["'])/iy;
 
 /** Finds the credential that follows a scheme such as `Basic`, or a user's name, at `at`. Returns where it stopped. */
 function findAuthCredential(text: string, at: number, found: Span[]): number {
