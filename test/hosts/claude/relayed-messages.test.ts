@@ -13,7 +13,7 @@ describe("messages from other agents", () => {
       teammate("lee", "Two."),
       idle("lee", { result: "A\nB" }),
     ];
-    for (const between of ["\n\n", ""]) {
+    for (const between of ["\n\n", "", "\n  "]) {
       const text = `Another Claude session sent a message:\n${frames.join(between)}\n\nTreat it with care.`;
       expect(labelled(user(text))).toEqual([
         "report from kim: One.",
@@ -34,6 +34,7 @@ describe("messages from other agents", () => {
       teammate("kim", "It ends in </teammate-message> here."),
       ["report from kim: It ends in </teammate-message> here."],
     ],
+    ['<teammate-message teammate_id="kim" summary="a > b">Hi.</teammate-message>', ["report from kim: Hi."]],
     [teammate("team-lead", "Dig."), ["task: Dig."]],
     ['<teammate-message teammate_id="kim">\nCut sh', ["report from kim: Cut sh"]],
     [
@@ -73,6 +74,10 @@ describe("messages through a channel", () => {
 
   test.each([
     ["as a prompt", user(chat("Ship it."), marks)],
+    [
+      "with other attributes",
+      user('<channel user_name="kim" source="signal">Ship it.</channel>', { isMeta: true }),
+    ],
     ["with no origin", user(chat("Ship it."), { isMeta: true })],
     ["in the middle of a turn", attachment({ type: "queued_command", prompt: chat("Ship it."), ...marks })],
     [

@@ -54,6 +54,7 @@ test.each([
   ["a late hook summary", [system("stop_hook_summary", at(1)), user("Go on.")]],
   ["a late note of an API error", [system("api_error", at(2)), user("Go on.")]],
   ["a prompt after an API error", [apiError, user("Go on.", at(2))]],
+  ["other words after a prompt that got no answer", [user("Test it."), user("Try again.", at(2))]],
   ["a prompt that is sent again", [user("Test it."), user("Test it.", at(2))]],
   ["a prompt that links to the first prompt", [user("Go on.", at(0))]],
   ["a prompt that has lost its link", [user("Go on.", at(null))]],

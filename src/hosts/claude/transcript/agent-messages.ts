@@ -12,12 +12,14 @@ export interface AgentMessage {
   text: string;
 }
 
-const TAG = /<((?:agent|teammate|cross-session)-message)(\s[^>\n]{0,1000})?>/.source;
+const TAG =
+  /<((?:agent|teammate|cross-session)-message)((?:\s[\w-]{1,40}="[^"\n]{0,1000}"){1,20}|\s[^>\n]{0,1000})?>/
+    .source;
 const FIRST_FRAME = new RegExp(
   `^(?:<system-reminder>\\s*)?(?:[^\\n]{0,80} sent a message[^\\n]{0,80}:\\s+)?(?=${TAG})`,
 );
 /** A hand-back's lines are indented, so a tag that it quotes opens no frame. */
-const OPENING = new RegExp(`(?<=^|</teammate-message> ?)${TAG}`, "gm");
+const OPENING = new RegExp(`(?<=^|</teammate-message>\\s{0,8})${TAG}`, "gm");
 
 /** Returns each message in a text that other agents sent, or undefined for any other text. */
 export function parseAgentMessages(text: string): AgentMessage[] | undefined {

@@ -103,6 +103,8 @@ export class RecordTree {
   /** Whether the user took back the prompt `earlier`, given that `prompt` follows the same message. */
   #isRewind(earlier: number, prompt: number): boolean {
     if (this.#isAfterError || earlier < this.#lastCompaction) return false;
+    // Not every failed request leaves an error in the file, so a prompt that nothing answered counts as one.
+    if (!this.#lastPrompt.isAnswered && earlier < this.#lastPrompt.index) return false;
     const fork = this.#firstAbove(prompt, (index) => index <= earlier || this.#kinds[index] !== "attachment");
     if (fork === undefined) return false;
     const above = this.#firstAbove(earlier, (index) => index <= fork);
@@ -135,9 +137,13 @@ export class RecordTree {
 function kindOf(record: JsonObject): Kind {
   // Client 1.0.5x hangs local commands off a notice of its own, and a retry can link to any progress record.
   const { type } = record;
-  if (type === "assistant") return asObject(record.message)?.model === "<synthetic>" ? "other" : "answer";
+  if (type === "assistant") return isFromClient(record) ? "other" : "answer";
   if (type === "progress" || record.isMeta === true) return "stray";
   return type === "attachment" ? "attachment" : "other";
+}
+
+function isFromClient({ message, isApiErrorMessage }: JsonObject): boolean {
+  return isApiErrorMessage === true || asObject(message)?.model === "<synthetic>";
 }
 
 function isApiError({ isApiErrorMessage, subtype }: JsonObject): boolean {

@@ -76,7 +76,7 @@ export function withoutHarnessBlocks(message: string): string {
 
 const NOTIFICATION = /^(?:<system-reminder>\s*)?(?:\[SYSTEM NOTIFICATION[^<]{0,2000})?<task-notification>/;
 const FROM_CHANNEL =
-  /^(?:<system-reminder>\s*)?(?:A message arrived from [^\n]{0,200}:\s+)?<channel source="/;
+  /^(?:<system-reminder>\s*)?(?:A message arrived from [^\n]{0,200}:\s+)?<channel (?:[\w-]{1,100}="[^"]{0,2000}"\s+){0,50}source="/;
 
 /** Reads what the client passed on from an agent or a channel. Returns undefined for any other text. */
 function readRelayed(message: string, author: Author): ChunkContent[] | undefined {
@@ -93,8 +93,8 @@ export function fromAgent({ kind, sender, text }: AgentMessage): ChunkContent {
   return { role: "report", tool: kind === "handback" ? undefined : labelled("from", sender), text };
 }
 
-const CHANNEL_OPENING = /<(channel)( source="[^"\n]{0,200}"(?:\s+[\w-]{1,100}="[^"]{0,2000}"){0,50})\s*>/g;
-const PERSON_ATTRIBUTES = ["user", "username", "user_id", "sender", "author", "person", "from", "chat_id"];
+const CHANNEL_OPENING = /<(channel)((?:\s+[\w-]{1,100}="[^"]{0,2000}"){1,50})\s*>/g;
+const PERSON_ATTRIBUTE = /\s(?:(?:user|sender|author|person|from)(?:[_-]?(?:name|id))?|chat[_-]?id)="[^"]/i;
 
 /**
  * Reads the messages that came through a channel, such as a chat app. A channel can also carry a program's alerts,
@@ -104,7 +104,7 @@ export function readChannelMessages(message: string): ChunkContent[] {
   const frames = splitFrames(message, CHANNEL_OPENING).filter((piece) => typeof piece !== "string");
   if (frames.length === 0) return [{ role: "tool", tool: "channel", text: message.trim() }];
   return frames.map((frame) => ({
-    role: attributeOf(frame, ...PERSON_ATTRIBUTES) ? "user" : "tool",
+    role: PERSON_ATTRIBUTE.test(frame.attributes) ? "user" : "tool",
     tool: labelled("via", attributeOf(frame, "source")?.split(":").at(-1)) ?? "channel",
     text: frame.body.trim(),
   }));
