@@ -138,7 +138,7 @@ function sizes({ reports, budget }: Audit): string[] {
   ];
 }
 
-function days({ days }: Audit): string[] {
+function days({ days, delegations }: Audit): string[] {
   const rows = days
     .slice(-SHOWN.days)
     .map((day) => [
@@ -147,8 +147,11 @@ function days({ days }: Audit): string[] {
       ...[day.shareWithinBudget, day.delegations.shareWithContract].map(percent),
     ]);
   if (rows.length === 0) return [];
+  // Before subrief is installed, no agent was told a budget, and a column of zeros would only puzzle.
+  const columns = delegations.withContract > 0 ? 5 : 4;
+  const heading = ["Day", "Reports", "Median", "In budget", "Told the budget"];
   return [
-    ...table([["Day", "Reports", "Median", "In budget", "Told the budget"], ...rows]),
+    ...table([heading, ...rows].map((row) => row.slice(0, columns))),
     ...leftOut(days.length - rows.length, "earlier day"),
   ];
 }
@@ -168,11 +171,8 @@ function presets({ presets, reports }: Audit): string[] {
   });
 }
 
-function definitions({ definitions, reports }: Audit, { home }: Workspace): string[] {
-  if (reports.overBudget === 0) return [];
-  if (definitions.length === 0) {
-    return [paragraph("No agent behind a long report is defined in an agents/*.md on this machine.")];
-  }
+function definitions({ definitions }: Audit, { home }: Workspace): string[] {
+  if (definitions.length === 0) return [];
   const lines = definitions
     .slice(0, SHOWN.definitions)
     .flatMap(({ path, count, overBudget, max }) => [

@@ -63,8 +63,10 @@ export const CONFIG: Command = {
 
 function readAgent(flags: Flags): string | undefined {
   const [agent, second] = flags.texts("agent").map((text) => text.trim());
-  if (agent === "" || second !== undefined) {
-    throw new Error("--agent takes one agent type, or one glob such as '*-reviewer'.");
+  if (agent === "" || /[,{}|[\]]/.test(agent ?? "") || second !== undefined) {
+    throw new Error(
+      "--agent takes one agent type, or one glob such as '*-reviewer'. Only * and ? are special.",
+    );
   }
   return agent;
 }

@@ -96,6 +96,9 @@ const PLAIN_NAME = /^[\p{L}\p{M}\p{N} ._@+,&'()~#=/\\-]{0,120}$/u;
 const MAX_SPACES = 4;
 // Windows and macOS ignore case, and Windows also knows the folder by a short name or with dots and spaces after it.
 const GIT_FOLDER = /(?:^|[\\/])(?:\.git|git~\d)[. ]*(?:[\\/]|$)/i;
+/** Hosts load the Markdown under these folders as instructions, and a report may quote any web page. */
+const INSTRUCTION_FOLDER =
+  /(?:^|[\\/])\.\w+[\\/](?:agents?|commands?|rules|skills?|prompts|output-styles|agent-memory[\w-]*)[. ]*(?:[\\/]|$)/i;
 
 /** Checks a `reportDir` from a project's file, which may have been cloned from a stranger. */
 function findReportDirFault(reportDir: string, workspace: Workspace): string | undefined {
@@ -109,6 +112,9 @@ function findReportDirFault(reportDir: string, workspace: Workspace): string | u
     return `a project may give only a plain path, of at most 120 characters and ${MAX_SPACES} spaces; use letters, digits, dots and dashes`;
   }
   const reached = relative(followLinks(projectRoot), followLinks(folder));
+  if (INSTRUCTION_FOLDER.test(name) || INSTRUCTION_FOLDER.test(reached)) {
+    return "a report in that folder would be loaded as instructions; name another folder";
+  }
   const isInGit = GIT_FOLDER.test(name) || GIT_FOLDER.test(reached);
   return isInGit ? "only the global config may send reports into .git; name another folder" : undefined;
 }

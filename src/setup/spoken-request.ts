@@ -126,20 +126,28 @@ function findDoubt(text: string, modes: readonly SpokenMode[]): string | undefin
     const quoted = [...new Set(unknown)].slice(0, 5).map((word) => `"${word.slice(0, 40)}"`);
     return `setup does not understand ${quoted.join(", ")} here, and will not guess`;
   }
-  return modes.length === 1 && hasNestedModes(text)
-    ? "one command's word is used to describe another"
-    : undefined;
+  if (modes.length > 1) return undefined;
+  if (hasNestedModes(text)) return "one command's word is used to describe another";
+  return asksForOnAndOff(words) ? "those words turn it both on and off" : undefined;
+}
+
+const MODE_WORDS = Object.fromEntries(
+  Object.entries(MODE_PHRASES).map(([mode, phrases]) => [mode, [mode, ...phrases]]),
+);
+
+/** Whether the words hold opposite orders, as "disable, then enable" and "turn it off and on again" do. */
+function asksForOnAndOff(words: readonly string[]): boolean {
+  const modes = new Set(scan(words, MODE_WORDS).map(({ meaning }) => meaning));
+  const isOn = modes.has("enable") || modes.has("install") || /\b(?:and|then) on\b/.test(words.join(" "));
+  return isOn && (modes.has("disable") || modes.has("uninstall") || modes.has("purge"));
 }
 
 /** Whether one clause names two modes, as "check the install" does. The second is then a subject and not an order. */
 function hasNestedModes(text: string): boolean {
   const joiners = [...CONJUNCTIONS, ...SEQUENCES].join("|");
-  const table = Object.fromEntries(
-    Object.entries(MODE_PHRASES).map(([mode, phrases]) => [mode, [mode, ...phrases]]),
-  );
   return text
     .split(new RegExp(`[,;.]|\\s(?:${joiners})\\s`, "i"))
-    .some((clause) => new Set(scan(wordsOf(clause), table).map(({ meaning }) => meaning)).size > 1);
+    .some((clause) => new Set(scan(wordsOf(clause), MODE_WORDS).map(({ meaning }) => meaning)).size > 1);
 }
 
 const DIRECTIONS = [
@@ -166,16 +174,38 @@ function suggestedCommand(text: string, [mode]: readonly SpokenMode[]): string {
     /^(?:not|don|dont|never|no|except|but|unless|не|нет|кроме|но)$/.test(word),
   );
   const isOff = mode === "disable" || words.includes("off");
-  const direction = DIRECTIONS.find(([, named]) => named.test(words.join(" ")))?.[0];
-  const type = /(?:^|\s)(?:for|для)\s+(?:the\s+)?([a-z][\w:-]*)(?:\s+agents?)?\W*$/i.exec(text)?.[1];
-  const agent =
-    type &&
-    scan(wordsOf(type), { known: [...NEUTRAL_PHRASES, ...Object.values(SCOPE_PHRASES).flat(), "me"] })
-      .length === 0;
-  if (isInDoubt || !(isOff || mode === "enable") || !(direction || agent)) {
+  const [direction, second] = DIRECTIONS.filter(([, named]) => named.test(words.join(" "))).map(
+    ([key]) => key,
+  );
+  const agent = agentFlag(text);
+  const scope = /(?:for me|для меня|local(?:ly)?|локально)(?: |$)/.test(words.join(" ")) ? " --local" : "";
+  if (isInDoubt || !(isOff || mode === "enable") || !(direction || agent || scope)) {
     return "subrief config set KEY VALUE [--agent TYPE]";
   }
-  return `subrief config set ${direction ?? "enabled"} ${!isOff}${agent ? ` --agent ${type}` : ""}`;
+  return `subrief config set ${(!second && direction) || "enabled"} ${!isOff}${agent}${scope}`;
+}
+
+/** Returns the `--agent` flag for the words after "for", unless they name a scope or the speaker. */
+function agentFlag(text: string): string {
+  const known = [
+    ...NEUTRAL_PHRASES,
+    ...Object.values(SCOPE_PHRASES).flat(),
+    "me",
+    "меня",
+    "agents",
+    "subagents",
+  ];
+  const isKnown = (word: string): boolean =>
+    wordsOf(word).every((part) => known.some((phrase) => wordsOf(phrase).includes(part)));
+  const [type, ...more] = (/(?:^|\s)(?:for|для)\s+(.*)/is.exec(text)?.[1] ?? "")
+    .split(/\s+/)
+    .map((word) => word.replace(/^["'`]|["'`.,!?]+$/g, ""))
+    .filter((word) => !isKnown(word) && word !== "agent");
+  if (type === undefined || /^\d|^an?$/.test(type)) return "";
+  if (more.length > 0 || !/^[a-z*][\w:*-]*$/i.test(type)) return " --agent TYPE";
+  // A plural such as "reviewers" stands for every type with that word in it.
+  const glob = type.replace(/^([\w-]+[eo]r)s$/, "*$1*");
+  return glob.includes("*") ? ` --agent '${glob}'` : ` --agent ${type}`;
 }
 
 export function asksForDryRun(text: string): boolean {

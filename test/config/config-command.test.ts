@@ -48,6 +48,7 @@ test.each([
   ["set __proto__ 5", "There is no key"],
   ["unset brifs", 'Did you mean "briefs"?'],
   ["set minChunks 2 --agent Explore", "Leave out --agent"],
+  ["set briefs false --agent Explore,Plan", "one agent type"],
   ["set ranker jev --local", "Use --global"],
   ["set createSession true --global --project", "Use --global"],
   ["set reportDir ../out --project", "outside the project"],

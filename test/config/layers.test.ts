@@ -118,6 +118,8 @@ describe("a project's reportDir", () => {
     ".git",
     "docs/../.GIT/hooks",
     "vendor/lib/.git./x",
+    ".claude/rules",
+    ".claude/Commands/saved",
   ])("%j is refused", async (reportDir) => expect(await folderUnder(reportDir)).toBe(".claude/reports"));
 
   test.each(["agent reports/2026", "отчёты", ".github/reports"])("%j is used", async (reportDir) =>
