@@ -22,7 +22,7 @@ const FLAGS: readonly (readonly [lead: RegExp, command: RegExp])[] = [
   // In most programs, a `-p` that follows a user's name and is no port is that user's password.
   [
     /-[pP] (?=["']?[^\s"']{6})(?!["']?[\d.:[\]-]+(?:[\s"'/]|$)|[.~]?\/)/y,
-    /^(?!.*\b(?:mysql|mariadb|journalctl|systemd|docker|podman|rsync)).* (?:-[uU]|--user(?:name)?) ["']?[a-zA-Z$]/s,
+    /^(?!.*\b(?:mysql|mariadb|journalctl|systemd|docker|podman|rsync|(?:sort|tar|pip|uv|pytest|install)\b)).* (?:-[uU]|--user(?:name)?) ["']?[a-zA-Z$]/s,
   ],
   [new RegExp(`-a${THEN}`, "y"), /\bredis-cli\b/],
   [/-a [^\s:]{1,100}:/y, /(?:^|\s)https? /],

@@ -270,6 +270,7 @@ goes(
     "user     | ada\npassword | §",
     "create role app login password '§';",
     "bindpw §",
+    'adminPassword     §\n  password "§";',
     "skopeo copy --src-creds ada:§ docker://a docker://b",
     'dotnet user-secrets set "Db:Password" "§"',
   ],

@@ -135,5 +135,7 @@ describe("ordinary text stays:", () => {
     "    ed25519.Ed25519PrivateKey,\n    ed448.Ed448PrivateKey,",
     'echo "dist" | grep password; login(name, "remember")',
     "cargo test login -p shop_core",
+    "uv run -U shop -p python3.12\nthen set password expiration",
+    `secret rotated, agentId: ${draw("hex", 24)}`,
   ])("%j", (text) => expect(redact(text)).toBe(text));
 });

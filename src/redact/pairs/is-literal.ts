@@ -16,7 +16,8 @@ const AFTER_STRING = /^(?:[\s,;)]|\\n|\+ )/;
 const SETS_BY_SPACE =
   /(?:(?:machine +\S+|default|\n|\\n|[→\t])\s*login +\S+|\bENV|\bset(?:env|x)|\b(?:configure|config) set|\bset -\w+)(?:\s|\\n|\d{1,7}[→\t])+(?:[\w-]+\.)*$/;
 /** Commands in which a name and the line's last word are a setting and its value. */
-const SETTING_COMMAND = /(?:\b(?:set|config)(?: --?[\w-]+)*|\b(?:mysqladmin|nmcli) .*) ["']?(?:[\w-]+[.:])*$/;
+const SETTING_COMMAND =
+  /(?:(?<!\b(?:then|to|and|we|you|must|can) )\b(?:set|config)(?: --?[\w-]+)*|\b(?:mysqladmin|nmcli) .*) ["']?(?:[\w-]+[.:])*$/;
 /** A user's name that is spelled out, and so no variable, directly in front of the password's name. */
 const AFTER_ACCOUNT =
   /\b(?:user(?:name)?|login)(?: ?[:=] ?| )(?!\w*(?:user|name|login|mail)|(?:the|and|or|page|form|table|with|an?|by) )[\w@-]{2,60}(?:[,;]| \/)? $/i;
@@ -30,7 +31,7 @@ const DESCRIPTION = /^(?: {2,}|\t+)[A-Za-z]+ [a-zA-Z]/;
 const OBJECT_OF_VERB = /^ (?:an?|the|one|no|it|to)\b/;
 /** What a sentence says about a password, as against the password itself. */
 const PREDICATE =
-  /(?:ed|ing|ble|al|ic|ive|ent|ant|ory|ary|ly|ss|ous|ue)$|^(?:in|un)|^(?:wrong|right|correct|valid|blank|weak|strong|short|long|same|secure|safe|secret|public|private|known|shown|given|hidden|taken|written|chosen|forgotten|stolen|reset|random|simple|fine|good|gone|here|there|below|above|lost|sent|kept|stale|ready|login|enough|bcrypt|scrypt|return|mismatch|success|failure|change|update|expiry|policy|manager|fields?|prompt)$/i;
+  /(?:ed|ing|ble|al|ic|ive|ent|ant|ory|ary|ly|ss|ous|ue)$|^(?:in|un)|^(?:wrong|right|correct|valid|blank|weak|strong|short|long|same|secure|safe|secret|public|private|known|shown|given|hidden|taken|written|chosen|forgotten|stolen|reset|random|simple|fine|good|gone|here|there|below|above|lost|sent|kept|stale|ready|login|enough|bcrypt|scrypt|return|mismatch|success|failure|change|update|expiry|policy|manager|fields?|prompt|resets|timeout)$/i;
 
 /** Whether its place alone shows that a value is data, and not code or prose. */
 export function isLiteral(pair: PairInText): boolean {
@@ -98,10 +99,12 @@ function isDirective({ name, secrecy, link, value: { sample, quote }, before, af
   // SQL's `PASSWORD 'word'`.
   if (quote.endsWith("'") && (name === "PASSWORD" || /\b(?:role|user) \S+ (?:\w+ ){0,4}$/i.test(before)))
     return true;
-  if (secrecy !== "password" || !/^["']?(?:$|\r?\n)/.test(after) || (quote === "" && !isPlainWord(sample)))
+  if (secrecy !== "password" || !/^["']?;?(?:$|\r?\n)/.test(after) || (quote === "" && !isPlainWord(sample)))
     return false;
-  // A name such as `bindpw` or `auth_pass` that opens a line is a directive, since no sentence has that word.
-  return SETTING_COMMAND.test(before) || (/^[a-z]+_?p(?:ass|w)$/.test(name) && LINE_START.test(before));
+  // No sentence opens a line with a word such as `bindpw` or `adminPassword`, or has only a quoted word after it.
+  const isNoSentence =
+    /^[a-z]+_?p(?:ass|w)$|^[a-z]+_?password$/i.test(name) || (/["']/.test(quote) && !sample.includes(" "));
+  return SETTING_COMMAND.test(before) || (isNoSentence && LINE_START.test(before));
 }
 
 function isAssignedData(pair: PairInText): boolean {

@@ -17,7 +17,8 @@ const JOINED_WORDS = /(?:^|[-_/:.])[a-z]{3,20}[-_/:.][a-z]{3,20}(?:$|[-_/:.])|\.
 const VARIABLE = /^[a-z]+\d*(?:[A-Z_][a-z]+\d*)+$/;
 /** Letters with digits or with a symbol inside, as people build passwords. */
 const MIXED = /[A-Za-zА-я].*\d|\d.*[A-Za-zА-я]{3}|\w[@#$%^&*!]\w/;
-const NAMES_AN_ID = /(?:\b|_)(?:id|hash|digest|commit|checksum|fingerprint|sha\d*|md5|address)(?:sum)?\b/i;
+const NAMES_AN_ID =
+  /(?:\b|_|(?=id:))(?:id|hash|digest|commit|checksum|fingerprint|sha\d*|md5|address|tests?)(?:sum)?\b/i;
 const LABEL =
   /^(?:[^ -~]+|Passwor[dt]|Secret|string|hashed|[Nn]\/[Aa]|[Yy]es|\([a-z ]+\)?|[Rr]equired|[Oo]ptional|required\|.*)$/;
 const MESSAGE = /^[A-Z](?=.* )(?:.*(?:[Pp]?assword|ecret|required|nvalid|must )|[a-z]+ .*[.:?]$)/;
