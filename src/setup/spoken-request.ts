@@ -123,7 +123,10 @@ function findDoubt(text: string, modes: readonly SpokenMode[]): string | undefin
       !(modes.includes("install") && /^\d/.test(word)),
   );
   if (unknown.length > 0) {
-    const quoted = [...new Set(unknown)].slice(0, 5).map((word) => `"${word.slice(0, 40)}"`);
+    // A contraction is two words here, and is shown whole.
+    const typed = text.toLowerCase().match(/[\p{L}\p{M}\p{N}]+(?:['’]\p{L}+)?/gu) ?? [];
+    const shown = typed.filter((word) => wordsOf(word).some((part) => unknown.includes(part)));
+    const quoted = [...new Set(shown)].slice(0, 5).map((word) => `"${word.slice(0, 40)}"`);
     return `setup does not understand ${quoted.join(", ")} here, and will not guess`;
   }
   if (modes.length > 1) return undefined;

@@ -136,9 +136,10 @@ describe.each(["auto", "default"] as const)("in %s mode", (mode) => {
 });
 
 function hasMarker(sandbox, milestone: string) {
-  return Bun.spawnSync(["sh", "-c", `ls subrief/state/*/*.${milestone}`], { cwd: sandbox.config }).success;
+  return Bun.spawnSync(["sh", "-c", `ls subrief/runs/*/*.${milestone}`], { cwd: sandbox.config }).success;
 }
 
 async function until(holds: () => boolean) {
   for (let tries = 0; tries < 1000 && !holds(); tries++) await Bun.sleep(20);
+  expect(holds()).toBe(true);
 }
