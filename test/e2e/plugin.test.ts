@@ -6,6 +6,7 @@ import { HAS_SYSTEM_COPY } from "../setup/support.ts";
 import { prepareClient } from "../support/client/client.ts";
 import { BINARY, Sandbox } from "../support/sandbox.ts";
 import { delegateOnce, expectBothDirections, expectNeitherDirection } from "./delegate-once.ts";
+import { expectKeptOut, FACT, timesSentBack } from "./story.ts";
 
 const PLUGIN = join(PROJECT_ROOT, "plugin");
 const WITH_PLUGIN = { args: ["--plugin-dir", PLUGIN] };
@@ -58,6 +59,14 @@ describe.skipIf(process.platform === "win32")("the plugin", () => {
     const api = await delegateOnce(box, WITH_PLUGIN);
     expectBothDirections(box, api);
     expect(box.ledger("brief")).toHaveLength(1);
+  });
+
+  test("under a client that rejects the mod, its command hooks still act", async () => {
+    using box = sandboxWithExecutable();
+    const api = await delegateOnce(box, { ...WITH_PLUGIN, client: "previous" });
+    expect(api.seen("worker")).toContain(FACT);
+    expect(timesSentBack(api, "worker")).toBe(1);
+    expectKeptOut(box, api.seen("main"), "POOL");
   });
 
   test("a config turns it off", async () => {
