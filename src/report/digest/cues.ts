@@ -15,8 +15,10 @@ export const VERDICT = cue(VERDICT_WORDS, OTHER_VERDICT_WORDS);
 /** Matches a sentence that gives the answer without a label. */
 export const VERDICT_SENTENCE = cue(
   `(?:root cause|verdict|answer|culprit)\\W{0,3} (?:is|was)|in (?:short|summary|conclusion)|I recommend|
-  (?:ready|safe|unsafe) to (?:merge|ship|deploy|release)|do not (?:merge|ship|deploy|release)|LGTM`,
-  "总之|综上|要するに",
+  (?:ready|safe|unsafe) to (?:merge|ship|deploy|release)|do not (?:merge|ship|deploy|release)|LGTM|
+  (?:should|must|can) ?not be (?:merged|shipped|deployed|released)|(?:failure|crash|bug|error) (?:is|was) caused by|
+  (?:result|status|outcome)\\W{1,6}(?:pass(?:ed)?|fail(?:ed)?|blocked)|[1-9]\\d* (?:of \\d+ )?tests? fail(?:ed|s)?`,
+  "总之|综上|要するに|結論(?:として|から)|原因[は是]|таким образом|причина (?:в|—) |결론적으로",
 );
 
 /** Matches a heading under which a report sums itself up. */
@@ -31,6 +33,13 @@ export const SEVERE = cue(
   `critical(?![ -](?:files?|paths?|sections?))|blockers?|must[ -]fix|p0|high(?=\\W*$|\\W{0,3}[|\\]):])|
   (?:severity|priority|risk)\\W{1,6}high|high[ -](?:severity|priority|risk)|kritisch\\w*`,
   "🚨|🔴|crític|критич|严重|重大|致命|심각",
+);
+
+/** Matches a statement of harm that is severe whether or not its writer labels it so. */
+export const HARM = cue(
+  `security (?:hole|flaw)|(?:sql|command|shell) injection|remote code execution|auth\\w* bypass|data (?:loss|corruption)|
+  (?:will|would|can) (?:wipe|destroy|corrupt)|datenverlust|sicherheitslücke`,
+  "уязвимост|потер[яеию] данных|漏洞|数据丢失|脆弱性|データが失われ|취약점",
 );
 
 /** Matches a lesser finding or a warning. */
@@ -50,10 +59,11 @@ export const ABSENCE = cue(
 
 /** Matches the writer's own admission that a part of the task is open, or a request to the reader. */
 export const LEFT_OPEN = cue(
-  `(?:I|we) (?:(?:could|did|have|was|were|can)(?: not|n['’]t)|cannot|was unable|skipped)|
+  `(?:I|we) (?:(?:could|did|have|was|were|can)(?: not|n['’]t)|cannot|was unable|skipped|ha(?:d|ve) no access|ran out of)|
+  let me know (?:whether|which)|need your|
   should I|shall I|do you want|would you (?:like|prefer)|please (?:confirm|decide|advise)|
   open questions?|not (?:done|verified|checked)`,
-  "не удалось|未能|请确认|ませんでした|못했",
+  "не удалось|не смог|уточните|未能|请确认|ませんでした|未検証|ご(?:判断|確認)ください|못했",
 );
 
 /** Matches a heading under which a report lists what it leaves open. */
@@ -64,6 +74,19 @@ export const LEFT_OPEN_HEADING = cue(
 
 /** Matches a title over what a review liked, which asks nothing of the parent. */
 export const PRAISE = cue("strengths|done well|positives?|what(?:'s| is) good", "优点|良い点|достоинства");
+
+/** Matches the title of a fault that a review found, or of a list of them. */
+export const FINDING = cue(
+  "(?<!key )findings?|issues?|problems?|bugs?|high|medium|low|befunde?|hallazgos?",
+  "проблем|замечани|问题|問題|指摘|문제",
+);
+
+/** Matches a title over numbered items whose order matters. */
+export const PROCEDURE = cue(
+  `steps?|flow|workflow|sequence|order|procedure|process|algorithm|lifecycle|pipeline|scenario|rollout|reproduc\\w+|
+  how|happens|when|schritte|ablauf|pasos`,
+  "étapes|шаги|порядок|步骤|流程|手順|流れ|단계|절차",
+);
 
 /** Matches a line that rates the finding above it. */
 export const RATING = /^\W*(?:severity|priority|status)\W{0,2}:/i;
@@ -77,7 +100,7 @@ export const RETRACTION = cue(
 
 /** Matches the talk with which a model announces its report, or says that it has looked. */
 export const CHATTER = new RegExp(
-  `^(?:(?:perfect|excellent|great|good|okay)[!.]|now,? let me|let me|(?:now )?I (?:now )?have (?:all|enough|everything)|
+  `^(?:(?:perfect|excellent|great|good|okay)[!.,]|now,? let me|let me|(?:now )?I (?:now )?have (?:all|enough|everything)|
   (?:now )?I (?:now )?have (?:\\w+ ){1,4}(?:picture|understanding)|here(?:'s| is| are) (?:my|the|a|what)\\b|
   (?:based on [^,]*, )?I(?:'ve| have) (?:\\w+ly )?(?:explored|traced|analy[sz]ed|completed my)\\b(?!.* and (?:found|it)))`.replace(
     /\n\s*/g,

@@ -1,9 +1,16 @@
 import { CHARS_PER_TOKEN, countTokens, weightOf } from "../../system/text.ts";
 import { digestHeading } from "../wording.ts";
 import { Draft } from "./draft.ts";
-import { type Outline, openMattersOf, outlineOf, severeFindingsOf, verdictsOf } from "./essentials.ts";
+import {
+  findingsAmong,
+  type Outline,
+  openMattersOf,
+  outlineOf,
+  severeFindingsOf,
+  verdictsOf,
+} from "./essentials.ts";
 import { fill } from "./fill.ts";
-import { type Piece, piecesOf } from "./pieces.ts";
+import { DATA_BLOCK, type Piece, piecesOf } from "./pieces.ts";
 import { SIGNALS, type Signals, Worth } from "./worth.ts";
 
 export interface DigestRequest {
@@ -65,7 +72,10 @@ function keepEssentials(draft: Draft, pieces: readonly Piece[], { sections, seri
   // Where room is short, these two go without their headings.
   const keepAnyhow = (piece: Piece): boolean => draft.keep(draft.needs(piece)) || draft.keep([piece]);
   const last = pieces.at(-1);
-  if (last?.kind === "listing") keepAnyhow(last);
+  // A line of farewell may follow a closing block of data.
+  const closing =
+    last?.kind === "listing" ? last : pieces.slice(-2).find(({ text }) => DATA_BLOCK.test(text));
+  if (closing?.kind === "listing") keepAnyhow(closing);
   const [verdict, ...otherVerdicts] = verdictsOf(pieces);
   if (verdict) keepAnyhow(verdict);
   keepWithin(OPEN_MATTERS_SHARE, openMattersOf(pieces));
@@ -74,7 +84,10 @@ function keepEssentials(draft: Draft, pieces: readonly Piece[], { sections, seri
   keepWithin(VERDICTS_SHARE, otherVerdicts);
   const spareAfterSeries = Math.max(0, draft.room - SERIES_SHARE * room);
   // Half of a series would read as if it were all of it.
-  for (const siblings of Map.groupBy(series.slice(0, MOST_OF_A_KIND), ({ parent }) => parent).values())
+  for (const siblings of Map.groupBy(
+    findingsAmong(series).slice(0, MOST_OF_A_KIND),
+    ({ parent }) => parent,
+  ).values())
     draft.keep(
       siblings.reduce<Piece[]>((needed, heading) => draft.needs(heading, needed), []),
       spareAfterSeries,

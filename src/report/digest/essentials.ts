@@ -1,5 +1,15 @@
 // The parts of a report that a digest keeps by rule, before it weighs the rest.
-import { CHATTER, LEFT_OPEN, LEFT_OPEN_HEADING, SEVERE, SUMMARY, VERDICT, VERDICT_SENTENCE } from "./cues.ts";
+import {
+  CHATTER,
+  FINDING,
+  HARM,
+  LEFT_OPEN,
+  LEFT_OPEN_HEADING,
+  SEVERE,
+  SUMMARY,
+  VERDICT,
+  VERDICT_SENTENCE,
+} from "./cues.ts";
 import { LEAD_IN, type Piece } from "./pieces.ts";
 
 /** Matches a short label at the start of a sentence or a list item, such as `**Verdict:**`. */
@@ -7,8 +17,12 @@ const LABEL = /^[^:：`\n]{2,36}[:：]/;
 const QUESTION = /[?？]\W{0,3}$/;
 /** Matches a heading that is one of a series, such as "Finding 2", "3. Cache" or "[LOW] Noise". */
 const IN_SERIES = /^\W*(?:(?:\p{L}+ )?#?\d+[a-z]?|HIGH|MEDIUM|LOW)\b/u;
-/** A question among this many last pieces is put to the parent. An earlier one is mostly the task's, repeated. */
+/**
+ * A question among this many last pieces is put to the parent. An earlier one is too, unless the report asks more
+ * than a few, which are then mostly the task's, repeated.
+ */
 const CLOSING_PIECES = 4;
+const FEW_QUESTIONS = 2;
 const LONGEST_TITLE = 48;
 
 /** Lists the sentences that may give the report's answer, the likeliest first. Without a sign of one, it is the opening. */
@@ -58,9 +72,11 @@ function standsUnder(piece: Piece | undefined, title: Piece): boolean {
 
 /** Lists the questions that a report puts to the parent, and its admissions of work not done. */
 export function openMattersOf(pieces: readonly Piece[]): Piece[] {
+  const questions = pieces.filter(({ kind, text }) => kind === "prose" && QUESTION.test(text));
+  const firstAsked = questions.length <= FEW_QUESTIONS ? 0 : pieces.length - CLOSING_PIECES;
   return pieces.filter(({ kind, text, index, parent, heading }) => {
     if (kind !== "prose" || LEAD_IN.test(text)) return false;
-    if (LEFT_OPEN.test(text) || (index >= pieces.length - CLOSING_PIECES && QUESTION.test(text))) return true;
+    if (LEFT_OPEN.test(text) || (index >= firstAsked && QUESTION.test(text))) return true;
     const isListed = (title: Piece | undefined): boolean =>
       title !== undefined && title.text.length <= LONGEST_TITLE && LEFT_OPEN_HEADING.test(title.text);
     return isListed(parent) || (isListed(heading) && QUESTION.test(text));
@@ -87,14 +103,24 @@ export function outlineOf(pieces: readonly Piece[]): Outline {
   };
 }
 
-/** Lists the findings of the highest severity: what carries such a label, and what stands directly under one. */
+/** Picks the headings of a series that are findings. Other numbered headings say little without their text. */
+export function findingsAmong(series: readonly Piece[]): Piece[] {
+  const isFinding = (title: Piece | undefined): boolean => title !== undefined && FINDING.test(title.text);
+  const owners = new Set(
+    series.filter((title) => isFinding(title) || title.rating).map(({ parent }) => parent),
+  );
+  return series.filter(({ parent }) => owners.has(parent) || isFinding(parent));
+}
+
+/** Lists the findings of the highest severity: what carries such a label or stands directly under one, and then what tells of harm. */
 export function severeFindingsOf(pieces: readonly Piece[]): Piece[] {
   const isLabelled = ({ text }: Piece): boolean => SEVERE.test(text.slice(0, LONGEST_TITLE));
-  return pieces.filter((piece) => {
+  const labelled = pieces.filter((piece) => {
     const { kind, text, parent } = piece;
     if (kind === "row") return SEVERE.test(text);
     if (kind !== "heading" && (kind !== "prose" || LEAD_IN.test(text))) return false;
     if (isLabelled(piece) || (kind === "heading" && SEVERE.test(text))) return true;
     return parent?.kind === "heading" && parent.text.length <= LONGEST_TITLE && isLabelled(parent);
   });
+  return [...labelled, ...pieces.filter(({ kind, text }) => kind === "prose" && HARM.test(text))];
 }

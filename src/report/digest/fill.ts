@@ -13,6 +13,9 @@ const ROWS_TO_A_HEAD = 4;
 const SHORTEST_STATEMENT = 36;
 /** No piece is held to cost less, or one that closes a gap would be worth any price. */
 const LEAST_COST = 14;
+/** Matches a line with a whole list of arguments, such as a signature, which says something without its body. */
+const NAMES_A_CALL = /\w\([^()]*\)/;
+const COMMENT = /^\s*(?:\/\/|\/?\*|# |-- )[^\n]*$/;
 /** These bound the work: how many pieces stay in the running, and how often they are ranked. */
 const SHORTLIST = 300;
 const ROOM_PER_FURTHER_CANDIDATE = 20;
@@ -24,7 +27,7 @@ export function fill(draft: Draft, pieces: readonly Piece[], worth: Worth): void
   const rateOf = (piece: Piece): number => {
     if (piece.weight > draft.room + LEAST_COST) return 0;
     let [gain, cost] = [0, 0];
-    for (const needed of draft.needs(piece)) {
+    for (const needed of withEarlierParts(piece, draft)) {
       gain += worth.of(needed);
       cost += costOf(needed, draft);
     }
@@ -50,11 +53,23 @@ export function fill(draft: Draft, pieces: readonly Piece[], worth: Worth): void
     const goal = draft.room - step;
     let tried = 0;
     while (tried < candidates.length && draft.room > goal) {
-      const needed = draft.needs(candidates[tried++] as Piece);
+      const needed = withEarlierParts(candidates[tried++] as Piece, draft);
       if (draft.keep(needed)) for (const piece of needed) worth.spend(piece);
     }
     candidates = rank(candidates.slice(tried));
   }
+}
+
+/** Lists what a piece needs, with the steps or the code that lead up to it. A chain that cannot fit is cut short. */
+function withEarlierParts(piece: Piece, draft: Draft): Piece[] {
+  const needed = draft.needs(piece);
+  let weight = 0;
+  // The list grows while it is read.
+  for (const link of needed) {
+    weight += link.weight;
+    if (link.previous && weight <= 2 * draft.room) draft.needs(link.previous, needed);
+  }
+  return needed;
 }
 
 /** Estimates what a piece costs. It opens a gap, extends what is kept, or closes a gap, so a passage costs least. */
@@ -76,10 +91,11 @@ function shortlistOf(ranked: Piece[], places: number): Piece[] {
   );
 }
 
-/** Whether a piece is worth reading by itself. A label, and a line deep inside code, are kept only for another piece. */
+/** Whether a piece is worth reading by itself. A label, a comment, and a folder's or a struct's first line are kept only for another piece. */
 function saysSomething(piece: Piece, next: Piece | undefined): boolean {
-  const { kind, text, weight, parent, block } = piece;
-  if (kind === "code") return parent === block || parent?.parent === block;
+  const { kind, text, weight } = piece;
+  if (kind === "code")
+    return !COMMENT.test(text) && (next?.parent !== piece || next.kind !== "code" || NAMES_A_CALL.test(text));
   if (kind === "heading") return weight >= SHORTEST_STATEMENT || next?.parent !== piece;
   if (kind === "prose" && LEAD_IN.test(text))
     return next?.parent !== piece || (weight >= SHORTEST_STATEMENT && /[`*]/.test(text));

@@ -1,12 +1,14 @@
 // Cuts a report into the pieces that a digest keeps or leaves out whole, and finds what each one stands under.
+import { parseObject } from "../../system/json.ts";
 import { weightOf } from "../../system/text.ts";
-import { BACK_REFERENCE, RATING, RETRACTION } from "./cues.ts";
+import { type Run, runsOf } from "./code-runs.ts";
+import { BACK_REFERENCE, PROCEDURE, RATING, RETRACTION } from "./cues.ts";
 import { FENCE_LINE, type Fence } from "./fences.ts";
 import { type Line, linesOf } from "./lines.ts";
 import { sentencesOf } from "./sentences.ts";
 
 /**
- * A sentence, or a line that cannot be cut. A `listing` is a whole fenced block. Any other fenced block comes as lines
+ * A sentence, or a line that cannot be cut. A `listing` is a whole fenced block. Any other fenced block comes as runs
  * of `code` between two `frame` pieces, and the head of a table is a `frame` too.
  */
 export interface Piece {
@@ -31,6 +33,8 @@ export interface Piece {
   rating: Piece | undefined;
   /** The sentence that withdraws the finding which this heading opens. */
   retraction: Piece | undefined;
+  /** The step of a procedure, or the run of code, that this one goes on from. */
+  previous: Piece | undefined;
 }
 
 /** Matches what a reader would take for a digest's own words. No piece holds it, so every gap in a digest is true. */
@@ -43,6 +47,7 @@ const BOLD_STATEMENT = /[:：]\**$|^\*\*\D.*\.\*\*$/;
 /** Matches a label such as "Option B", which governs the paragraphs after it too. */
 const ALTERNATIVE = /^\*\*\p{L}+ [A-Z\d]\b/u;
 const LIST_ITEM = /^\s*(?:[-*+•]|\d{1,3}[.)])\s/;
+const STEP = /^[\s*]*(?:\p{L}+ )?(\d{1,2})[.):]\**\s/u;
 const RULE = /^ {0,3}([-*_=])(?: ?\1){2,200}$/;
 const UNDERLINE = /^(?:={3,200}|-{3,200})$/;
 const TABLE_RULE = /^(?=.*\|)(?=.*-)[ \t|:-]+$/;
@@ -68,6 +73,9 @@ const SHORT_LISTING = 200;
 const FOR_READING =
   /^\s*[`~]+(?:[jt]sx?|(?:java|type)script|py|python|go|rust|java|c|cpp|ruby|elixir|css|mermaid)\s|[│├└]/;
 
+/** Matches a fenced block that is meant for a program. */
+export const DATA_BLOCK = /^\s*[`~]+(?:json|ya?ml|xml)\s/;
+
 /** Lists the pieces of a report in order. Where a text can be cut, no piece weighs more than `room`. */
 export function piecesOf(report: string, room: number): Piece[] {
   return new Reader(report, room).read();
@@ -88,6 +96,8 @@ class Reader {
   readonly #pieces: Piece[] = [];
   /** The pieces that later ones can stand under, outermost first. */
   #open: { depth: number; piece: Piece }[] = [];
+  /** The latest step of the procedure under each piece. */
+  readonly #lastSteps = new Map<Piece | undefined, { number: number; piece: Piece }>();
   #next = 0;
 
   constructor(report: string, room: number) {
@@ -100,6 +110,7 @@ class Reader {
   read(): Piece[] {
     for (let line = this.#take(); line; line = this.#take()) {
       if (line.fence) this.#readFence(line, line.fence);
+      else if (this.#readClosingJson(line)) break;
       else if (RULE.test(line.text)) this.#parentAt(BOLD_HEADING);
       else if (!FENCE_LINE.test(line.text) && !this.#readTable(line) && !this.#readHeading(line))
         this.#readProse(line);
@@ -120,26 +131,55 @@ class Reader {
     const opener = this.#addBlock(first, first.text);
     const outer = this.#open;
     this.#open = [{ depth: -1, piece: opener }];
-    for (const { start, text } of body) {
-      if (FENCE_LINE.test(text)) continue;
-      const depth = indentOf(text);
-      const parent = this.#parentAt(depth);
-      const isPlain = text.length <= this.#heaviest && !isImitation(text);
-      const [piece] = isPlain
-        ? [this.#add("code", start, text, parent)]
-        : this.#addSentences("code", start, text, parent);
-      if (piece) this.#hold(depth, piece);
-    }
+    // A block that holds most of the report is the report, and any line of it may be what matters.
+    const isAside = whole.length < this.#report.length / 2 && !isImitation(whole);
+    const runs = isAside
+      ? runsOf(body, this.#report)
+      : body.map((line) => ({ lines: [line], depth: indentOf(line.text), continues: false }));
+    for (const run of runs) this.#readRun(run);
     this.#open = outer;
     opener.closer = this.#add("frame", last.start, last.text, opener);
   }
 
+  #readRun({ lines, depth, continues }: Run): void {
+    const [first, last] = [lines[0] as Line, lines.at(-1) as Line];
+    const text = this.#report.slice(first.start, last.start + last.text.length);
+    const isPlain =
+      text.length <= this.#heaviest &&
+      !isImitation(text) &&
+      !lines.some((line) => FENCE_LINE.test(line.text));
+    if (!isPlain && first !== last) {
+      for (const line of lines)
+        this.#readRun({ lines: [line], depth, continues: continues || line !== first });
+      return;
+    }
+    if (FENCE_LINE.test(text)) return;
+    const [previous, parent] = [this.#pieces.at(-1), this.#parentAt(depth)];
+    const [piece] = isPlain
+      ? [this.#add("code", first.start, text, parent)]
+      : this.#addSentences("code", first.start, text, parent);
+    if (!piece) return;
+    if (continues) piece.previous = previous;
+    this.#hold(depth, piece);
+  }
+
   /** Whether the fenced block that was just read is one piece. The one that ends a report is, as a caller may parse it. */
   #staysWhole(block: string): boolean {
-    if (this.#next < this.#lines.length) return block.length <= SHORT_LISTING && !isImitation(block);
+    const linesLeft = this.#lines.length - this.#next;
+    const isBeforeSignOff = linesLeft === 1 && DATA_BLOCK.test(block) && !isImitation(block);
+    if (linesLeft > 0 && !isBeforeSignOff) return block.length <= SHORT_LISTING && !isImitation(block);
     return (
       block.length <= this.#room && weightOf(block) <= (FOR_READING.test(block) ? this.#room / 2 : this.#room)
     );
+  }
+
+  /** Reads the rest of the report as one piece if it is a JSON object without a fence, which a caller may parse. */
+  #readClosingJson({ start, text }: Line): boolean {
+    if (!text.startsWith("{") || this.#report.length - start > this.#room) return false;
+    const rest = this.#report.slice(start).trimEnd();
+    if (weightOf(rest) > this.#room || !parseObject(rest) || isImitation(rest)) return false;
+    this.#add("listing", start, rest, undefined);
+    return true;
   }
 
   #readTable(first: Line): boolean {
@@ -191,6 +231,7 @@ class Reader {
     const sentences = this.#addSentences("prose", first.start, text, this.#parentAt(depth));
     const [opening, closing] = [sentences[0], sentences.at(-1)];
     if (!opening || !closing) return;
+    this.#linkStep(opening);
     if (opening.heading && opening.parent === opening.heading && RATING.test(opening.text))
       opening.heading.rating ??= opening;
     // A list's item can withdraw only itself, not its heading.
@@ -201,6 +242,16 @@ class Reader {
         if (sentence !== opening && sentence.parent === opening.parent) sentence.parent = opening;
       this.#hold(isNested || BOLD_LINE.test(text) || ALTERNATIVE.test(text) ? depth : PARAGRAPH, opening);
     } else if (LEAD_IN.test(closing.text.slice(-4))) this.#hold(depth, closing);
+  }
+
+  /** Ties a numbered step to the one before it. Other numbered items, such as findings, stand by themselves. */
+  #linkStep(piece: Piece): void {
+    const { text, parent, heading } = piece;
+    const number = Number(STEP.exec(text)?.[1] ?? 0);
+    if (number === 0 || ![parent, heading].some((title) => title && PROCEDURE.test(title.text))) return;
+    const last = this.#lastSteps.get(parent);
+    if (last?.number === number - 1) piece.previous = last.piece;
+    this.#lastSteps.set(parent, { number, piece });
   }
 
   #addSentences(kind: Piece["kind"], start: number, text: string, parent: Piece | undefined): Piece[] {
@@ -250,6 +301,7 @@ class Reader {
       closer: undefined,
       rating: undefined,
       retraction: undefined,
+      previous: undefined,
     };
     this.#pieces.push(piece);
     return piece;

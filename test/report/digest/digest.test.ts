@@ -30,6 +30,8 @@ describe("from the middle of a long report, a digest keeps", () => {
     ["the sentence under a conclusion's heading", "### Conclusion\n\nThe queue is drained twice."],
     ["a verdict in Chinese", "结论：队列被清空了两次。"],
     ["a verdict in Russian", "Вывод: очередь очищается дважды."],
+    ["a verdict without a label", "So the change should not be merged as it stands."],
+    ["a cause in Japanese", "原因はキューの古いロックです。"],
     ["a severe finding", "- CRITICAL: the queue is drained twice."],
     ["a warning", "**Warning:** draining twice silently drops jobs."],
     ["what was not done", "I could not run the suite against Postgres."],
@@ -50,6 +52,21 @@ describe("from the middle of a long report, a digest keeps", () => {
   });
 });
 
+describe("among sentences that each bring a new name, a digest keeps", () => {
+  const named = PADDING.map((line, at) => line.replace("module", `stepNo${at}`));
+
+  test.each([
+    ["a failed result", "Result: FAIL"],
+    ["harm that has no label", "There is an SQL injection in the search box."],
+    ["harm in Russian", "Обнаружена уязвимость в форме поиска."],
+    ["the report's only question", "Which of the two databases is the source of truth?"],
+    ["the report's only question, in Japanese", "古いエンドポイントは残しますか？"],
+    ["an admission", "I had no access to the staging cluster."],
+  ])("%s", (_, text) => {
+    expect(digest(named.toSpliced(120, 0, text).join("\n\n"))).toContain(text);
+  });
+});
+
 describe("a kept line comes with", () => {
   test.each([
     [
@@ -65,6 +82,10 @@ describe("a kept line comes with", () => {
     [
       "the rest of a wrapped sentence",
       "The drain that lives in src/queue/drain.ts is safe to call from\nany thread but the main one.",
+    ],
+    [
+      "the steps before it",
+      "The order is:\n1. Stop the worker.\n2. Wait a while.\n3. Run src/queue/drain.ts.",
     ],
     ["its underlined heading", "Draining\n--------\nThe drain is in src/queue/drain.ts."],
   ])("%s", (_, text) => {
@@ -143,6 +164,26 @@ describe("fenced blocks", () => {
   test("one that closes the report stays whole with fences nested in it", () => {
     const block = `\`\`\`markdown\n${padding(5)}\n\`\`\`sh\nmake\n\`\`\`\n\`\`\``;
     expect(digest(`${around("")}\n${block}`)).toEndWith(block);
+  });
+
+  test.each([
+    ["a line of farewell follows it", `\`\`\`json\n${data}\n\`\`\``, "\nThat is all."],
+    ["it has no fence", data, ""],
+  ])("closing data stays whole though %s", (_, block, after) => {
+    expect(digest(`${around("Verdict: no.")}\n${block}${after}`)).toContain(block);
+  });
+
+  test("a file of a tree comes with its folders and the files beside it", () => {
+    const others = "│   ├── aa\n".repeat(60);
+    const branch =
+      "└── src/\n    └── queue/\n        ├── one\n        ├── drain.ts # calls lock.ts and retry.ts\n        └── two";
+    expect(digest(around(`\`\`\`\napp/\n├── docs/\n${others}${branch}\n\`\`\``))).toContain(branch);
+  });
+
+  test("a field of a struct comes with the fields before it", () => {
+    const opening = "type Job struct {\n  id int\n  name string\n  file string // src/queue/drain.ts";
+    const text = digest(around(`\`\`\`go\n${opening}\n\n${"  more int\n".repeat(60)}}\n\`\`\``));
+    expect(text).toContain(opening);
   });
 
   test("long source code at the end does not crowd out the report", () => {
