@@ -1,5 +1,6 @@
 import type { Chunk } from "../../conversation/chunk.ts";
 import { fileName } from "../../conversation/file-changes.ts";
+import { weightOf } from "../../system/text.ts";
 import type { Ranker, Ranking, RankRequest } from "../ranker.ts";
 import { focused, sentencesOf } from "./focus.ts";
 import { translate } from "./glossary.ts";
@@ -34,6 +35,10 @@ export const SIGNALS = {
   outOfDate: 0.3,
   /** A file that the parent wrote out whole is long, and the subagent can read it from the disk. */
   written: 0.3,
+  /** The assistant only says what it is about to do, which the call after it shows. */
+  announcement: 0.5,
+  /** A chunk's best passages mostly hold its point, so its further ones give way to other chunks. */
+  variety: 0.12,
 };
 
 export type Signals = typeof SIGNALS;
@@ -72,9 +77,10 @@ function rankLocally(whole: RankRequest, signals: Signals): Ranking {
       (matchWithin(chunk, index) + signals.surroundings * beside + relevance) *
       weight *
       (isEnd ? 1 + signals.ends : 1) *
-      (USUAL_PASSAGE_CHARS / (end - start + LABEL_CHARS)) ** signals.brevity
+      (USUAL_PASSAGE_CHARS / (weightOf(text.slice(start, end)) + LABEL_CHARS)) ** signals.brevity
     );
   });
+  markDownRunnersUp(scores, request, signals.variety);
   const shared = sharedWords(words);
   const evidence = [...weights].reduce(
     (sum, [hits, weight]) => sum + (hits.passages.length > 0 && weight > SLIGHT_WEIGHT ? weight : 0),
@@ -85,6 +91,25 @@ function rankLocally(whole: RankRequest, signals: Signals): Ranking {
   const byChance = Math.log10(1 + passages.length / 3);
   const isUnrelated = shared.together <= Math.min(byChance, RELATED_SHARE * words.length);
   return { scores: scaled(scores), ceiling: LITTLE_TOKENS, isUnrelated };
+}
+
+/** How many passages of a chunk keep their whole score. */
+const LEADING_PASSAGES = 2;
+
+/** Lowers the score of each passage by its place among those of its chunk. A file that the task names is wanted whole. */
+function markDownRunnersUp(
+  scores: Float64Array,
+  { task, chunks, passages }: RankRequest,
+  exponent: number,
+): void {
+  for (const [chunk, own] of Map.groupBy(scores.keys(), (index) => chunks[passages[index]?.chunk ?? -1])) {
+    if (chunk && namesFile(task, chunk)) continue;
+    own.sort((a, b) => (scores[b] ?? 0) - (scores[a] ?? 0));
+    own.forEach((index, place) => {
+      if (place >= LEADING_PASSAGES)
+        scores[index] = (scores[index] ?? 0) * (LEADING_PASSAGES / (place + 1)) ** exponent;
+    });
+  }
 }
 
 interface FoundTerms {
@@ -166,6 +191,7 @@ function scoreChunks(
     const weight =
       (1 + (signals.recency * index) / chunks.length) *
       (1 + signals.prose * proseShare(chunk, chunks[index + 1])) *
+      (isAnnouncement(chunk, chunks[index + 1]) ? 1 - signals.announcement : 1) *
       (chunk.toolKind === "write" ? 1 - signals.written : 1) *
       (chunk.changedIn === undefined ? 1 : 1 - signals.outOfDate) *
       (superseded.has(chunk) ? 1 - signals.superseded : 1);
@@ -187,6 +213,14 @@ function carried(values: Float64Array): Float64Array {
 function proseShare({ role, text }: Chunk, next: Chunk | undefined): number {
   if (role !== "assistant") return role === "report" ? REPORT_SHARE : 0;
   return next?.role === "tool" ? Math.min(1, text.length / LEAD_IN_CHARS) : 1;
+}
+
+/** One short sentence on the next step, perhaps after a word of approval. */
+const ANNOUNCEMENT =
+  /^(?:(?:good|great|perfect)[.!,] )?(?:now|next|first|let me|let's|i'll|i will)\b(?! i (?:see|understand|can see))(?:[^\n.!]|\.(?=\S)){0,160}[.!]?$/i;
+
+function isAnnouncement({ role, text }: Chunk, next: Chunk | undefined): boolean {
+  return role === "assistant" && next?.role === "tool" && ANNOUNCEMENT.test(text);
 }
 
 /** Finds other agents' prompts, and files that were seen again later. A look at a few lines does not count. */
@@ -213,7 +247,7 @@ function namesFile(task: string, { path }: Chunk): boolean {
 /** Ways of pointing at the conversation, or at the work in hand, without naming anything in it. */
 const POINTS_BACK = new RegExp(
   [
-    String.raw`\b(?:we|our|us|i|my|user|just|earlier|above|previous|so far|today|this|these|those|session|conversation`,
+    String.raw`\b(?:we|our|us|i|my|user|(?<=\w )just|earlier|above|previous|so far|today|this|these|those|session|conversation`,
     "discussed|agreed|decided|continue|finish|remaining|again|everything|progress|status|findings|hand-?(?:over|off)",
     String.raw`commits?|branch|pr|diff|change(?:s|log)?|tests?|bugs?|fix|review|docs|readme|code|repo)\b`,
     "我们|刚才|刚刚|之前|前面|上面|上述|本次|这次|今天|会话|对话|用户|继续|剩下|目前|当前|进展|交接|代码|测试|修改|改动|项目",
