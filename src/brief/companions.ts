@@ -30,10 +30,11 @@ function isAnswered({ role }: Chunk, ending: string, next: Chunk): boolean {
 
 /** Says that something works, or what the cause is. */
 const CLAIM =
-  /\b(?:pass(?:es|ed|ing)?|fixed|fixes|works|working|resolved|succeed\w*|green|clean|safe|unused|cause[ds]?|because|culprit|the (?:problem|issue|bug) is)\b/i;
-const FAILURE = /\bFAIL(?:ED)?\b|\b[1-9]\d* (?:tests? )?fail|^(?:error|panic|fatal)\b/m;
+  /\b(?:pass(?:es|ed|ing)?|fixed|fixes|works|working|resolved|succeed\w*|green|clean|safe|unused|cause[ds]?|because|due to|comes from|culprit|the (?:problem|issue|bug) is)\b|修正しました|原因|已修复|수정했|원인|исправ|причин/i;
+const FAILURE =
+  /\bFAIL(?:ED)?\b|\b[1-9]\d* (?:tests? )?fail|^(?:error|panic|fatal|not ok|Traceback|[A-Z]\w{0,40}Error:)(?!\w)/m;
 const RETRACTION =
-  /\b(?:i was wrong|(?:that|this|it)(?:'s| is| was) (?:wrong|incorrect|not true)|my mistake|turn(?:s|ed) out|correction:|(?:not|n't) the (?:real |root )?(?:cause|problem|issue)|real (?:cause|problem|issue)|still (?:fail|crash|broken|happen)|(?:did not|didn't) (?:fix|work|help))/i;
+  /\b(?:i was wrong|(?:that|this|it)(?:'s| is| was) (?:wrong|incorrect|not true)|my mistake|turn(?:s|ed) out|correction:|(?:not|n't) the (?:real |root )?(?:cause|problem|issue)|real (?:cause|problem|issue)|still (?:fail|crash|broken|happen)|(?:did|does)(?: not|n't) (?:fix|work|help)|i mis(?:read|took|understood)|scratch that|same (?:error|failure|problem))|直っていません|間違って|还是不行|我错了|여전히|ошиб(?:ся|лась)|не помогло/i;
 const ENDING_CHARS = 600;
 
 function isFailedRun({ toolKind, failed, text }: Chunk): boolean {

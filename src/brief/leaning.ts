@@ -10,13 +10,20 @@ const PAST = String.raw`(?:\w{2,}(?<!ne|proce|spe)ed|did|made|found|saw|hit|ran|
 const POINTS_BACK = new RegExp(
   [
     // "What the user decided". In other sentences the user is often the user of the product.
-    String.raw`\bthe user (?:has |had |just )?(?:asked|said|told|decided|wanted|approved|chose|picked|gave|agreed|rejected|mentioned|described)\b`,
+    String.raw`\bthe user (?:has |had |just )?(?:asked|said|told|decided|wanted|approved|chose|picked|gave|agreed|rejected|mentioned|described|listed|pasted|signed off|settled|insisted|stated|showed|shared)\b`,
     // "The fix we just made". A clause that opens with "We added" goes on to say what.
     String.raw`(?<![.:!?*\n-]\s{0,4}|^|\b(?:if|when|since|because|and|but|so|then|as|can|should|could) )\b(?:we|i)(?:'ve| have| had)?(?: just| already| finally)? ${PAST}\b`,
     String.raw`\b(?:we|i)(?:'ve| have)? just \w+|\bas (?:we|i) ${PAST}\b|\b(?:as|was|were|finally) (?:discussed|agreed|decided)\b`,
     String.raw`\b(?:this|our|the whole|the parent|today's) (?:whole )?(?:conversation|discussion|chat)\b|\b(?:in|of|for|from|during) (?:this|our|today's) (?:whole )?session\b`,
     String.raw`\b(?:from|\w+ed|saw|ran|hit|found) earlier\b|(?:^|[.\n] ?)earlier\b|\bthe earlier \w+|\ba (?:moment|minute|while) ago\b`,
-    "刚才|刚刚|我们之前|本次对话|这次会话|之前(?:讨论|说|提到)|さっき|先ほど|この会話|これまでに|방금|아까|이번 대화|только что|мы (?:обсуждали|решили|договорились)",
+    String.raw`\bwe(?:'ve been| have been| were) \w+ing\b|\b(?:was|were|been) just ${PAST}\b|\b(?:made|done|found|learned|tried|work|changes) so far\b`,
+    // "The bug identified above". What is listed, shown or described above is mostly in the task itself.
+    String.raw`\b(?:identified|discussed|agreed|diagnosed|found|proposed) (?:above|before|previously)\b|\b(?:stated|mentioned|described) previously\b`,
+    String.raw`\bpreviously (?:identified|discussed|agreed|mentioned|proposed)\b|\b(?:from|as) before[.,;]|\bthe (?:aforementioned|agreed)\b`,
+    String.raw`\b(?:my|our) (?:(?:earlier|previous|last) \w+|proposal|decision|diagnosis)\b|\bfrom the (?:last|previous) (?:\w+ )?(?:run|attempt|turn)\b|\b(?:see|from|in) the conversation(?: above| so far| for|[.,;])`,
+    String.raw`\b(?:vorhin|besprochen\w*|acabamos de|discutimos|hablamos|acordamos|combinamos|(?:venons|vient) de|avons (?:parl|discut|décid|trouv)\w*|comme convenu|tout à l'heure)`,
+    "刚才|刚刚|我们之前|本次对话|这次会话|(?:之前|前面)(?:讨论|说|提到)|さっき|先ほど|先程|話し合った|この会話|これまでに|방금|아까|앞서|논의한|이번 대화",
+    "только что|мы (?:уже |ранее )?(?:обсу|решили|договорились|нашли|сделали|выбрали|исправили)",
   ].join("|"),
   "i",
 );
@@ -46,7 +53,7 @@ const OPENING_CHARS = 150;
 export function leansOnConversation(whole: string): boolean {
   const task = whole.trim();
   const prose = task.replace(CODE_BLOCK, " ");
-  if (POINTS_BACK.test(prose)) return true;
+  if (POINTS_BACK.test(prose.replaceAll("’", "'"))) return true;
   if (countTokens(task) <= TERSE_TOKENS) return !SPELLED_OUT.test(task) && !COMMAND.test(task);
   const bringsCode = prose !== task || COMMAND.test(task);
   return (

@@ -3,8 +3,12 @@ import { weightOf } from "../system/text.ts";
 
 const ASSENT = `yes yeah yep yup no nope ok okay sure fine good great nice perfect cool right correct thanks thank you
   please pls do it that this go ahead on for continue proceed carry keep going sounds looks lgtm done try again retry
-  let lets s option both all the first second one and now next agreed да нет ок давай спасибо хорошо продолжай
-  好 好的 是 是的 对 可以 继续 谢谢 はい いいえ うん お願い お願いします 続けて ありがとう 네 예 응 좋아 계속 진행해 고마워`;
+  let lets s option both all the first second one and now next agreed approved alright hmm thx works to me with
+  ja nein bitte mach das weiter danke sí si vale dale adelante gracias oui non vas merci sim pode
+  да нет ок давай делай спасибо хорошо продолжай`;
+/** Assent in the languages that put no spaces between words. A message may join several of these. */
+const JOINED_ASSENT =
+  /^(?:[好的是对吧行嗯]|可以|继续|谢谢|はい|いいえ|うん|それで|お願い|します|続けて|進めて|ください|ありがとう|了解|です|[네예응ㅇ요]|좋아|계속|진행|해줘?|고마워){1,8}$/;
 const ASSENT_WORDS: ReadonlySet<string> = new Set(ASSENT.split(/\s+/));
 const SHORT_WEIGHT = 160;
 
@@ -12,7 +16,9 @@ const SHORT_WEIGHT = 160;
 export function isFiller(text: string): boolean {
   if (text.length > SHORT_WEIGHT) return false;
   const words = text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
-  return words.every((word) => /^(?:[a-z]|\d\d?)$/.test(word) || ASSENT_WORDS.has(word));
+  return words.every(
+    (word) => /^(?:[a-z]|\d\d?)$/.test(word) || ASSENT_WORDS.has(word) || JOINED_ASSENT.test(word),
+  );
 }
 
 const ERRAND =

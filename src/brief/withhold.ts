@@ -1,5 +1,6 @@
 // What a subagent must not be sent, however well it matches its task.
 import { type Chunk, isRequest } from "../conversation/chunk.ts";
+import { ordersChange } from "../conversation/file-changes.ts";
 import { passageText } from "../conversation/passages.ts";
 import type { RankRequest } from "../rank/ranker.ts";
 import type { Allowance } from "./markers.ts";
@@ -30,23 +31,35 @@ export function findWithheld({ task, chunks, passages }: RankRequest, style: All
     if (chunk.toolKind === "agent" && passage.chunk >= siblingsFrom) return false;
     if (forbidden.length === 0 || isRequest(chunk)) return true;
     const origin = chunk.path ?? (chunk.role === "tool" ? chunk.text.split("\n", 1)[0] : "");
-    return !isForbidden(`${origin}\n${passageText(chunks, passage)}`);
+    // A command names the folder that it enters without a slash.
+    return !isForbidden(
+      `${origin?.replace(/\b(?:cd|ls) [\w./-]{1,200}/g, "$&/")}\n${passageText(chunks, passage)}`,
+    );
   };
   return { isAllowed, isForbidden };
 }
 
-const CLAUSE = String.raw`((?:[^.;\n]|\.(?=\S)){1,300})`;
+/** The rest of a sentence, or the list that it introduces. */
+const CLAUSE = String.raw`((?:[^.;。\n]|\.(?=\S)|(?<=:)\n|\n(?=[ \t]{0,8}[-*] \S{1,200}(?:\n|$))){1,300})`;
+const NOT = `(?:(?:do|must|should|may|can)(?: ?not|n?['’]?t)|never|avoid|no|refrain from|(?:not (?:allowed|permitted)|forbidden) to)`;
+const LOOK = `(?:(?:read|open|look|access|consult|inspect|search|grep|view|peek|brows|explor|examin)(?:e|ing)?|go into|rely on)`;
+/** A path that is the verb's own object. "Ignore whitespace in a.ts" forbids nothing. */
+const OBJECT = String.raw`(?! (?!(?:any|every)thing|files?\b|the (?:files|contents))(?:[a-z]+ ){1,3}(?:in|of|for|to|from|on|when) )${CLAUSE}`;
 const FORBIDDING = [
-  String.raw`\b(?:do not|don'?t|never|must not|should not|avoid|without)\s+(?:\w+(?:,| or) ){0,3}(?:read|open|look|access|consult|inspect|search|view|peek|us(?:e|ing))\w*\b${CLAUSE}`,
-  String.raw`\b(?:ignore|exclude|(?:stay|keep) (?:out of|away from))\b${CLAUSE}`,
-  String.raw`(\S{1,200}) (?:is|are) (?:off[- ]limits|out of bounds)`,
-  `(?:不要(?:读|看|打开)|не (?:читай|открывай))${CLAUSE}`,
-  String.raw`(\S{1,200}) ?(?:は|を|[은는을를]) ?(?:読まない|見ない|읽지)`,
+  String.raw`\b${NOT}(?:, [\w ]{1,30},)?\s+(?:\w+(?:,| or) ){0,3}(?:or )?${LOOK}\b${CLAUSE}`,
+  // After another negation, "without reading" demands the reading.
+  String.raw`\bwithout(?<!\b${NOT} [^.\n]{0,100}) ${LOOK}\b${CLAUSE}`,
+  String.raw`\b(?:(?:${NOT}|without) us(?:e|ing)|ignore|exclude|skip|(?:every|any)(?:where|thing) except)\b${OBJECT}`,
+  String.raw`\b(?:(?:stay|keep) (?:out of|away from)\b|(?:forbidden|off[- ]limits)(?: paths| files)?:)${CLAUSE}`,
+  String.raw`(?<!\S)(\S{1,200}(?: folder| directory)?) (?:(?:is|are) (?:off[- ]limits|out of bounds|forbidden)|${NOT} be (?:read|opened|consulted))`,
+  `(?:(?:不要|禁止|不得|别)(?:读|看|查看|打开|访问)|не (?:читай|открывай|смотри|заглядывай)|(?:lies|öffne) nicht|no (?:leas|abras)|ne lis(?:ez)? pas)${CLAUSE}`,
+  `([!-~]{1,200}) ?(?:配下|以下|フォルダ|ディレクトリ|폴더)?(?:は|を|[은는을를]) ?(?:読まない|見ない|開かない|参照しない|읽지|보지)`,
 ].map((source) => new RegExp(source, "gi"));
 /** Where a sentence turns from what is forbidden to what is wanted. */
 const TURN =
   /\b(?:but|instead|except|only|unless|just|rather)\b|, (?:and )?(?:read|use|look|focus|review|check)\b|\band (?:read|focus|review|check)\b| [-–—] /i;
-const PATH = /[\w@.*-]*\/[\w@./*-]*|[\w@*-]*\.[a-z][\w.-]*|[\w-]+(?=`? (?:folder|directory))/gi;
+const PATH =
+  /[\w@.*-]*\/[\w@./*-]*|[\w@*-]*\.[a-z][\w.-]*|\b(?!the )[\w-]+(?=`? (?:folder|directory))|(?<=(?:folder|directory) `)[\w-]+(?=`)/gi;
 
 /** Returns a pattern for each path that the task tells its agent not to read. A path not to be changed may still be read. */
 function forbiddenPaths(task: string): RegExp[] {
@@ -67,15 +80,29 @@ function forbiddenPaths(task: string): RegExp[] {
 }
 
 const INDEPENDENT =
-  /\bindependent(?:ly)? (?:\w+ )?(?:review|check|verif|audit|assess|confirm)|second opinion|fresh (?:eyes|look|pair)|独立(?:审查|检查)|независим/i;
-const REVIEW =
-  /(?:^[\s#*\d.-]{0,12}|[.:] |\bplease |\bis to )(?:re-?)?(?:review|audit|critique|double-check|verify|validate)\b(?! (?:findings|comments|feedback))|\b(?:do|perform|conduct|give) an? [\w -]{0,30}(?:review|audit)\b|\byou are (?:an? |the )?[\w -]{0,30}(?:reviewer|reviewing|auditor)|レビューして|审查|(?:리뷰|검토)해|проведи ревью/im;
+  /\bindependent(?:ly)? (?:\w+ )?(?:review|check|verif|audit|assess|confirm|evaluat|judg)|second (?:opinion|look|pair)|fresh (?:eyes|look|pair)|独立(?:审查|检查)|независим/i;
+const REVIEW = new RegExp(
+  [
+    String.raw`(?:^[\s#*\d.-]{0,12}|[.:] |\b(?:please|you|is to|you to) )(?:re-?)?(?:review|audit|critique|(?:double|sanity)[- ]check|look over|assess whether)\b(?! (?:findings|comments|feedback))`,
+    String.raw`^[\s#*]{0,12}(?:code|security|design|peer) (?:review|audit)\b`,
+    String.raw`\b(?:do|perform|conduct|give|need|want) an? [\w -]{0,30}(?:review|audit)\b|\b(?:you are|you're|act as) [\w -]{0,34}(?:reviewer|reviewing|auditor)`,
+    String.raw`\bcheck [^.\n]{0,80}\bfor (?:bugs|mistakes|correctness|regressions)|\bcritical look\b|^(?:überprüfe|revisa|relis) `,
+    "レビュー(?:して|を)|审查|评审|(?:리뷰|검토)해|(?:проведи|сделай) ревью|^проверь ",
+  ].join("|"),
+  "im",
+);
+const VERIFY = /(?:^[\s#*\d.-]{0,12}|[.:] |\bplease |\bis to )(?:re-?)?(?:verify|validate)\b/im;
 const ABOUT_FINDINGS =
   /\b(?:review(?:er)?(?:'?s)?'? (?:findings?|comments?|feedback|found|flagged|raised)|(?:findings?|comments?|issues?) (?:from|of|in) the [\w -]{0,20}review)/i;
 
 /** Whether a task asks for a judgement of its own. One that is about an earlier review's findings needs them. */
 function asksForReview(task: string): boolean {
-  return INDEPENDENT.test(task) || (REVIEW.test(task) && !ABOUT_FINDINGS.test(task));
+  return INDEPENDENT.test(task) || (ordersReview(task) && !ABOUT_FINDINGS.test(task));
+}
+
+/** Whether a task orders a review. In a task that orders a change, "verify" is only a step of that work. */
+function ordersReview(task: string): boolean {
+  return REVIEW.test(task) || (VERIFY.test(task) && !ordersChange(task));
 }
 
 const VERDICT =
@@ -93,7 +120,7 @@ function findVerdicts(chunks: readonly Chunk[]): Set<Chunk> {
     const { role, toolKind, text } = chunk;
     const before = chunks[index - 1];
     if (isRequest(chunk)) awaitsReview = false;
-    if (toolKind === "agent" && REVIEW.test(text.slice(0, OPENING_CHARS))) {
+    if (toolKind === "agent" && ordersReview(text.slice(0, OPENING_CHARS))) {
       awaitsReview = true;
       verdicts.add(chunk);
     }

@@ -31,6 +31,8 @@ export interface Chunk {
   failed?: boolean;
   /** The id of a later chunk that changed the file which this one shows. */
   changedIn?: number;
+  /** The id of a later command, such as a pull, that may have changed that file without naming it. */
+  mayBeChangedIn?: number;
   text: string;
 }
 
@@ -73,5 +75,6 @@ export function label(chunk: Chunk, opensWithCut: boolean): string {
   const about = chunk.path?.slice(-LABEL_PATH_CHARS) ?? (opensWithCut ? chunk.subject : undefined);
   const words = [`#${chunk.id}`, chunk.role, chunk.tool, chunk.failed && "(failed)", about].filter(Boolean);
   if (chunk.changedIn !== undefined) words.push(`(out of date: changed in #${chunk.changedIn})`);
+  if (chunk.mayBeChangedIn !== undefined) words.push(`(may be out of date: see #${chunk.mayBeChangedIn})`);
   return `[${words.join(" ").replace(/\s+/g, " ").toWellFormed()}]`;
 }

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "bun:test";
 import { leansOnConversation } from "../../src/brief/leaning.ts";
+import { createLocalRanker } from "../../src/rank/local/local-ranker.ts";
 import { briefOf, noise, noisySteps, ran } from "./scene.ts";
 
 const read = (file_path, result) => ({ tool: "Read", input: { file_path }, result });
@@ -27,6 +28,19 @@ test.each([
     true,
   ],
   ["points back in Japanese", `${standingAlone("src/a.ts")}\nさっきの修正も確認して。`, true],
+  ...[
+    "Cover the bug identified above.",
+    "Use the same approach as before.",
+    "Cover the stall we’ve been debugging.",
+    "Implement option B from my proposal.",
+    "Teste den Fehler von vorhin.",
+    "Покрой ошибку, которую мы нашли.",
+  ].map((words): [string, string, boolean] => [
+    `adds "${words}"`,
+    `${standingAlone("src/a.ts")}\n${words}`,
+    true,
+  ]),
+  ["points at its own list", `${standingAlone("src/a.ts")}\nCheck the points listed above.`, false],
   ["is long but names nothing", `Write the runbook for the outage.\n\n${CONDUCT}\n${CONDUCT}`, true],
   ["lists its steps", standingAlone("src/a.ts"), false],
   ["gives the command to run", "Run this exact command: sed -i 's/a/b/' x.txt", false],
@@ -55,15 +69,17 @@ describe("a task that stands alone", () => {
     expect(tokens).toBeLessThan(250);
   });
 
-  test.each(["Say hello", "Fetch current weather in Lisbon", standingAlone("lib/unseen.rs")])(
-    "gets only the archive's path: %p",
-    async (task) => {
-      const { text, keptIds, tokens } = await briefOf(noisySteps("a"), task);
-      expect(text).toMatch(/'\^#\d+ '.*archive\.txt/);
-      expect(keptIds).toEqual([]);
-      expect(tokens).toBeLessThan(80);
-    },
-  );
+  test.each([
+    "Say hello",
+    "Just reply with OK.",
+    "Fetch current weather in Lisbon",
+    standingAlone("lib/unseen.rs"),
+  ])("gets only the archive's path: %p", async (task) => {
+    const { text, keptIds, tokens } = await briefOf(noisySteps("a"), task);
+    expect(text).toMatch(/'\^#\d+ '.*archive\.txt/);
+    expect(keptIds).toEqual([]);
+    expect(tokens).toBeLessThan(80);
+  });
 
   test("gets the files of a folder that it names, and the names of others that share its words", async () => {
     const steps = [
@@ -116,6 +132,28 @@ describe("a task that leans on its conversation", () => {
     );
   });
 
+  const scoresOf = async (steps) => {
+    const task = "Document the connection pool.";
+    const { chunks, passages } = (await briefOf(steps, task)).source;
+    return (await createLocalRanker()({ task, chunks, passages })).scores;
+  };
+
+  test("ranks the further passages of one long output below equal ones before them", async () => {
+    const scores = await scoresOf([ran("cat log", `connection pool ${"x".repeat(400)}\n\n`.repeat(30))]);
+    expect(scores[20]).toBeLessThan(0.9 * scores[3]!);
+  });
+
+  test("ranks a bare announcement of a step below a statement", async () => {
+    const call = ran("ls", "a");
+    const scores = await scoresOf([
+      { assistant: "Nothing closes the connection pool." },
+      call,
+      { assistant: "Now let me open the connection pool." },
+      call,
+    ]);
+    expect(scores[2]).toBeLessThan(scores[0]!);
+  });
+
   test("is not ranked by the words of a report budget", async () => {
     const steps = buried(fact, ...noisySteps("between", 9), { assistant: "The report budget is 3000." });
     const task = "Document the connection pool.";
@@ -135,6 +173,13 @@ describe("nothing misleads:", () => {
     expect(text).toContain("Shall I shrink the pool?\n\n[#4 user]\nyes");
     expect(text).not.toContain("[#1 user]");
   });
+
+  test.each(["sounds good to me", "ja, mach das", "はい、進めてください", "好的，继续吧"])(
+    "%p is filler",
+    async (user) => {
+      expect(await textOf([ran("ls", "pool"), { user }], "Document our pool.")).not.toContain(user);
+    },
+  );
 
   test("the parent's errands are left out, and the user's other words say whom they address", async () => {
     const steps = [
@@ -158,11 +203,35 @@ describe("nothing misleads:", () => {
 
   test.each([
     ["a command", ran("sed -i s/4/9/ pool.ini", "")],
+    ["a command with other flags first", ran("sed -E -i s/4/9/ pool.ini", "")],
+    ["a copy", ran("cp /tmp/new.ini pool.ini", "")],
+    ["a script", ran("python3 - <<E\nopen('pool.ini', 'w').write('9')\nE", "")],
     ["a redirection", ran("echo 9 > /app/pool.ini", "")],
     ["another agent", agent("Update pool.ini to 9.", "Done.")],
   ])("a file that %s changed later is marked", async (_, change) => {
     const steps = [read("/app/pool.ini", "limit = 4"), ran("grep limit pool.ini", "4"), change];
     expect(await textOf(steps, standingAlone("pool.ini"))).toContain("(out of date: changed in #3)");
+  });
+
+  test.each(["git pull", "git checkout topic", "git reset --hard HEAD~1", "sed -i s/4/9/ *.ini"])(
+    "a file may be out of date after %p",
+    async (command) => {
+      const steps = [read("/app/pool.ini", "limit = 4"), ran(command, "")];
+      expect(await textOf(steps, standingAlone("pool.ini"))).toContain("(may be out of date: see #2)");
+    },
+  );
+
+  test.each(["git checkout -b topic", "git stash list", "cp pool.ini /tmp/old", "rm a.log && wc pool.ini"])(
+    "a file is still current after %p",
+    async (command) => {
+      const steps = [read("/app/pool.ini", "limit = 4"), ran(command, "")];
+      expect(await textOf(steps, standingAlone("pool.ini"))).toContain("pool.ini]\nlimit = 4");
+    },
+  );
+
+  test("a file that a command printed is marked once it is edited", async () => {
+    const steps = [ran("cat pool.ini", "limit = 4"), edit("/app/pool.ini", "4", "9")];
+    expect(await textOf(steps, "Document our pool limit.")).toContain("Bash (out of date: changed in #2)");
   });
 
   test.each([
@@ -176,6 +245,7 @@ describe("nothing misleads:", () => {
       [],
       [...noisySteps("x", 9), ran("./smoke", "FAIL in drainQueue: DISPROOF")],
     ],
+    ["a traceback", [], [...noisySteps("x", 2), ran("pytest", "KeyError: DISPROOF")]],
     ["a retraction", [], [...noisySteps("x", 2), { assistant: "That was wrong: DISPROOF." }]],
   ])("a claim comes with %s that speaks against it", async (_, before, after) => {
     const steps = buried(
@@ -208,25 +278,51 @@ describe("nothing misleads:", () => {
     expect(await textOf(steps, "Address the review findings on our pool.")).toContain("VERDICT");
   });
 
-  test.each(["Do not read private/.", "Stay out of the private folder.", "`private/**` is off limits."])(
-    "nothing comes from a path after %p",
-    async (order) => {
-      const steps = [
-        read("/app/private/pool.md", "pool HIDDEN"),
-        ran("cat private/pool.md", "pool HIDDEN"),
-        ran("grep -r pool .", "./private/pool.md: pool HIDDEN"),
-        read("/app/pool.md", "pool OPEN"),
-      ];
-      const text = await textOf(steps, `Document our pool. ${order}`);
-      expect(text).toContain("OPEN");
-      expect(text).not.toContain("HIDDEN");
-    },
-  );
+  test.each([
+    ["Can you review our pool?", false],
+    ["Take a second look at our pool.", false],
+    ["Check our pool for bugs.", false],
+    ["Act as a skeptical reviewer of our pool.", false],
+    ["Verify that our pool is sound.", false],
+    ["Write the changelog for our pool. Verify its links.", true],
+  ])("%p gets an earlier verdict: %p", async (task, getsIt) => {
+    const steps = [ran("ls", "pool"), agent("Review the pool.", "The pool is sound. VERDICT")];
+    expect((await textOf(steps, task)).includes("VERDICT")).toBe(getsIt);
+  });
 
-  test("a path that is only not to be changed is still sent", async () => {
-    expect(
-      await textOf([read("/app/lib/pool.md", "pool OPEN")], "Document our pool. Do not modify lib/."),
-    ).toContain("OPEN");
+  test.each([
+    "Do not read private/.",
+    "Stay out of the private folder.",
+    "`private/**` is off limits.",
+    "You may not open private/.",
+    "Don’t look in private/.",
+    "Do NOT, under any circumstances, read private/.",
+    "Skip the private/ directory.",
+    "private/ must not be read.",
+    "As we agreed, do not read these:\n- keys/\n- private/",
+    "private/ 配下は参照しないでください。",
+  ])("nothing comes from a path after %p", async (order) => {
+    const steps = [
+      read("/app/private/pool.md", "pool HIDDEN"),
+      ran("cat private/pool.md", "pool HIDDEN"),
+      ran("cd private && cat pool.md", "pool HIDDEN"),
+      ran("grep -r pool .", "./private/pool.md: pool HIDDEN"),
+      read("/app/pool.md", "pool OPEN"),
+    ];
+    const text = await textOf(steps, `Document our pool. ${order}`);
+    expect(text).toContain("OPEN");
+    expect(text).not.toContain("HIDDEN");
+  });
+
+  test.each([
+    "Do not modify lib/.",
+    "Ignore whitespace in lib/.",
+    "Do not use mocks in lib/.",
+    "Do not start without reading lib/.",
+  ])("a path is still sent after %p", async (order) => {
+    expect(await textOf([read("/app/lib/pool.md", "pool OPEN")], `Document our pool. ${order}`)).toContain(
+      "OPEN",
+    );
   });
 
   test("a cut says which chunk it is in and how many lines it hides", async () => {
