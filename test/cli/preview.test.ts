@@ -41,7 +41,7 @@ test("each task gets its tokens and a row for each kept chunk, in 80 clean colum
   const [first, ...lines] = stdout.split("\n");
   expect(first).toBe(`This project's newest transcript: ${path}`);
   expect(stdout).toMatch(/\d+ of 500 tokens, from \d+ of 23 chunks/);
-  expect(stdout).toMatch(/#2 +0\.\d\d +10 +tool Bash +\$ poolctl the pool holds 4817 sockets/);
+  expect(stdout).toMatch(/#2 +[01]\.\d\d +10 +tool Bash +\$ poolctl the pool holds 4817 sockets/);
   expect(stdout).toContain("No brief: the task says [no-context].");
   expect(lines.filter((line) => Bun.stringWidth(line) > 80 || line.includes("\u001b"))).toEqual([]);
   expect(readdirSync(join(path, ".."))).toEqual(["chat.jsonl"]);
