@@ -132,26 +132,12 @@ describe("a task that leans on its conversation", () => {
     );
   });
 
-  const scoresOf = async (steps) => {
-    const task = "Document the connection pool.";
-    const { chunks, passages } = (await briefOf(steps, task)).source;
-    return (await createLocalRanker()({ task, chunks, passages })).scores;
-  };
-
   test("ranks the further passages of one long output below equal ones before them", async () => {
-    const scores = await scoresOf([ran("cat log", `connection pool ${"x".repeat(400)}\n\n`.repeat(30))]);
+    const task = "Document the connection pool.";
+    const log = ran("cat log", `connection pool ${"x".repeat(400)}\n\n`.repeat(30));
+    const { chunks, passages } = (await briefOf([log], task)).source;
+    const { scores } = await createLocalRanker()({ task, chunks, passages });
     expect(scores[20]).toBeLessThan(0.9 * scores[3]!);
-  });
-
-  test("ranks a bare announcement of a step below a statement", async () => {
-    const call = ran("ls", "a");
-    const scores = await scoresOf([
-      { assistant: "Nothing closes the connection pool." },
-      call,
-      { assistant: "Now let me open the connection pool." },
-      call,
-    ]);
-    expect(scores[2]).toBeLessThan(scores[0]!);
   });
 
   test("is not ranked by the words of a report budget", async () => {

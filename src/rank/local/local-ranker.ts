@@ -35,8 +35,6 @@ export const SIGNALS = {
   outOfDate: 0.3,
   /** A file that the parent wrote out whole is long, and the subagent can read it from the disk. */
   written: 0.3,
-  /** The assistant only says what it is about to do, which the call after it shows. */
-  announcement: 0.5,
   /** A chunk's best passages mostly hold its point, so its further ones give way to other chunks. */
   variety: 0.12,
 };
@@ -191,7 +189,6 @@ function scoreChunks(
     const weight =
       (1 + (signals.recency * index) / chunks.length) *
       (1 + signals.prose * proseShare(chunk, chunks[index + 1])) *
-      (isAnnouncement(chunk, chunks[index + 1]) ? 1 - signals.announcement : 1) *
       (chunk.toolKind === "write" ? 1 - signals.written : 1) *
       (chunk.changedIn === undefined ? 1 : 1 - signals.outOfDate) *
       (superseded.has(chunk) ? 1 - signals.superseded : 1);
@@ -213,14 +210,6 @@ function carried(values: Float64Array): Float64Array {
 function proseShare({ role, text }: Chunk, next: Chunk | undefined): number {
   if (role !== "assistant") return role === "report" ? REPORT_SHARE : 0;
   return next?.role === "tool" ? Math.min(1, text.length / LEAD_IN_CHARS) : 1;
-}
-
-/** One short sentence on the next step, perhaps after a word of approval. */
-const ANNOUNCEMENT =
-  /^(?:(?:good|great|perfect)[.!,] )?(?:now|next|first|let me|let's|i'll|i will)\b(?! i (?:see|understand|can see))(?:[^\n.!]|\.(?=\S)){0,160}[.!]?$/i;
-
-function isAnnouncement({ role, text }: Chunk, next: Chunk | undefined): boolean {
-  return role === "assistant" && next?.role === "tool" && ANNOUNCEMENT.test(text);
 }
 
 /** Finds other agents' prompts, and files that were seen again later. A look at a few lines does not count. */
