@@ -9,6 +9,8 @@ export interface HookEntry {
   event: string;
   /** A pattern for the tools whose calls the hook gets. */
   matcher?: string;
+  /** The pattern that an earlier release wrote. An entry with it still works, and is only out of date. */
+  formerMatcher?: string;
   /** A permission rule that spares the hook every other call of the tool. */
   if?: string;
   /** In seconds. */
@@ -78,7 +80,8 @@ export function ownHooks(settings: JsonObject): RegisteredHook[] {
 /** Whether one of subrief's hooks gets the calls that `entry` is for. */
 export function serves(hook: RegisteredHook, entry: HookEntry): boolean {
   const named = /hook +--event[ =](\w+)/.exec(hook.command)?.[1];
-  const isSameCalls = hook.matcher === entry.matcher && hook.fields.if === entry.if;
+  const matchers = [entry.matcher, entry.formerMatcher ?? entry.matcher];
+  const isSameCalls = matchers.includes(hook.matcher) && hook.fields.if === entry.if;
   return hook.event === entry.event && named === entry.event && isSameCalls && hook.fields.async !== true;
 }
 
@@ -87,6 +90,7 @@ export function isCurrent(hook: RegisteredHook, entry: HookEntry, launcher: Laun
   const isSameCommand = hook.command === entry.command(launcher);
   return (
     serves(hook, entry) &&
+    hook.matcher === entry.matcher &&
     isSameCommand &&
     hook.fields.timeout === entry.timeout &&
     hook.fields.type === "command"

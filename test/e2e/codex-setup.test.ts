@@ -129,7 +129,26 @@ test.each([v1, v2])(
     const [path] = savedReports(sandbox);
     expect(api.seen("port", "tool")).toContain("port = 8431");
     expect(readFileSync(path, "utf8")).toBe(longReport("port"));
-    expect(api.seen("root", "developer")).toContain(`newest folder under ${join(path, "../..")}`);
+    expect(api.seen("root", "developer")).toContain(path);
+    expect(api.seen("root", "developer")).not.toContain("newest folder");
+  },
+);
+
+test.each([v1, v2])(
+  "hooks that Codex imported from 0.1.0 tell the parent in advance where to look under $name",
+  async (version) => {
+    using sandbox = new CodexSandbox();
+    await importFromClaude(sandbox);
+    const hooks = join(sandbox.config, "hooks.json");
+    sandbox.write(hooks, sandbox.read(hooks).replace(/\|collaboration[^)]+/, ""));
+    const scene = new Scene(sandbox, version);
+    const api = await scene.play({
+      root: [version.spawn("port"), ...scene.waitUntil("port", "It broke")],
+      port: [longReport("port"), API_ERROR],
+    });
+    const [path] = savedReports(sandbox);
+    const place = version === v1 ? path : `newest folder under ${join(path, "../..")}`;
+    expect(api.seen("root", "developer")).toContain(place);
     expect((await scene.play({}, "resume", api.ids.root)).seen("root", "developer")).toContain(path);
   },
 );

@@ -1,23 +1,31 @@
 // What each of Codex's hook events means, as a neutral event.
 
 import { join, resolve } from "node:path";
-import type { FileRead, HookEvent, Listening, Reporting, Starting } from "../../delegation/events.ts";
+import type {
+  FileRead,
+  HookEvent,
+  Launched,
+  Listening,
+  Reporting,
+  Starting,
+} from "../../delegation/events.ts";
 import { readSmallFile } from "../../system/files.ts";
-import { asObject, asString } from "../../system/json.ts";
+import { asObject, asString, parseObject } from "../../system/json.ts";
 import { asName } from "../payload-fields.ts";
 import type { Payload } from "./payload.ts";
 import { findHeader } from "./rollout/files.ts";
 import { delegationOf, findSubagent, taskNameOf } from "./subagent.ts";
-import { HOOKS_FILE } from "./workspace.ts";
+import { DEFAULT_AGENT_TYPE, HOOKS_FILE } from "./workspace.ts";
 
 /** Reads a payload's event. `isAdopted` says that it came through hooks that were written for Claude Code. */
 export async function readEvent(payload: Payload, isAdopted: boolean): Promise<HookEvent | undefined> {
   const { eventName, agentId, fields } = payload;
   if (eventName === "SessionStart") return fields.source === "compact" ? { kind: "compacted" } : undefined;
-  if (eventName === "PostToolUse") return { ...listening(payload), read: reportRead(payload) };
   if (eventName === "SubagentStop") return agentId === undefined ? undefined : reporting(payload, agentId);
-  // Those hooks are not called after a wait, so they reach a parent only at its next prompt.
-  const hearsLate = isAdopted && !hasOwnHooks(payload);
+  // Those of 0.1.0 are not called after a wait, so they reach a parent only after a spawn of v1 and at its next prompt.
+  const hearsLate = isAdopted && !hasHookAfterWait(payload);
+  if (eventName === "PostToolUse")
+    return (hearsLate && launched(payload)) || { ...listening(payload), read: reportRead(payload) };
   if (agentId !== undefined) return starting(payload, agentId, hearsLate);
   return eventName === "UserPromptSubmit" ? { ...listening(payload), hearsLate } : undefined;
 }
@@ -27,10 +35,23 @@ function listening(payload: Payload): Listening {
   return { kind: "listening", agentId: agentId ?? session.id, nameOf: (id) => taskNameOf(payload, id) };
 }
 
-/** Whether `install --host codex` has registered its hooks for this person or this project. */
-function hasOwnHooks({ codexHome, session }: Payload): boolean {
+/** Reads the result of a spawn of v1, which names its subagent, so that the parent can be told the path in advance. */
+function launched({ agentId, fields, session }: Payload): Launched | undefined {
+  if (fields.tool_name !== "spawn_agent") return undefined;
+  const id = asName(parseObject(asString(fields.tool_response) ?? "")?.agent_id);
+  if (id === undefined) return undefined;
+  const type = asName(asObject(fields.tool_input)?.agent_type) ?? DEFAULT_AGENT_TYPE;
+  const callerId = agentId ?? session.id;
+  return { kind: "launched", agent: { id, type }, callId: undefined, callerId, inBackground: true };
+}
+
+/** Marks the entries of `install --host codex`, and the matcher that an import takes from Claude Code's since 0.2.0. */
+const HOOK_AFTER_WAIT = /--host codex|SendMessage\|collaboration/;
+
+/** Whether this person or this project has a hook of subrief's that Codex calls when a wait ends. */
+function hasHookAfterWait({ codexHome, session }: Payload): boolean {
   const folders = [codexHome, ...(session.cwd ? [join(session.cwd, ".codex")] : [])];
-  return folders.some((folder) => readSmallFile(join(folder, HOOKS_FILE))?.includes("--host codex"));
+  return folders.some((folder) => HOOK_AFTER_WAIT.test(readSmallFile(join(folder, HOOKS_FILE)) ?? ""));
 }
 
 const REPORT_PATH = /[^\s"']{0,1000}full-report(?:-\d+)?\.md/;

@@ -18,7 +18,7 @@ test.concurrent("ten installs at once leave one valid registration", async () =>
   await Promise.all(Array.from({ length: 10 }, () => box.ok("install --global --project --yes")));
   for (const scope of ["global", "project"])
     expect(box.hooks(box.settings[scope])).toMatchObject(
-      HOOK_TABLE.map(({ command: _, isOptional: __, ...entry }) => entry),
+      HOOK_TABLE.map(({ command: _, isOptional: __, formerMatcher: ___, ...entry }) => entry),
     );
   expect(readdirSync(box.config).sort()).toEqual(["settings.json", "skills", "subrief", "subrief.json"]);
   await box.ok("uninstall --global --yes");

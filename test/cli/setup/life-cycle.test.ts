@@ -13,7 +13,7 @@ test.each(["global", "project", "local"])(
     const config = box.configs[scope];
 
     expect(box.hooks(box.settings[scope])).toMatchObject(
-      HOOK_TABLE.map(({ command: _, isOptional: __, ...entry }) => entry),
+      HOOK_TABLE.map(({ command: _, isOptional: __, formerMatcher: ___, ...entry }) => entry),
     );
     expect(Object.values(box.settings).filter(existsSync)).toEqual([box.settings[scope]]);
     expect(box.json(config)).toEqual({

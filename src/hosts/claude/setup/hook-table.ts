@@ -13,7 +13,13 @@ const ENTRIES: readonly (Omit<HookEntry, "command"> & { event: EventName })[] = 
   { event: "PreToolUse", matcher: "^Read$", if: "Read(//**/subrief/**)", timeout: 10 },
   { event: "SubagentStart", timeout: 10 },
   { event: "SubagentStop", timeout: 10 },
-  { event: "PostToolUse", matcher: "^(Agent|Task|SendMessage)$", timeout: 10 },
+  // The last two are Codex's tools for subagents. Codex can import these hooks, and no other reaches a parent that waits.
+  {
+    event: "PostToolUse",
+    matcher: "^(Agent|Task|SendMessage|collaboration.+|multi_agent_v1.+)$",
+    formerMatcher: "^(Agent|Task|SendMessage)$",
+    timeout: 10,
+  },
   // Counts saved reports that are read back.
   { event: "PostToolUse", matcher: "^Read$", if: "Read(//**/full-report*.md)", timeout: 10 },
   // The only event that follows when a foreground agent dies after its report was sent back.
