@@ -5,7 +5,9 @@ import type { Survey } from "../audit/survey.ts";
 import type { Unreadable } from "../audit/transcripts.ts";
 import type { Workspace } from "../config/workspace.ts";
 import type { Host } from "../hosts/host.ts";
+import { commandFor } from "../setup/registrar.ts";
 import { localDay } from "../system/text.ts";
+import { hostFlagOf } from "./command.ts";
 import { countWithNoun, figure, fromHome, leftOut, paragraph, percent, screen, table } from "./layout.ts";
 import { COLUMNS, paint } from "./terminal.ts";
 
@@ -212,11 +214,12 @@ function emptyState(audit: AuditResult, workspace: Workspace, host: Host): strin
   const isBare = files.count === 0 && since === null;
   const hints = [
     since !== null && "Leave out --since to look further back.",
-    scope === "project" && "`subrief audit --all` reads every project.",
+    scope === "project" &&
+      `\`${commandFor({ hostFlag: hostFlagOf(host) }, "audit --all")}\` reads every project.`,
     scope === "all" &&
       isBare &&
       `${host.title} keeps them in ${folder}. If yours are elsewhere, set ${host.folderVariable} or give their path.`,
-    scope === "paths" && isBare && "Name a .jsonl file, or a folder that holds some.",
+    scope === "paths" && isBare && `Name a file in which ${host.title} keeps conversations, or its folder.`,
     files.count > 0 && "A report is counted once an agent has delegated to a subagent and had its answer.",
   ];
   const finding =

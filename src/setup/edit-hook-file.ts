@@ -10,7 +10,7 @@ import { JsonEditor } from "../system/json-editor.ts";
 import { type JsonFile, readJsonFile } from "../system/json-file.ts";
 import { positionOf, propertiesNamed } from "../system/jsonc.ts";
 import type { Launcher } from "./hook-command.ts";
-import { type HookEntry, hookGroup, isCurrent, ownHooks, type RegisteredHook } from "./hook-file.ts";
+import { type HookEntry, hookGroup, isCurrent, ownHooks, type RegisteredHook, serves } from "./hook-file.ts";
 import { refusal } from "./plan.ts";
 import type { FileChange } from "./registrar.ts";
 
@@ -21,7 +21,10 @@ interface HookFileGoal {
   replaced: readonly (RegisteredHook & PredecessorHook)[];
 }
 
-/** Adds the entries that are missing and drops subrief's outdated ones. A current entry stays where it is. */
+/**
+ * Adds the entries that are missing, and rewrites or drops subrief's outdated ones. An entry stays where it is if it
+ * can, because a host may tie its trust in the hooks behind it to their position.
+ */
 export function register(
   file: JsonFile,
   { table, launcher, replaced }: HookFileGoal,
@@ -29,15 +32,25 @@ export function register(
 ): FileChange[] {
   const own = ownHooks(file.content);
   const current = table.map((entry) => own.find((hook) => isCurrent(hook, entry, launcher)));
-  const missing = table.filter((_, index) => current[index] === undefined);
-  const outdated = own.filter((hook) => !current.includes(hook));
+  const lacking = table.filter((_, index) => current[index] === undefined);
+  const rewritten = lacking.flatMap((entry) => {
+    const hook = own.find((candidate) => canRewrite(candidate, entry));
+    return hook ? { hook, entry } : [];
+  });
+  const missing = lacking.filter((wanted) => !rewritten.some(({ entry }) => entry === wanted));
+  const staying = [...current, ...rewritten.map(({ hook }) => hook)];
+  const outdated = own.filter((hook) => !staying.includes(hook));
   const going = [...outdated, ...replaced].sort((a, b) => a.path[2] - b.path[2] || a.path[4] - b.path[4]);
-  if (missing.length + going.length === 0) return [];
+  if (lacking.length + going.length === 0) return [];
 
   const editor = new JsonEditor(file);
   const origin = own.length > 0 ? readOrigin(keptFiles(file.path, workspace).origin) : { blanks: {} };
   if (file.text.trim() !== "") Object.assign(origin.blanks, findBlanks(editor, missing));
   else if (file.bytes) origin.blankFile = file.text;
+  for (const { hook, entry } of rewritten) {
+    editor.set(hook.path, "command", entry.command(launcher));
+    editor.set(hook.path, "timeout", entry.timeout);
+  }
   try {
     // Adding comes first, so that no key is pruned only to return in another place.
     addHooks(editor, missing, launcher);
@@ -47,10 +60,17 @@ export function register(
   removeHooks(editor, going, origin.blanks);
   const details = [
     ...missing.map((entry) => `add ${describeEntry(entry)}`),
+    ...rewritten.map(({ entry }) => `rewrite outdated ${describeEntry(entry)}`),
     ...outdated.map((hook) => `remove outdated ${describeHook(hook)}`),
     ...replaced.map((hook) => `remove ${hook.tool}'s ${hook.event}: ${hook.command}`),
   ];
   return withKeptFiles(file, { text: editor.text, details, origin }, workspace);
+}
+
+/** Whether a new command and timeout are all that `hook` needs to become `entry`. */
+function canRewrite(hook: RegisteredHook, entry: HookEntry): boolean {
+  const { type, args } = hook.fields;
+  return serves(hook, entry) && hook.matcher === entry.matcher && type === "command" && args === undefined;
 }
 
 /** Removes subrief's entries, and the file too if subrief created it and it holds nothing else. */

@@ -75,7 +75,7 @@ function planInstall(request: SetupRequest, scope: Scope, machine: Machine): Sco
     !findWithoutPath(machine.workspace) &&
     process.platform !== "win32";
   const notes = [...skills.notes, ...legacy.filter((hook) => !replaced.includes(hook)).map(keptNote)];
-  if (scope.name === "local" && !view?.exists)
+  if (scope.name === "local" && !view?.exists && hooks.length > 0)
     notes.push(`Keep ${basename(scope.settingsPath)} out of git: it holds a path of yours.`);
   if (config.content.enabled === false)
     notes.push(`It stays disabled. To turn it on: ${commandFor(machine, `enable --${scope.name}`)}`);

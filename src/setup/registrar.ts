@@ -46,6 +46,8 @@ export interface Registrar {
   routes: Readonly<Record<string, string>>;
   /** A route that does the work of these events' hooks where it is active, so that they need never fire. */
   standIn?: { route: string; events: readonly string[] };
+  /** False if the host can only send a long report back, whatever `overflow` says. */
+  canReplaceReports?: boolean;
   /** Lists the skills and shims that subrief writes whole into a scope's folder. `launcher` is that of the scope's hooks. */
   managedFiles(scope: Scope, launcher: Launcher): ManagedFile[];
   /** Lists the scopes that exist here. */

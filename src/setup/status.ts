@@ -12,6 +12,7 @@ import {
   type HostView,
   type Machine,
   type Problem,
+  type Registrar,
   type ScopeName,
   type ScopeView,
   workspaceSeenBy,
@@ -75,7 +76,7 @@ export function readStatus(machine: Machine, view: HostView = machine.registrar.
       ...status,
       effective: !fault,
       reason,
-      values: sourced(configInForce({ ...machine, workspace }, view)),
+      values: sourced(configInForce({ ...machine, workspace }, view), machine.registrar),
     };
   });
   const plugin = view.plugin ? { id: view.plugin, binary: findBinary("plugin", machine) ?? null } : null;
@@ -96,7 +97,7 @@ export function readStatus(machine: Machine, view: HostView = machine.registrar.
   const { effective, reason } =
     verdicts.find((verdict) => verdict.effective) ?? verdicts[0] ?? nowhere(view, title);
   const resolved = {
-    values: sourced(config),
+    values: sourced(config, machine.registrar),
     agents: Object.fromEntries(config.agents),
     configProblems: config.problems,
   };
@@ -150,10 +151,12 @@ function nowhere({ scopes }: HostView, title: string): Verdict {
   return { effective: false, reason: `it is not installed${caveat}` };
 }
 
-function sourced({ settings, sources }: Config): Sourced {
-  return Object.fromEntries(
+function sourced({ settings, sources }: Config, { title, canReplaceReports = true }: Registrar): Sourced {
+  const values = Object.fromEntries(
     SHOWN_KEYS.map((key) => [key, { value: settings[key], source: sources[key] ?? "default" }]),
   ) as Sourced;
+  if (!canReplaceReports) values.overflow = { value: "send-back", source: `all that ${title} allows` };
+  return values;
 }
 
 /** What is on disk for one scope. Part of `status --json`, so absent values are null. */

@@ -1,7 +1,8 @@
 import { expect, test } from "bun:test";
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { CodexSandbox } from "../../support/codex/client.ts";
+import { BINARY } from "../../support/sandbox.ts";
 import { fire } from "./rollouts.ts";
 
 const THEIRS =
@@ -56,4 +57,38 @@ test("status says when Codex's config turns all hooks off, or does not trust the
   expect(await sandbox.subrief("status")).toContain("not trusted this project");
   sandbox.write(join(sandbox.config, "config.toml"), "[features]\nhooks = false\n");
   expect(await sandbox.subrief("status")).toContain("features.hooks is false");
+});
+
+test("upgrade rewrites an outdated entry in its place, so that the hooks behind it keep their trust", async () => {
+  using sandbox = await CodexSandbox.installed();
+  const path = join(sandbox.config, "hooks.json");
+  const file = JSON.parse(sandbox.read(path));
+  file.hooks.SubagentStop.push({ hooks: [{ type: "command", command: "notify" }] });
+  const current = JSON.stringify(file);
+  sandbox.write(
+    path,
+    current.replaceAll(BINARY, "/old/place/subrief").replaceAll('"timeout":10', '"timeout":5'),
+  );
+  expect(await sandbox.subrief("upgrade", "--global", "--yes")).not.toContain("may move up");
+  expect(sandbox.read(path)).toBe(current);
+});
+
+test("install --local, which audit can advise, sets a budget for the global hooks and writes only its config", async () => {
+  using sandbox = await CodexSandbox.installed();
+  const plan = await sandbox.subrief("install", "--local", "--pass", "300", "--yes");
+  expect(plan).not.toContain("hooks.json");
+  expect(readdirSync(join(sandbox.project, ".codex"))).toEqual(["subrief.local.json"]);
+  expect(JSON.parse(await sandbox.subrief("status", "--json")).values.passTokens.value).toBe(300);
+});
+
+test("status shows that long reports are sent back, although the config asks for digests", async () => {
+  using sandbox = await CodexSandbox.installed();
+  await sandbox.subrief("config", "set", "overflow", "digest", "--global");
+  await fire(sandbox, "UserPromptSubmit", {});
+  expect(await sandbox.subrief("status")).toMatch(/overflow +send-back \(all that Codex CLI allows\)/);
+});
+
+test("an empty audit advises a command for the same host", async () => {
+  using sandbox = new CodexSandbox();
+  expect(await sandbox.subrief("audit")).toContain("subrief audit --all --host codex");
 });

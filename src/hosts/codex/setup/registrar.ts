@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { CONFIG_FILE, LOCAL_CONFIG_FILE, type Workspace } from "../../../config/workspace.ts";
 import { lastFired } from "../../../ledger/files.ts";
 import { register, unregister } from "../../../setup/edit-hook-file.ts";
-import { describeOwnHooks, ownHooks, registeredHooks } from "../../../setup/hook-file.ts";
+import { describeOwnHooks, ownHooks, registeredHooks, serves } from "../../../setup/hook-file.ts";
 import { SKILL_MARK } from "../../../setup/managed-files.ts";
 import { refusal } from "../../../setup/plan.ts";
 import { probeHooks } from "../../../setup/probe-hooks.ts";
@@ -52,13 +52,16 @@ export const REGISTRAR: Registrar = {
     hooks: "the command hooks, which send long reports back",
     adopted: "hooks that were written for Claude Code, which send long reports back",
   },
-  managedFiles: () => [...SKILLS],
+  canReplaceReports: false,
+  managedFiles: ({ name }) => (name === "local" ? [] : [...SKILLS]),
   scopes: findScopes,
   inspect,
   assertLoadable: (scope) => void readLoadableHooks(scope),
 
   register(scope, { launcher }, workspace) {
     if (scope.name === "local") {
+      // The local config can still set a budget for hooks that are registered elsewhere.
+      if (hasHooks(workspace)) return [];
       throw new Error("Codex CLI has no hooks file for one person in a project. Use --project or --global.");
     }
     if (process.platform === "win32") {
@@ -77,13 +80,14 @@ export const REGISTRAR: Registrar = {
   },
 
   installNotes(scope, machine) {
+    if (scope.name === "local") return [];
     const { content } = readHooks(scope);
-    const { isOutdated } = describeOwnHooks(content, HOOK_TABLE, scope.name);
     const notes = [`Codex skips new or changed hooks until you trust them. ${HOW_TO_TRUST}`];
     if (scope.name === "project" && !trustsProject(readClientConfig(machine.workspace), machine.workspace))
       notes.push("Codex loads a project's hooks only once you have trusted the project too.");
     const hasOthers = ownHooks(content).length < registeredHooks(content).length;
-    if (isOutdated && hasOthers)
+    const staying = HOOK_TABLE.filter((entry) => ownHooks(content).some((hook) => serves(hook, entry)));
+    if (staying.length < ownHooks(content).length && hasOthers)
       notes.push("Your other hooks may move up in the file, and then need your trust again.");
     return notes;
   },
@@ -109,6 +113,13 @@ function findScopes({ globalDir, projectDir }: Workspace): Scope[] {
     const configPath = join(folder, name === "local" ? LOCAL_CONFIG_FILE : CONFIG_FILE);
     return { name, folder, settingsPath: join(folder, HOOKS_FILE), configPath };
   });
+}
+
+function hasHooks(workspace: Workspace): boolean {
+  return (
+    enabledPlugin(readClientConfig(workspace)) !== undefined ||
+    findScopes(workspace).some((scope) => ownHooks(readHooks(scope).content).length > 0)
+  );
 }
 
 function readHooks({ settingsPath }: Scope): JsonFile {
