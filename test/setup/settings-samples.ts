@@ -22,6 +22,7 @@ export const REJECTED: [string, object][] = [
   ["hooks.PreToolUse.0.hooks.0.type", guard({ type: "script", command: "true" })],
   ["hooks.PreToolUse.0.hooks.0.url", guard({ type: "http", url: "nowhere" })],
   ["hooks.PermissionRequest.0.hooks.0.prompt", guard({ type: "prompt" }, "PermissionRequest")],
+  ["myTool.PreToolUse", { myTool: { PreToolUse: true } }],
   ["_hooks.PreToolUse", { _hooks: guard(COMMAND).hooks }],
 ];
 

@@ -236,7 +236,7 @@ function strayGuards(value: unknown, path: JSONPath): Misfit[] {
     const at = [...path, Array.isArray(value) ? Number(key) : key];
     if (path.length === 0 && FREE_KEYS.includes(key)) return [];
     if (!GUARD_EVENTS.includes(key)) return strayGuards(inner, at);
-    const isEmpty = !inner || Object.keys(inner).length === 0;
+    const isEmpty = !inner || (typeof inner === "object" && Object.keys(inner).length === 0);
     return isEmpty || path.join() === "hooks"
       ? []
       : [{ path: at, demand: 'must stand directly under "hooks"' }];
