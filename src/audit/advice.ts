@@ -27,7 +27,7 @@ function firstStep({ keptOutTokens }: Projection, { basis, settings }: Config, s
   if (basis === "none" || basis === "legacy") {
     const reason =
       keptOutTokens > 0
-        ? "Turns subrief on. `subrief uninstall` takes it out again."
+        ? "Turns subrief on. The same command with `uninstall` takes it out again."
         : "None of these reports would be shortened, so do this only for the briefs.";
     return { command: `subrief install ${scopeFlag}`, reason };
   }

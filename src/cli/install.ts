@@ -4,7 +4,7 @@ import type { Choices, Mode, SetupRequest } from "../setup/plan.ts";
 import { type Machine, SCOPE_NAMES, type ScopeName } from "../setup/registrar.ts";
 import { type ChangeOptions, change } from "./change.ts";
 import { type Command, type Flags, findMachine, type Option } from "./command.ts";
-import { describeOtherSetups } from "./other-hosts.ts";
+import { describeOtherSetups, hasOnlyOtherHosts } from "./other-hosts.ts";
 import { showStatus } from "./status.ts";
 import { askYesNo, canAsk } from "./terminal.ts";
 
@@ -94,7 +94,10 @@ export const MODE_COMMANDS: readonly Command[] = [
 /** Answers a bare `subrief`: shows the status, and offers to install where nothing is. */
 export async function statusWithOffer(machine: Machine): Promise<number> {
   const isInstalled = showStatus(machine, await describeOtherSetups(DEFAULT_HOST));
-  if (isInstalled || !canAsk() || !(await askYesNo("Install it now?", true))) return 0;
+  if (isInstalled || !canAsk()) return 0;
+  // A person who has only other hosts would get a folder for a client that they do not use.
+  if (hasOnlyOtherHosts(DEFAULT_HOST)) return 0;
+  if (!(await askYesNo("Install it now?", true))) return 0;
   return change(
     machine,
     { mode: "install", scopes: [], choices: {}, keepLegacy: false },

@@ -14,12 +14,20 @@ export interface OtherHost {
   registered: boolean;
 }
 
-/** Lists the hosts besides `own` whose config folder exists, or whose program is on PATH. */
-function findOtherHosts(own: Host): Host[] {
-  const isPresent = (host: Host): boolean =>
+/** Whether a host's config folder exists, or its program is on PATH. */
+function isPresent(host: Host): boolean {
+  return (
     existsSync(currentWorkspace(host).globalDir) ||
-    Bun.which(host.name, { PATH: process.env.PATH ?? "" }) !== null;
+    Bun.which(host.name, { PATH: process.env.PATH ?? "" }) !== null
+  );
+}
+
+function findOtherHosts(own: Host): Host[] {
   return HOSTS.filter((host) => host !== own && isPresent(host));
+}
+
+export function hasOnlyOtherHosts(own: Host): boolean {
+  return !isPresent(own) && findOtherHosts(own).length > 0;
 }
 
 export function inspectOtherHosts(own: Host): Promise<OtherHost[]> {

@@ -1,12 +1,14 @@
 import { CACHE_WEIGHT } from "../ledger/re-reading.ts";
 import type { Figures, LedgerStats } from "../ledger/stats.ts";
+import { commandFor } from "../setup/registrar.ts";
 import { countWithNoun, figure, leftOut, localMinute, paragraph, screen, table } from "./layout.ts";
 import { COLUMNS, clip, oneLine, paint } from "./terminal.ts";
 
 const SHOWN = { days: 7, agents: 8 };
 
-export function statsScreen(stats: LedgerStats, where: string): string {
-  if (stats.days.length === 0) return screen(emptyState(where), damage(stats));
+export function statsScreen(stats: LedgerStats, where: string, hostFlag?: string): string {
+  const spell = (words: string): string => `\`${commandFor({ hostFlag }, words)}\``;
+  if (stats.days.length === 0) return screen(emptyState(where, spell), damage(stats));
   return screen(
     [paint("bold", paragraph(`What subrief did in ${where}`))],
     ...accounts(stats),
@@ -24,7 +26,7 @@ export function statsScreen(stats: LedgerStats, where: string): string {
       ...leftOut(stats.days.length - SHOWN.days, "earlier day"),
       ...leftOut(stats.agents.length - SHOWN.agents, "more agent type"),
     ],
-    failures(stats),
+    failures(stats, spell),
     damage(stats),
     [paint("dim", paragraph(footnote(stats)))],
   );
@@ -129,10 +131,13 @@ function breakdown(
   ]);
 }
 
-function failures({ failures, recentFailures }: LedgerStats): string[] {
+/** Spells a command for the chosen host, in backticks. */
+type Spell = (words: string) => string;
+
+function failures({ failures, recentFailures }: LedgerStats, spell: Spell): string[] {
   if (failures === 0) return [];
   return [
-    paint("yellow", `${countWithNoun(failures, "failure")}: \`subrief doctor\` looks for the cause.`),
+    paint("yellow", `${countWithNoun(failures, "failure")}: ${spell("doctor")} looks for the cause.`),
     ...recentFailures.map(
       ({ time, event, message }) =>
         `  ${clip(oneLine(`${localMinute(time)} ${event}: ${message}`), COLUMNS - 2)}`,
@@ -149,11 +154,11 @@ function damage({ ledger: { skippedLines, damagedFiles } }: LedgerStats): string
   ].map((line) => paint("yellow", paragraph(line)));
 }
 
-function emptyState(where: string): string[] {
+function emptyState(where: string, spell: Spell): string[] {
   return [
     paragraph(`Nothing is recorded for ${where}.`),
-    "The ledger fills with each delegation: `subrief status` says if subrief is on.",
-    "`subrief audit` measures the reports in the transcripts that you already have.",
+    `The ledger fills with each delegation: ${spell("status")} says if subrief is on.`,
+    `${spell("audit")} measures the reports in the transcripts that you already have.`,
   ];
 }
 

@@ -5,7 +5,7 @@ import { readRecentEntries } from "../ledger/files.ts";
 import type { ModelRequest, RequestFinder } from "../ledger/re-reading.ts";
 import { readStats } from "../ledger/stats.ts";
 import { localDay } from "../system/text.ts";
-import { type Command, currentWorkspace, cutoff, JSON_OPTION } from "./command.ts";
+import { type Command, currentWorkspace, cutoff, hostFlagOf, JSON_OPTION } from "./command.ts";
 import { fromHome } from "./layout.ts";
 import { statsScreen } from "./stats-screen.ts";
 import { oneLine, print, printJson } from "./terminal.ts";
@@ -49,7 +49,7 @@ export const STATS: Command = {
         session: session ?? null,
         ...stats,
       });
-    else print(statsScreen(stats, since === undefined ? place : `${place} since ${since}`));
+    else print(statsScreen(stats, since === undefined ? place : `${place} since ${since}`, hostFlagOf(host)));
     return 0;
   },
 };

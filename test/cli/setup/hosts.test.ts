@@ -3,12 +3,22 @@ import { mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { DEFAULT_HOST, HOSTS } from "../../../src/hosts/list.ts";
 import { IS_WINDOWS, SetupBox } from "../../setup/support.ts";
+import { converse } from "./terminal.ts";
 
 const OTHERS = HOSTS.filter((host) => host !== DEFAULT_HOST);
 const ADVICE = /subrief (?:install|upgrade|enable|disable|uninstall|doctor|status|config)\b(?: [-\w]+)*/g;
 
 describe.skipIf(IS_WINDOWS).each(OTHERS)("for $title", (host) => {
   const folderIn = (box: SetupBox) => host.findWorkspace(box.env, box.project).globalDir;
+
+  test("a bare subrief does not offer to set up a default host that is not there", async () => {
+    using box = new SetupBox();
+    rmSync(box.config, { recursive: true, force: true });
+    mkdirSync(folderIn(box), { recursive: true });
+    const { raw } = await converse(box, [], {});
+    expect(raw).toContain(`--host ${host.name}`);
+    expect(raw).not.toContain("Install it now?");
+  });
 
   test("every command that is advised carries --host", async () => {
     using box = new SetupBox();
@@ -21,12 +31,20 @@ describe.skipIf(IS_WINDOWS).each(OTHERS)("for $title", (host) => {
         advised.push(...(ownLines.match(ADVICE) ?? []));
       }
     };
-    await run("status", "doctor", "enable", "upgrade --global", "install --global --project", "doctor");
+    await run(
+      "stats",
+      "status",
+      "doctor",
+      "enable",
+      "upgrade --global",
+      "install --global --project",
+      "doctor",
+    );
     await run("disable --project", "enable --global", "install --project", "doctor");
     rmSync(join(folderIn(box), "skills"), { recursive: true });
     await run("status", "doctor");
     expect(new Set(advised.map((command) => command.split(" ")[1]))).toEqual(
-      new Set(["install", "doctor", "enable", "upgrade"]),
+      new Set(["status", "install", "doctor", "enable", "upgrade"]),
     );
     expect(advised.filter((command) => !command.endsWith(` --host ${host.name}`))).toEqual([]);
   });
