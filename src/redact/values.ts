@@ -89,6 +89,8 @@ function bareLength(text: string, start: number, rest: string): number {
   return length;
 }
 
+const CONTINUED_END = /[^\s"'`:=]{1,500}["'`](?=\s|$)/y;
+
 function quotedLength(text: string, quote: string): number {
   for (let at = 0; at < text.length; at++) {
     if (text[at] === "\n") return at;
@@ -97,6 +99,8 @@ function quotedLength(text: string, quote: string): number {
       if (!inner) return at + gluedLength(text, at);
       at += inner[0].length - 1;
     } else if (text[at] === "\\") {
+      // A continued line is taken in only if it is plainly the value's end. Any other could hold the next name.
+      if (text[at + 1] === "\n" && !matchFrom(CONTINUED_END, text, at + 2)) return at;
       // Inside an escaped string, an escaped quote has three backslashes.
       at += text.startsWith(`\\\\${quote}`, at) ? quote.length + 1 : 1;
     }

@@ -279,3 +279,9 @@ test("a secret is still found after a long line of near-secrets of any sort", ()
     expect(redact(`${beginning.repeat(2000)}\n\nAPI_KEY=${secret}`)).not.toContain(secret);
   }
 });
+
+test("a backslash at the end of an open value hides no secret on the next line, and a continued value is masked whole", () => {
+  const redact = createRedactor({});
+  expect(redact('password="\\\n"apiKey": "Zq81xKt0mPw4Lr7vNc2Hd9Js5Bg3Fy6Ea1Uo"')).not.toContain("Zq81");
+  expect(redact('PASSWORD="Zq81xKt0\\\nmPw4Lr7v"')).toBe(`PASSWORD="${MASK}"`);
+});
