@@ -25,9 +25,7 @@ export const LOG: Command = {
         (flags.has("all") || project === workspace.projectRoot) && Date.parse(time) >= (since ?? 0),
     );
     const isOneConversation = !flags.has("all") && since === undefined;
-    const delegations = inScope.filter(
-      ({ session }) => !isOneConversation || session === inScope.at(-1)?.session,
-    );
+    const delegations = isOneConversation ? latestConversation(inScope) : inScope;
     const where = flags.has("all") ? "any project" : fromHome(workspace.projectRoot, workspace.home);
     if (flags.has("json")) printJson({ formatVersion: 1, delegations });
     else if (delegations.length === 0)
@@ -38,6 +36,19 @@ export const LOG: Command = {
     return 0;
   },
 };
+
+/** Keeps the newest conversation. A host may record a subagent's own delegations under that subagent as a session. */
+function latestConversation(delegations: readonly PastDelegation[]): PastDelegation[] {
+  const parents = new Map(delegations.map(({ agentId, session }) => [agentId, session]));
+  const rootOf = (session = ""): string | undefined => {
+    // A set is walked as it grows, and takes no id twice, so a damaged chain cannot loop.
+    const chain = new Set([session]);
+    for (const id of chain) chain.add(parents.get(id) ?? id);
+    return [...chain].at(-1);
+  };
+  const latest = rootOf(delegations.at(-1)?.session);
+  return delegations.filter(({ session }) => rootOf(session) === latest);
+}
 
 /** Lists the delegations of the host that `--host` names, or else of every host, oldest first. */
 export async function delegationsOf(flags: Flags, chosen: Host): Promise<PastDelegation[]> {

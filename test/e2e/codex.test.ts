@@ -49,6 +49,10 @@ describe.each(Object.values(VERSIONS))("Codex CLI with multi-agent $name", (vers
     expect(api.seen("root", "developer")).not.toContain(`did not reach agent ${scene.target("port")}`);
     expect(sandbox.ledger("error")).toEqual([]);
 
+    const { delegations } = JSON.parse(await sandbox.subrief("log", "--json"));
+    const briefed = delegations.find(({ briefTokens }) => briefTokens > 0);
+    expect(await sandbox.subrief("show", briefed.id, "--brief")).toContain("Never touch staging");
+
     const audit = JSON.parse(await sandbox.subrief("audit", "--json"));
     expect(audit.delegations).toMatchObject({ count: 3, withContract: 3 });
     const delivered = [

@@ -175,6 +175,8 @@ describe.skipIf(!HAS_CLIENT)("OpenCode", () => {
     expect(latest).toMatch(/<summary>Background task completed.*MIDDLE-VERDICT/s);
     expect(latest + client.api.seen("middle")).not.toContain("-DETAIL");
     expect(sandbox.read(pathIn(latest))).toBe(longReport("MIDDLE"));
+    const { delegations } = JSON.parse(await sandbox.subrief(["log", "--json"]));
+    expect(delegations.map(({ description }) => description)).toEqual(["middle", "leaf"]);
   });
 
   test("a report is sent back once, to the same agent and model, and its path arrives whatever the answer", async () => {
