@@ -7,7 +7,7 @@ import { commandFor } from "../setup/registrar.ts";
 import { currentWorkspace, findMachine, hostFlagOf } from "./command.ts";
 
 /** Part of `status --json`. */
-export interface OtherHost {
+interface OtherHost {
   name: string;
   title: string;
   /** Whether subrief is registered with it, globally or in this project. */

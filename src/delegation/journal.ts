@@ -14,7 +14,7 @@ import { STATE_FOLDERS } from "./runs.ts";
 const MAX_DESCRIPTION_CHARS = 120;
 const MAX_BRIEF_BYTES = 64 * 1024 * 1024;
 
-export interface JournalCall {
+interface JournalCall {
   callId: string;
   callerId: string | undefined;
   /** An ISO 8601 time in UTC. */

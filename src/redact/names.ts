@@ -6,7 +6,7 @@ import { pieces } from "./looks.ts";
  * - `credential`: an issued key or token.
  * - `maybe`: a name with innocent uses too, so only a random-looking value counts.
  */
-export type Secrecy = "password" | "credential" | "maybe";
+type Secrecy = "password" | "credential" | "maybe";
 
 /** A name that gives its value away. */
 export interface Name {

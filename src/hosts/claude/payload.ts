@@ -20,7 +20,7 @@ export const HOOK_EVENTS = [
 export const MOD_EVENTS = ["ModSpawn", "ModReport"] as const;
 
 export type EventName = (typeof HOOK_EVENTS)[number];
-export type ModEventName = (typeof MOD_EVENTS)[number];
+type ModEventName = (typeof MOD_EVENTS)[number];
 
 /** Where the installed mod and the plugin's mod each list what they serve. */
 export const CLAIM_VARIABLES = ["SUBRIEF_MOD_CLAIMS", "SUBRIEF_PLUGIN_CLAIMS"] as const;

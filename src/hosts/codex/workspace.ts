@@ -31,7 +31,7 @@ export function findWorkspace(env: Env, cwd: string): Workspace {
 }
 
 /** Returns the folder that holds one folder for each conversation. It is not among the rollouts, which Codex lists and moves. */
-export function ownFoldersIn(codexHome: string): string {
+function ownFoldersIn(codexHome: string): string {
   return join(codexHome, "subrief", "conversations");
 }
 

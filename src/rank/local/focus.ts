@@ -16,7 +16,7 @@ const BESIDE_CONDUCT_WEIGHT = 0.4;
 const LEAST_SHARE = 0.1;
 const BEST_PASSAGES = 10;
 
-export interface Sentence {
+interface Sentence {
   text: string;
   terms: Term[];
   /** How much its words count, from 0 to 1. */

@@ -13,7 +13,7 @@ import { fill } from "./fill.ts";
 import { DATA_BLOCK, type Piece, piecesOf } from "./pieces.ts";
 import { SIGNALS, type Signals, Worth } from "./worth.ts";
 
-export interface DigestRequest {
+interface DigestRequest {
   report: string;
   /** The task that the report answers. It is empty if that is not known. */
   task: string;

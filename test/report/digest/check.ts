@@ -1,7 +1,7 @@
 import { expect } from "bun:test";
 import { digestOf } from "../../../src/report/digest/digest.ts";
 
-export const PATH = "/work/app/reports/full-report.md";
+export const PATH = "/srv/app/reports/full-report.md";
 
 export function digest(report: string, budget = 300, task = "") {
   return digestOf({ report, task, path: PATH, budget });

@@ -5,7 +5,7 @@ import source from "../mod/register.js" with { type: "text" };
 import { CLAIM_VARIABLES } from "../payload.ts";
 
 /** The mod is a plugin of its own, which the client loads from a scope's skills folder. */
-export const MOD: Bundle = { folder: "skills/subrief", title: "the mod" };
+const MOD: Bundle = { folder: "skills/subrief", title: "the mod" };
 /** Its name among the `enabledPlugins` of a settings file. */
 export const MOD_ID = "subrief@skills-dir";
 export const MOD_MODULE = "register.js";

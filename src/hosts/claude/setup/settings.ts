@@ -15,7 +15,7 @@ import { MOD_ID } from "./mod-files.ts";
 import { findLastConversation, findStartFolder } from "./sessions.ts";
 import { findSettingsFault, type SettingsFault } from "./settings-faults.ts";
 
-export interface ScopeSettings {
+interface ScopeSettings {
   scope: Scope;
   file: JsonFile;
   /** Why the client ignores the file. */

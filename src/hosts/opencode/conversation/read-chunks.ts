@@ -12,7 +12,7 @@ export interface SessionPlace {
   dataDir: string;
 }
 
-export interface SessionMessages {
+interface SessionMessages {
   /** Oldest first, and not yet checked. */
   messages: readonly unknown[];
   onlyNewest?: boolean;
