@@ -20,6 +20,11 @@ export const HOST_OPTION: Option = {
   help: `The coding agent: ${HOSTS.map(({ name }) => name).join(", ")} (default ${DEFAULT_HOST.name})`,
   choices: HOSTS.map(({ name }) => name),
 };
+/** `--host` of a command that covers every host unless one is named. */
+export const HOST_FILTER_OPTION: Option = {
+  ...HOST_OPTION,
+  help: `Only this coding agent: ${HOSTS.map(({ name }) => name).join(", ")}`,
+};
 export const JSON_OPTION: Option = { flag: "--json", help: "Print JSON" };
 
 /** One verb of the command line. Help and completions are generated from these. */

@@ -353,7 +353,9 @@ function caveats(edit: ConfigEdit, edited: readonly Scope[], machine: Machine): 
   }
   const status = readStatus(machine);
   if (!isRegistered(status))
-    notes.push(`subrief is not installed here. To install it: ${commandFor(machine, "install")}`);
+    notes.push(
+      `subrief is not installed here for ${machine.registrar.title}. To install it: ${commandFor(machine, "install")}`,
+    );
   else if (!status.effective && key !== "enabled") notes.push(`subrief does nothing here: ${status.reason}.`);
   return notes;
 }

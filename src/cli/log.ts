@@ -3,7 +3,15 @@ import type { Host } from "../hosts/host.ts";
 import { HOSTS } from "../hosts/list.ts";
 import { savedReportsIn } from "../report/listing.ts";
 import { localDay } from "../system/text.ts";
-import { type Command, currentWorkspace, cutoff, type Flags, hostFlagOf, JSON_OPTION } from "./command.ts";
+import {
+  type Command,
+  currentWorkspace,
+  cutoff,
+  type Flags,
+  HOST_FILTER_OPTION,
+  hostFlagOf,
+  JSON_OPTION,
+} from "./command.ts";
 import { figure, fromHome, localMinute, paragraph, screen, table } from "./layout.ts";
 import { reportFolders } from "./reports.ts";
 import { clip, oneLine, paint, print, printJson } from "./terminal.ts";
@@ -15,6 +23,7 @@ export const LOG: Command = {
     { flag: "--all", help: "List those of every conversation and project" },
     { flag: "--since <age>", help: "List this project's since: 12h, 7d, 2w or 2026-03-09" },
     JSON_OPTION,
+    HOST_FILTER_OPTION,
   ],
   examples: ["subrief log", "subrief log --all --since 7d --json"],
   async run(_args, flags, host) {

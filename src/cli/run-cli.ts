@@ -93,6 +93,10 @@ const VERBS: readonly Command[] = [
   PREVIEW,
   DEMO,
   HOOK,
-].map((command) => (command === DEMO ? command : { ...command, options: [...command.options, HOST_OPTION] }));
+].map((command) =>
+  command === DEMO || command.options.some(({ flag }) => flag === HOST_OPTION.flag)
+    ? command
+    : { ...command, options: [...command.options, HOST_OPTION] },
+);
 
 export const COMMANDS: readonly Command[] = [...VERBS, completionsFor(VERBS)];

@@ -74,6 +74,7 @@ function chooseDelegation(
   // Only an agent's first run has a brief.
   const found = matches.find(({ briefTokens }) => briefTokens) ?? matches[0];
   if (found) return found;
+  if (all.length === 0) throw new Error("No delegation is recorded yet.");
   throw new Error(`No delegation is called "${oneLine(wanted)}". \`subrief log --all\` lists them.`);
 }
 

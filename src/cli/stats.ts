@@ -5,7 +5,14 @@ import { readRecentEntries } from "../ledger/files.ts";
 import type { ModelRequest, RequestFinder } from "../ledger/re-reading.ts";
 import { readStats } from "../ledger/stats.ts";
 import { localDay } from "../system/text.ts";
-import { type Command, currentWorkspace, cutoff, hostFlagOf, JSON_OPTION } from "./command.ts";
+import {
+  type Command,
+  currentWorkspace,
+  cutoff,
+  HOST_FILTER_OPTION,
+  hostFlagOf,
+  JSON_OPTION,
+} from "./command.ts";
 import { fromHome } from "./layout.ts";
 import { statsScreen } from "./stats-screen.ts";
 import { oneLine, print, printJson } from "./terminal.ts";
@@ -18,6 +25,7 @@ export const STATS: Command = {
     { flag: "--session", help: "Count only one conversation: the newest here, or the id given" },
     { flag: "--since <age>", help: "Count from the day of: 12h, 7d, 2w or 2026-03-09" },
     JSON_OPTION,
+    HOST_FILTER_OPTION,
   ],
   examples: ["subrief stats", "subrief stats --session", "subrief stats --project --since 7d"],
   async run([named], flags, host) {

@@ -65,7 +65,13 @@ export async function examine(machine: Machine, { online }: { online: boolean })
 
 function checkRegistration(status: Status, machine: Machine): Finding[] {
   if (!isRegistered(status))
-    return [fault("registration", "subrief is not installed.", `Run: ${commandFor(machine, "install")}`)];
+    return [
+      fault(
+        "registration",
+        `subrief is not installed for ${machine.registrar.title}.`,
+        `Run: ${commandFor(machine, "install")}`,
+      ),
+    ];
   const present = status.scopes.filter(({ state }) => state !== "absent");
   const findings = present.flatMap((scope) => checkScope(scope, machine));
   const { plugin } = status;

@@ -21,6 +21,24 @@ test("--help lists every command, and each has its own help with its options and
   expect(box.snapshot()).toEqual({});
 });
 
+test("help names a default host only for a command that has one", async () => {
+  using box = new SetupBox();
+  expect(await box.ok("status --help")).toContain("(default claude)");
+  for (const name of ["log", "stats"]) {
+    expect((await box.ok(`${name} --help`)).match(/--host <name> +\w+/g)).toEqual([
+      expect.stringMatching(/Only$/),
+    ]);
+  }
+});
+
+test("show last --brief says so when nothing was delegated yet", async () => {
+  using box = new SetupBox();
+  expect(await box.cli("show last --brief")).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("No delegation is recorded yet."),
+  });
+});
+
 test("docs/commands.md names every command", async () => {
   const page = await Bun.file(join(import.meta.dir, "../../docs/commands.md")).text();
   for (const command of COMMANDS) expect(page).toContain(`| \`subrief ${commandName(command)}`);

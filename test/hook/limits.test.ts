@@ -100,4 +100,5 @@ test("set-up refuses a settings file over 8 MB", async () => {
   session.write(join(session.config, "settings.json"), "{}".padEnd(8 * MB + 1));
   const outcome = await session.run(["install", "--global", "--yes"]);
   expect(outcome).toMatchObject({ code: 1, stderr: expect.stringContaining("is over 8 MB") });
+  expect(outcome.stderr).not.toContain("ignores such a file");
 });

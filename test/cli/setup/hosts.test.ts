@@ -20,6 +20,13 @@ describe.skipIf(IS_WINDOWS).each(OTHERS)("for $title", (host) => {
     expect(raw).not.toContain("Install it now?");
   });
 
+  test("a note that subrief is not installed names the host that it means", async () => {
+    using box = new SetupBox();
+    await box.ok(`install --global --yes --host ${host.name}`);
+    expect(await box.ok("config set passTokens 640 --global")).toContain(`here for ${DEFAULT_HOST.title}.`);
+    expect((await box.cli("doctor")).stdout).toContain(`not installed for ${DEFAULT_HOST.title}.`);
+  });
+
   test("every command that is advised carries --host", async () => {
     using box = new SetupBox();
     const advised: string[] = [];

@@ -55,7 +55,7 @@ export const REGISTRAR: Registrar = {
     const file = readJsonFile(scope.settingsPath, "json");
     // A faulty file is in the way only if subrief could be in it.
     if (file.fault && (file.bytes === undefined || file.text.includes("subrief"))) {
-      throw ignoredSettings(file.path, file.fault);
+      throw ignoredSettings(file, file.fault);
     }
     return unregister(file, workspace);
   },
@@ -110,7 +110,7 @@ function inspect(machine: Machine): HostView {
 function readLoadableSettings({ settingsPath }: Scope): JsonFile {
   const file = readJsonFile(settingsPath, "json");
   const found = findSettingsFault(file);
-  if (found && !found.isDoubtful) throw ignoredSettings(file.path, found.clause);
+  if (found && !found.isDoubtful) throw ignoredSettings(file, found.clause);
   return file;
 }
 
@@ -126,6 +126,8 @@ function installNotes(scope: Scope, { env }: Machine): string[] {
   ].filter((note) => typeof note === "string");
 }
 
-function ignoredSettings(path: string, fault: string): Error {
+function ignoredSettings({ path, bytes }: JsonFile, fault: string): Error {
+  // A file that subrief could not open, such as a very large one, may still load in the client.
+  if (bytes === undefined) return refusal(path, fault);
   return refusal(path, fault, "Claude Code ignores such a file, hooks and all. Fix it, then run this again.");
 }

@@ -142,7 +142,9 @@ function readLoadableHooks(scope: Scope): JsonFile {
   return file;
 }
 
-function ignored({ path }: JsonFile, reason: string): Error {
+function ignored({ path, bytes }: JsonFile, reason: string): Error {
+  // A file that subrief could not open, such as a very large one, may still load in the client.
+  if (bytes === undefined) return refusal(path, reason);
   return refusal(path, reason, "Codex CLI ignores such a file, hooks and all. Fix it, then run this again.");
 }
 
