@@ -1,26 +1,25 @@
-import { dirname } from "node:path";
-import { keysFor } from "../config/agent-types.ts";
-import { configPlaces } from "../config/config-files.ts";
-import { fileLayer, findFault } from "../config/layer.ts";
-import { type Config, readConfigFile } from "../config/load-config.ts";
+import { fileLayer } from "../config/layer.ts";
+import { readConfigFile } from "../config/load-config.ts";
 import { isSettingKey, RULES, type Settings } from "../config/settings.ts";
-import { carryOut } from "../setup/carry-out.ts";
-import { type ConfigEdit, type ConfigKey, editRequest, objectsFor, spellKey } from "../setup/config-edit.ts";
-import { makePlans } from "../setup/make-plans.ts";
-import { changesNothing, type ScopePlan } from "../setup/plan.ts";
-import type { Machine, Scope, ScopeName } from "../setup/registrar.ts";
-import { commandFor } from "../setup/registrar.ts";
-import { configInForce, isRegistered, readStatus } from "../setup/status.ts";
-import { shellQuote, suggest } from "../system/text.ts";
+import { type ConfigKey, spellKey } from "../setup/config-edit.ts";
+import type { Machine } from "../setup/registrar.ts";
 import { type Command, type Flags, findMachine, JSON_OPTION, oneOf } from "./command.ts";
+import { change } from "./config-change.ts";
+import {
+  findScope,
+  KEYS,
+  knownKey,
+  lookUp,
+  type Reading,
+  type Values,
+  valuesInForce,
+} from "./config-values.ts";
 import { readScopes } from "./install.ts";
 import { fromHome } from "./layout.ts";
-import { describeSending } from "./remote-choices.ts";
 import { paint, print, printable, printJson } from "./terminal.ts";
 
 const ARGUMENTS = { list: [], get: ["KEY"], set: ["KEY", "VALUE"], unset: ["KEY"] } as const;
 const ACTIONS = ["list", "get", "set", "unset"] as const;
-const KEYS = Object.keys(RULES).filter(isSettingKey);
 
 export const CONFIG: Command = {
   usage: "config [action] [key] [value]",
@@ -71,18 +70,6 @@ function readAgent(flags: Flags): string | undefined {
   return agent;
 }
 
-function knownKey({ key, agent }: ConfigKey): keyof Settings {
-  if (!isSettingKey(key)) {
-    const hint = key.startsWith("agents") ? "Name an agent type with --agent." : "See: subrief config list";
-    const meant = suggest(key, KEYS);
-    throw new Error(`There is no key "${key}". ${meant ? `Did you mean "${meant}"?` : hint}`);
-  }
-  if (agent !== undefined && RULES[key].reach !== "agent") {
-    throw new Error(`${key} is the same for every agent type. Leave out --agent.`);
-  }
-  return key;
-}
-
 /** Reads typed text as the kind of value that the key takes. */
 function readValue(target: ConfigKey, text: string): unknown {
   const { accepts, expected } = RULES[knownKey(target)];
@@ -96,21 +83,6 @@ function readValue(target: ConfigKey, text: string): unknown {
   if (value === undefined)
     throw new Error(`Nothing was changed. ${target.key} must be ${expected}, not "${text}".`);
   return value;
-}
-
-/** A value with the file or variable behind it, or `default`. It is null for a key that has no value. */
-interface Reading {
-  value: unknown;
-  source: string;
-}
-
-/** What `list` and `get` read from: the config in force, or one scope's file alone. */
-type Values = Pick<Config, "sources" | "agents" | "agentSources" | "problems"> & {
-  settings: Partial<Settings>;
-};
-
-function valuesInForce(machine: Machine): Config {
-  return configInForce(machine, machine.registrar.inspect(machine));
 }
 
 function valuesToRead(flags: Flags, machine: Machine): Values {
@@ -130,25 +102,6 @@ function valuesToRead(flags: Flags, machine: Machine): Values {
     sources,
     agentSources: new Map(agents.keys().map((type) => [type, sources])),
   };
-}
-
-function findScope(name: ScopeName, { registrar, workspace }: Machine): Scope {
-  const scope = registrar.scopes(workspace).find((known) => known.name === name);
-  if (scope) return scope;
-  throw new Error(
-    `${workspace.projectRoot} has no ${name} config. Run this in a project's folder, or use --global.`,
-  );
-}
-
-/** Finds the value of a key for an agent type, as a hook would. */
-function lookUp(values: Values, key: keyof Settings, agent: string | undefined): Reading {
-  const isOffForAll = key === "enabled" && values.settings.enabled === false;
-  const types = agent === undefined || isOffForAll ? [] : keysFor(agent, [...values.agents.keys()]);
-  for (const type of types.toReversed()) {
-    const own: Partial<Settings> = values.agents.get(type) ?? {};
-    if (key in own) return { value: own[key], source: values.agentSources.get(type)?.[key] ?? "default" };
-  }
-  return { value: values.settings[key] ?? null, source: values.sources[key] ?? "default" };
 }
 
 function get(target: ConfigKey, flags: Flags, machine: Machine): void {
@@ -210,156 +163,4 @@ function list(agent: string | undefined, flags: Flags, machine: Machine): void {
 /** Shortens a file's path, and leaves a variable's name as it is. */
 function nameOfSource(source: string, { workspace }: Machine): string {
   return /[\\/]/.test(source) ? fromHome(source, workspace.home) : source;
-}
-
-/** Runs `set` or `unset`, and says what then holds in this folder. */
-async function change(edit: ConfigEdit, flags: Flags, machine: Machine): Promise<void> {
-  const flagged = readScopes(flags);
-  const scopes = (flagged.length > 0 ? flagged : [chooseScope(edit, machine)]).map((name) =>
-    findScope(name, machine),
-  );
-  for (const scope of scopes) assertAllowed(edit, scope, machine);
-  const request = editRequest(
-    edit,
-    scopes.map(({ name }) => name),
-  );
-  const plans = makePlans(request, machine);
-  const dryRun = flags.has("dry-run");
-  const changed = !dryRun && !changesNothing(plans);
-  if (changed) await carryOut(request, plans, machine);
-
-  const { key, agent = null, value = null } = edit;
-  const inForce = isSettingKey(key) ? lookUp(valuesInForce(machine), key, edit.agent) : null;
-  const notes = [...whatIsSent(edit, machine), ...(dryRun ? [] : caveats(edit, scopes, machine))];
-  if (flags.has("json")) {
-    const files = scopes.map(({ name, configPath }) => ({ scope: name, path: configPath }));
-    printJson({ formatVersion: 1, key, agent, value, files, changed, inForce, notes });
-    return;
-  }
-  const lines = [...plans.flatMap((plan) => describePlan(plan, edit)), ...notes];
-  print(...lines.map(printable), ...(dryRun ? ["Dry run: nothing was changed."] : []));
-}
-
-/** Picks the scope when no flag names one. That is never the project's, since its file is the whole team's. */
-function chooseScope(edit: ConfigEdit, machine: Machine): ScopeName {
-  const scopes = machine.registrar.scopes(machine.workspace);
-  if (edit.value === undefined) {
-    const holder = scopes.findLast((scope) => holdsKey(scope, edit))?.name;
-    if (holder === "project") {
-      throw new Error(
-        `Nothing was changed. ${spellKey(edit)} is set in the project's config, which your team shares. To take it out of there, add --project.`,
-      );
-    }
-    if (holder) return holder;
-  }
-  if (isSettingKey(edit.key) && RULES[edit.key].reach === "global") return "global";
-  const { basis, sources } = valuesInForce(machine);
-  const hasOwnLegacy = basis === "legacy" && dirname(sources.enabled ?? "") !== machine.workspace.globalDir;
-  const hasOwnConfig =
-    hasOwnLegacy ||
-    configPlaces(machine.workspace).some(
-      ({ scope, path }) => scope !== "global" && readConfigFile(path).state !== "missing",
-    );
-  const isInstalledHere = readStatus(machine).scopes.some(
-    ({ scope, state }) => scope !== "global" && state !== "absent",
-  );
-  return (hasOwnConfig || isInstalledHere) && scopes.some(({ name }) => name === "local")
-    ? "local"
-    : "global";
-}
-
-function holdsKey({ configPath }: Scope, { key, agent }: ConfigKey): boolean {
-  const file = readConfigFile(configPath);
-  return (
-    file.state === "read" && objectsFor(file.content, agent).some(({ values }) => Object.hasOwn(values, key))
-  );
-}
-
-/** Throws if a hook would pass over this value in this scope. Any key that the file has may be unset, even a misspelt one. */
-function assertAllowed(edit: ConfigEdit, scope: Scope, { workspace }: Machine): void {
-  if (edit.value === undefined && (edit.key === "agents" || !holdsKey(scope, edit))) knownKey(edit);
-  if (edit.value === undefined) return;
-  const isGlobal = scope.name === "global";
-  if (!isGlobal && RULES[knownKey(edit)].reach === "global") {
-    throw new Error(`Nothing was changed. Only the global config may set ${edit.key}. Use --global.`);
-  }
-  const place = { path: scope.configPath, isGlobal, workspace, perAgent: edit.agent !== undefined };
-  const fault = findFault(edit.key, edit.value, place);
-  if (fault)
-    throw new Error(`Nothing was changed. ${edit.key} is refused for ${scope.configPath}: ${fault}.`);
-}
-
-function describePlan({ scope, changes, notes }: ScopePlan, edit: ConfigEdit): string[] {
-  if (changes.length === 0) {
-    const state = edit.value === undefined ? "does not set" : "already has that value of";
-    return [`Nothing to change: ${scope.configPath} ${state} ${spellKey(edit)}.`];
-  }
-  const heading = (path: string): string =>
-    path === scope.configPath ? `${path} (${scope.name} scope)` : path;
-  return [
-    ...changes.flatMap(({ path, details }) => [heading(path), ...details.map((line) => `  ${line}`)]),
-    ...notes,
-  ];
-}
-
-function whatIsSent({ key, value }: ConfigEdit, machine: Machine): string[] {
-  const choices = {
-    ...(key === "ranker" && value === "jev" && { ranker: "jev" as const }),
-    ...(key === "createSession" && value === true && { createSession: true }),
-  };
-  return describeSending(choices, machine, machine.registrar.inspect(machine));
-}
-
-/** Says what holds after an edit, wherever that is not simply the value that was set. */
-function caveats(edit: ConfigEdit, edited: readonly Scope[], machine: Machine): string[] {
-  const { key, agent } = edit;
-  if (!isSettingKey(key)) return [];
-  const config = valuesInForce(machine);
-  const spell = ({ value, source }: Reading): string =>
-    `${JSON.stringify(value)}, from ${source === "default" ? "the defaults" : source}`;
-  const now = lookUp(config, key, agent);
-  if (edit.value === undefined)
-    return now.value === null ? [] : [`Here ${spellKey(edit)} is now ${spell(now)}.`];
-
-  const notes: string[] = [];
-  if (now.value !== edit.value) {
-    const winner = machine.registrar
-      .scopes(machine.workspace)
-      .find(({ configPath }) => configPath === now.source);
-    const isOffForAll = key === "enabled" && !config.settings.enabled;
-    const flag = winner?.name === "global" ? "--global" : "--local";
-    const words = [
-      key,
-      shellWord(String(edit.value)),
-      ...(agent && !isOffForAll ? ["--agent", shellWord(agent)] : []),
-      flag,
-    ];
-    const isWithinReach = winner && (isOffForAll || !edited.some(({ name }) => name === "local"));
-    const remedy = isWithinReach
-      ? ` To change that: ${commandFor(machine, `config set ${words.join(" ")}`)}`
-      : "";
-    notes.push(`It is overridden here: ${spellKey(edit)} is ${spell(now)}.${remedy}`);
-  }
-  for (const type of config.agents.keys()) {
-    const own = lookUp(config, key, type);
-    const isCovered = agent === undefined || keysFor(type, [agent]).length > 0;
-    if (isCovered && own.value !== now.value) notes.push(`For ${type} it stays ${spell(own)}.`);
-  }
-  const [pass, file] = (["passTokens", "fileTokens"] as const).map(
-    (name) => lookUp(config, name, agent).value,
-  );
-  if ((key === "passTokens" || key === "fileTokens") && Number(file) < Number(pass)) {
-    notes.push(`fileTokens (${file}) is below passTokens (${pass}), and counts as equal to it.`);
-  }
-  const status = readStatus(machine);
-  if (!isRegistered(status))
-    notes.push(
-      `subrief is not installed here for ${machine.registrar.title}. To install it: ${commandFor(machine, "install")}`,
-    );
-  else if (!status.effective && key !== "enabled") notes.push(`subrief does nothing here: ${status.reason}.`);
-  return notes;
-}
-
-function shellWord(text: string): string {
-  return /^[\w./:-]+$/.test(text) ? text : shellQuote(text);
 }
