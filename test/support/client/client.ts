@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { CAN_ISOLATE, throughRelay } from "../isolation.ts";
 import type { Sandbox } from "../sandbox.ts";
 import { installedPackage } from "./installed-package.ts";
 import { MockApi } from "./mock-api.ts";
@@ -10,9 +11,6 @@ export const CLIENTS = {
 };
 
 const MADE_UP_KEY = "made-up-key-for-the-loopback-mock";
-const CAN_ISOLATE =
-  process.platform === "linux" &&
-  Bun.spawnSync(["sh", "-c", "unshare -n ip link set lo up"], { stderr: "ignore" }).success;
 
 export interface ClientOptions {
   script?: Script;
@@ -56,25 +54,10 @@ export function prepareClient(sandbox: Sandbox, options: ClientOptions) {
     fetch: api.fetch,
     ...(CAN_ISOLATE ? { unix } : { hostname: "127.0.0.1", port: 0 }),
   });
-  const isolation = [
-    Bun.which("unshare"),
-    "-n",
-    "/bin/sh",
-    "-c",
-    '"$0" link set lo up && exec "$@"',
-    Bun.which("ip"),
-  ];
-  const relay = [
-    process.execPath,
-    "--no-env-file",
-    "--config=/dev/null",
-    join(import.meta.dir, "relay.ts"),
-    unix,
-  ];
   const command = [...wrapper, CLIENTS[client], ...args, "--permission-mode", mode];
   return {
     api,
-    command: (CAN_ISOLATE ? [...isolation, ...relay, ...command] : command) as string[],
+    command: CAN_ISOLATE ? throughRelay(join(import.meta.dir, "relay.ts"), unix, ...command) : command,
     env: {
       ...(CAN_ISOLATE ? {} : { ANTHROPIC_BASE_URL: server.url.origin }),
       ANTHROPIC_API_KEY: MADE_UP_KEY,

@@ -1,12 +1,9 @@
 import { mkdirSync, readdirSync, rmdirSync } from "node:fs";
 import { join } from "node:path";
 import { installedPackage } from "../client/installed-package.ts";
+import { CAN_ISOLATE, throughRelay } from "../isolation.ts";
 import { Sandbox } from "../sandbox.ts";
 import type { MockApi } from "./mock-api.ts";
-
-const CAN_ISOLATE =
-  process.platform === "linux" &&
-  Bun.spawnSync(["sh", "-c", "unshare -n ip link set lo up"], { stderr: "ignore" }).success;
 
 /** A sandbox with a home for Codex and none for Claude Code. Declare it with `using`. */
 export class CodexSandbox extends Sandbox {
@@ -57,23 +54,10 @@ export function prepareClient(sandbox: Sandbox, api: MockApi, args: string[]) {
   // The relay chooses the port, and names it in a variable.
   const withAddress = 'exec "$0" -c "model_providers.mock.base_url=$ANTHROPIC_BASE_URL/v1" "$@"';
   const client = ["/bin/sh", "-c", withAddress, clientPath(), ...settings, ...args];
-  const isolation = [
-    Bun.which("unshare"),
-    "-n",
-    "/bin/sh",
-    "-c",
-    '"$0" link set lo up && exec "$@"',
-    Bun.which("ip"),
-  ];
-  const relay = [
-    process.execPath,
-    "--no-env-file",
-    "--config=/dev/null",
-    join(import.meta.dir, "../client/relay.ts"),
-    unix,
-  ];
   return {
-    command: (CAN_ISOLATE ? [...isolation, ...relay, ...client] : client) as string[],
+    command: CAN_ISOLATE
+      ? throughRelay(join(import.meta.dir, "../client/relay.ts"), unix, ...client)
+      : client,
     env: { MOCK_KEY: "made-up", ...(!CAN_ISOLATE && { ANTHROPIC_BASE_URL: server.url.origin }) },
     [Symbol.dispose]: () => void server.stop(true),
   };

@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { PROJECT_ROOT } from "../../../build/compile.ts";
+import { throughRelay } from "../isolation.ts";
 import { Sandbox } from "../sandbox.ts";
 import { MockApi, type Step, type Turn } from "./mock-api.ts";
 
@@ -12,8 +13,6 @@ const CLIENT = join(
 );
 /** Only the client's Linux packages are pinned. */
 export const HAS_CLIENT = process.platform === "linux";
-const CAN_ISOLATE =
-  HAS_CLIENT && Bun.spawnSync(["sh", "-c", "unshare -n ip link set lo up"], { stderr: "ignore" }).success;
 
 const CONFIG = {
   model: "mock/large",
@@ -88,25 +87,16 @@ export async function startClient(sandbox: Sandbox, env: Record<string, string> 
       return api.fetch(request);
     },
   });
-  const isolation = [
-    Bun.which("unshare"),
-    "-n",
-    "/bin/sh",
-    "-c",
-    '"$0" link set lo up && exec "$@"',
-    Bun.which("ip"),
-  ];
-  const relay = [
-    process.execPath,
-    "--no-env-file",
-    "--config=/dev/null",
-    join(import.meta.dir, "relay.ts"),
-    apiSocket,
-    unix,
-  ];
   const log = `${unix}.log`;
   const child = Bun.spawn(
-    [...(CAN_ISOLATE ? isolation : []), ...relay, CLIENT, "serve", "--port", "0", "--print-logs"] as string[],
+    [
+      ...throughRelay(join(import.meta.dir, "relay.ts"), apiSocket, unix),
+      CLIENT,
+      "serve",
+      "--port",
+      "0",
+      "--print-logs",
+    ],
     {
       cwd: sandbox.project,
       env: { ...sandbox.env, ...ENV, ...env },
