@@ -223,10 +223,8 @@ function definitionsBehind(
   definitionsAt: (cwd: string) => ReadonlyMap<string, { path: string }>,
 ): Definition[] {
   const known = new Map<string, ReturnType<typeof definitionsAt>>();
-  const pathOf = ({ cwd, agentType }: FoundReport): string | undefined => {
-    if (!known.has(cwd)) known.set(cwd, definitionsAt(cwd));
-    return known.get(cwd)?.get(agentType)?.path;
-  };
+  const pathOf = ({ cwd, agentType }: FoundReport): string | undefined =>
+    known.getOrInsertComputed(cwd, definitionsAt).get(agentType)?.path;
   return [...Map.groupBy(reports, pathOf)]
     .flatMap(([path, own]) =>
       path && own[0] ? { agentType: own[0].agentType, path, ...summarizeSizes(own) } : [],

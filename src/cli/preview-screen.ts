@@ -4,6 +4,7 @@ import type { Source } from "../brief/load-source.ts";
 import { hasBrief, wantsNoContext } from "../brief/markers.ts";
 import { type Trace, traceText } from "../brief/trace.ts";
 import type { Role } from "../conversation/chunk.ts";
+import { fileName } from "../conversation/file-changes.ts";
 import { passageText } from "../conversation/passages.ts";
 import type { RemoteUsage } from "../ledger/entry.ts";
 import { createLocalRanker } from "../rank/local/local-ranker.ts";
@@ -93,14 +94,14 @@ function keptChunks({ chunks, passages }: Source, { kept, ranking }: Selection):
   return [...Map.groupBy(kept, (passage) => chunks[passage.chunk])].flatMap(([chunk, own]) => {
     if (chunk === undefined) return [];
     const best = own.reduce((a, b) => ((scores.get(b) ?? 0) > (scores.get(a) ?? 0) ? b : a));
-    const fileName = chunk.path?.split(/[\\/]/).at(-1);
+    const name = fileName(chunk.path ?? "");
     return {
       id: chunk.id,
       score: Number((scores.get(best) ?? 0).toFixed(3)),
       role: chunk.role,
       tool: chunk.tool ?? null,
       tokens: countTokens(own.map((passage) => passageText(chunks, passage)).join("")),
-      gist: clip(oneLine(`${fileName ? `${fileName}: ` : ""}${passageText(chunks, best)}`), GIST_WIDTH),
+      gist: clip(oneLine(`${name ? `${name}: ` : ""}${passageText(chunks, best)}`), GIST_WIDTH),
     };
   });
 }

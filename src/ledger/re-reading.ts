@@ -56,7 +56,8 @@ export function weighReReading(lines: readonly LedgerLine[], requestsOf: Request
       ? undefined
       : requestsOf(line, change.reader === "subagent" ? subagent : line.parentId);
     sums[all ? "followed" : "notFollowed"]++;
-    const [first, ...later] = all?.filter(({ time }) => time > Date.parse(line.ts)) ?? [];
+    const writtenAt = Date.parse(line.ts);
+    const [first, ...later] = all?.filter(({ time }) => time > writtenAt) ?? [];
     const extraTurn =
       change.reader === "subagent" &&
       all?.find(({ time }) => time > (sentBackAt.get(subagent ?? "") ?? Infinity));

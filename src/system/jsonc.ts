@@ -19,8 +19,12 @@ export function readJsonc(
   text: string,
   dialect: "json" | "jsonc",
 ): { content: JsonObject; fault: string | undefined } {
-  const root = parse(text);
-  return { content: asObject(root && getNodeValue(root)) ?? {}, fault: findSyntaxFault(text, dialect) };
+  const errors: ParseError[] = [];
+  const root = parseTree(text, errors, LENIENT);
+  return {
+    content: asObject(root && getNodeValue(root)) ?? {},
+    fault: findSyntaxFault(text, dialect, root, errors[0]),
+  };
 }
 
 /** Finds the value at `path`. Of two equal keys the last counts, as it does for `JSON.parse`. */
@@ -49,18 +53,21 @@ export function positionOf(text: string, offset: number): string {
 }
 
 /** What keeps `text` from being a JSON object, and where. `jsonc` also allows comments and trailing commas. */
-function findSyntaxFault(text: string, dialect: "json" | "jsonc"): string | undefined {
+function findSyntaxFault(
+  text: string,
+  dialect: "json" | "jsonc",
+  root: Node | undefined,
+  error: ParseError | undefined,
+): string | undefined {
   const firstError = (options: object): ParseError | undefined => {
     const errors: ParseError[] = [];
     parseTree(text, errors, options);
     return errors[0];
   };
-  const error = firstError(LENIENT);
   if (error) {
     const words = printParseErrorCode(error.error).replace(/(?<=[a-z])(?=[A-Z])/g, " ");
     return `it is not valid JSON at ${positionOf(text, error.offset)} (${words.toLowerCase()})`;
   }
-  const root = parse(text);
   if (root?.type !== "object") return `it is not a JSON object at ${positionOf(text, root?.offset ?? 0)}`;
   if (dialect === "jsonc") return undefined;
   const comment = firstError({ ...LENIENT, disallowComments: true });

@@ -85,7 +85,7 @@ export class JevClient {
         redirect: "manual",
         // Text for a server on this machine must not leave it by way of a proxy.
         proxy: LOOPBACK.test(this.endpoint.url) ? false : undefined,
-        // ChunkContent outright, or a variable could have Bun print each request with its key.
+        // Stated outright, or a variable could have Bun print each request with its key.
         verbose: false,
         signal: AbortSignal.any([timeout, this.#closed.signal]),
       });

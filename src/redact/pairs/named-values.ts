@@ -49,8 +49,7 @@ export function namedValueFinder(): Finder {
     for (let match = matchFrom(words, text, 0); match; match = matchFrom(words, text, from)) {
       const { word, start } = wordOf(text, match);
       from = endOf(match);
-      if (!known.has(word)) known.set(word, meaningOf(word));
-      const meaning = known.get(word);
+      const meaning = known.getOrInsertComputed(word, meaningOf);
       if (!meaning) continue;
 
       const hit = { text, start, end: start + word.length };
