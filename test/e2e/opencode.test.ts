@@ -10,12 +10,15 @@ import {
   startClient,
   watched,
 } from "../support/opencode/client.ts";
-import { API_ERROR, call, delegate, type Step, textOf } from "../support/opencode/mock-api.ts";
+import { API_ERROR, call, delegate, type Turn, textOf } from "../support/opencode/mock-api.ts";
 import { BINARY } from "../support/sandbox.ts";
 
 const pathIn = (text: string) => /\/\S+full-report\S*\.md/.exec(text)?.[0] ?? "no path was named";
 const agentIn = (text: string) => /<task id="(\w+)"/.exec(text)?.[1];
 const read = (filePath: string) => call("read", { filePath });
+/** A step that answers only once the client has given up on it. */
+const hang = ({ signal }: Turn) =>
+  new Promise<string>((done) => signal.addEventListener("abort", () => done("Too late.")));
 
 describe.skipIf(!HAS_CLIENT)("OpenCode", () => {
   let sandbox: OpenCodeSandbox;
@@ -164,19 +167,27 @@ describe.skipIf(!HAS_CLIENT)("OpenCode", () => {
         delegate("leaf", "Check ledger_pool_size in pool.conf."),
         () => idle.promise,
       ],
-      leaf: [longReport("LEAF")],
+      leaf: [({ text }) => read(/\/\S+archive\S*\.txt/.exec(text)![0]), longReport("LEAF")],
     });
     await session.say("Go on. (role:top)");
     idle.resolve(longReport("MIDDLE"));
 
     const { latest } = await woken.played;
-    expect(client.api.seen("leaf")).toContain("7341");
+    expect(client.api.of("leaf").map(({ latest }) => latest.includes("7341"))).toEqual([true, true]);
     expect(client.api.seen("middle")).toContain("LEAF-VERDICT");
     expect(latest).toMatch(/<summary>Background task completed.*MIDDLE-VERDICT/s);
     expect(latest + client.api.seen("middle")).not.toContain("-DETAIL");
     expect(sandbox.read(pathIn(latest))).toBe(longReport("MIDDLE"));
     const { delegations } = JSON.parse(await sandbox.subrief(["log", "--json"]));
     expect(delegations.map(({ description }) => description)).toEqual(["middle", "leaf"]);
+    expect(JSON.parse(await sandbox.subrief(["stats", "--session", "--json"]))).toMatchObject({
+      session: session.id,
+      reports: { digested: 2 },
+      briefs: { count: 2, arrived: 2 },
+    });
+    // The person's first message is in the root's archive, which the nested delegation has not replaced.
+    const archive = /\/\S+archive\.txt/.exec(client.api.seen("middle"))![0];
+    expect(sandbox.read(archive)).toContain("(role:top)");
   });
 
   test("a report is sent back once, to the same agent and model, and its path arrives whatever the answer", async () => {
@@ -231,8 +242,6 @@ describe.skipIf(!HAS_CLIENT)("OpenCode", () => {
   });
 
   test("an interrupt stops an agent that was sent back, and the next prompt names its report", async () => {
-    const hang: Step = ({ signal }) =>
-      new Promise((done) => signal.addEventListener("abort", () => done("Too late.")));
     const sentBack = watched(hang);
     const session = await client.open(
       { hasty: [delegate("stopped", "Look.")], stopped: [longReport("STOPPED"), sentBack.play] },
@@ -249,6 +258,28 @@ describe.skipIf(!HAS_CLIENT)("OpenCode", () => {
     expect(next.text).not.toContain("-DETAIL");
     expect(sandbox.read(pathIn(next.latest))).toBe(longReport("STOPPED"));
     expect(later.latest).toBe("And now?");
+  });
+
+  test("a subagent that is resumed after an interrupt is told of its own subagent's report", async () => {
+    const sentBack = watched(hang);
+    const session = await client.open(
+      {
+        boss: [delegate("chief", "Lead.", { subagent_type: "lead" })],
+        chief: [delegate("hand", "Look.")],
+        hand: [longReport("HAND"), sentBack.play],
+      },
+      strict,
+    );
+    const turn = session.say("Go on. (role:boss)");
+    const stopped = hang(await sentBack.played);
+    await session.post("abort");
+    await Promise.all([turn, stopped]);
+    const [chief] = await client.request(strict, `/session/${session.id}/children`);
+    client.api.script.boss = [delegate("chief", "Go on.", { subagent_type: "lead", task_id: chief.id })];
+    await session.say("Try again.");
+
+    expect(sandbox.read(pathIn(client.api.of("chief")[1].latest))).toBe(longReport("HAND"));
+    expect(client.api.seen("boss")).not.toContain("full-report");
   });
 
   test("audit, run while the client does, counts what the mock sent once, through a fork and a compaction", async () => {

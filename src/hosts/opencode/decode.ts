@@ -17,17 +17,18 @@ export const PLUGIN_EVENTS = [
 ] as const;
 export type PluginEventName = (typeof PLUGIN_EVENTS)[number];
 
-/** Checks a payload. Its session is always the parent's, also where that is itself a subagent. */
+/** Checks a payload. Its session is the root conversation at every depth, and `callerId` names a parent below that. */
 export function decode(name: string, fields: JsonObject, env: Env): Exchange | undefined {
   const eventName = PLUGIN_EVENTS.find((known) => known === name);
   const [id, cwd] = [asName(fields.sessionId), asPath(fields.directory)];
   if (eventName === undefined || id === undefined || cwd === undefined) return undefined;
   const dataDir = clientDataDir(env);
+  const place = { rootId: id, callerId: asName(fields.callerId), dataDir };
   return {
     session: { id, cwd, folder: sessionFolderOf(dataDir, id) },
     route: "plugin",
     readEvent: async () =>
-      (await import("./plugin/plugin-events.ts")).readPluginEvent(eventName, fields, { id, dataDir }),
+      (await import("./plugin/plugin-events.ts")).readPluginEvent(eventName, fields, place),
     encode: (effect) => encode(effect, asString(fields.task) ?? ""),
   };
 }

@@ -39,7 +39,7 @@ function readableDir(dataDir: string): string {
   return join(dataDir, "tool-output", "subrief");
 }
 
-/** Returns subrief's folder for one session. */
+/** Returns subrief's folder for a conversation and all of its subagents. */
 export function sessionFolderOf(dataDir: string, sessionId: string): string {
   return join(readableDir(dataDir), safeName(sessionId), "subrief");
 }

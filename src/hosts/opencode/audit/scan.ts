@@ -6,7 +6,7 @@ import { asNumber, asObject, asString, type JsonObject } from "../../../system/j
 import { type Message, toolCallOf, unwrapTask } from "../conversation/messages.ts";
 import { sourceOf } from "../conversation/read-chunks.ts";
 import { clientDataDir, DEFAULT_AGENT_TYPE } from "../workspace.ts";
-import { readSession, type StoredSession } from "./sessions.ts";
+import { readSession, rootOf, type StoredSession, splitSessionPath } from "./sessions.ts";
 
 /** Tells `listener` what a session shows of delegation, and returns the number of rows that could not be read. */
 export function scanSession(path: string, listener: DelegationListener): number {
@@ -104,7 +104,9 @@ export function openSession(
   id: string,
   pick: (session: StoredSession) => Message[],
 ): ConversationSource {
-  return sourceOf({ id, dataDir: clientDataDir(process.env) }, () => {
+  const rootId = splitSessionPath(rootOf(path)).id ?? id;
+  const place = { rootId, callerId: id === rootId ? undefined : id, dataDir: clientDataDir(process.env) };
+  return sourceOf(place, () => {
     const session = readSession(path);
     return { messages: pick(session), isOfSubagent: session.parentId !== undefined };
   });

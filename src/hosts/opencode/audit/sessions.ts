@@ -36,6 +36,17 @@ export function splitSessionPath(path: string): { file: string; id: string | und
   return { file, id };
 }
 
+/** Returns the path of the session at the top of a chain of subagents. */
+export function rootOf(path: string): string {
+  const { file, id } = splitSessionPath(path);
+  if (id === undefined) return path;
+  const { sessions } = openDatabase(file);
+  // A set is walked as it grows, and takes no id twice, so a damaged chain cannot loop.
+  const chain = new Set([id]);
+  for (const each of chain) chain.add(sessions.get(each)?.parentId ?? each);
+  return sessionPath(file, [...chain].at(-1) ?? id);
+}
+
 export function isExport(path: string): boolean {
   return path.endsWith(".json");
 }

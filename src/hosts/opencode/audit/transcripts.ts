@@ -15,6 +15,7 @@ import {
   isExport,
   MAX_EXPORT_BYTES,
   openDatabase,
+  rootOf,
   type SessionInfo,
   type StoredSession,
   sessionPath,
@@ -124,17 +125,6 @@ function storesIn(folder: string): string[] {
   return readdirSync(folder)
     .filter(isExport)
     .map((name) => join(folder, name));
-}
-
-/** Returns the path of the session at the top of a chain of subagents. */
-function rootOf(path: string): string {
-  const { file, id } = splitSessionPath(path);
-  if (id === undefined) return path;
-  const { sessions } = openDatabase(file);
-  // A set is walked as it grows, and takes no id twice, so a damaged chain cannot loop.
-  const chain = new Set([id]);
-  for (const each of chain) chain.add(sessions.get(each)?.parentId ?? each);
-  return sessionPath(file, [...chain].at(-1) ?? id);
 }
 
 function findCurrentSession(env: Env, workspace: Workspace): CurrentTranscript | undefined {

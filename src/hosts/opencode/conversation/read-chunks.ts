@@ -7,7 +7,10 @@ import { asMessage, type Message, toolCallOf, unwrapTask } from "./messages.ts";
 import { readToolCall } from "./tool-text.ts";
 
 export interface SessionPlace {
-  id: string;
+  /** The session at the top of its chain of subagents. */
+  rootId: string;
+  /** Its own id, if it is not that session. */
+  callerId: string | undefined;
   /** The client's data folder. */
   dataDir: string;
 }
@@ -21,9 +24,13 @@ interface SessionMessages {
 }
 
 /** Opens a session as the source of briefs. Its archive lies where a subagent may search it. */
-export function sourceOf({ id, dataDir }: SessionPlace, load: () => SessionMessages): ConversationSource {
-  const archivePath = join(sessionFolderOf(dataDir, id), "archive.txt");
-  return { read: () => readChunks(load()), sessionName: safeName(id), archivePath };
+export function sourceOf(
+  { rootId, callerId, dataDir }: SessionPlace,
+  load: () => SessionMessages,
+): ConversationSource {
+  const archiveName = callerId === undefined ? "archive.txt" : `archive-${safeName(callerId)}.txt`;
+  const archivePath = join(sessionFolderOf(dataDir, rootId), archiveName);
+  return { read: () => readChunks(load()), sessionName: safeName(rootId), archivePath };
 }
 
 /** Reads a session's messages as chunks. Thinking, the client's own words and calls that still run are left out. */

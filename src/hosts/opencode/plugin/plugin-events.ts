@@ -10,10 +10,11 @@ import type { PluginEventName } from "../decode.ts";
 const COMPACTION_BUFFER = 20_000;
 
 /** Throws if the payload lacks what its event needs. */
-export function readPluginEvent(name: PluginEventName, fields: JsonObject, session: SessionPlace): HookEvent {
+export function readPluginEvent(name: PluginEventName, fields: JsonObject, place: SessionPlace): HookEvent {
+  const { callerId } = place;
   switch (name) {
     case "TaskCall":
-      return delegating(fields, session);
+      return delegating(fields, place);
     case "TaskStart":
       return {
         kind: "starting",
@@ -29,24 +30,26 @@ export function readPluginEvent(name: PluginEventName, fields: JsonObject, sessi
       const report = asString(fields.report);
       return report === undefined
         ? { kind: "failed", callId: agent.callId, agentId: agent.id }
-        : { kind: "returned", agent, callId: agent.callId, report, isReplaceable: true };
+        : { kind: "returned", agent, callId: agent.callId, callerId, report, isReplaceable: true };
     }
     case "UserPrompt":
-      return { kind: "prompted" };
+      return callerId === undefined ? { kind: "prompted" } : { kind: "listening", agentId: callerId };
     case "FileRead":
       return {
         kind: "file-read",
         callId: required(fields, "callId", asName),
+        callerId,
         path: required(fields, "path", asPath),
         content: required(fields, "content"),
       };
   }
 }
 
-function delegating(fields: JsonObject, session: SessionPlace): Delegating {
+function delegating(fields: JsonObject, place: SessionPlace): Delegating {
   return {
     kind: "delegating",
     callId: required(fields, "callId", asName),
+    callerId: place.callerId,
     tool: "task",
     task: required(fields, "task"),
     description: asString(fields.description),
@@ -56,10 +59,10 @@ function delegating(fields: JsonObject, session: SessionPlace): Delegating {
     canReplaceReport: true,
     async findConversation() {
       const { sourceOf } = await import("../conversation/read-chunks.ts");
-      return sourceOf(session, () => ({
+      return sourceOf(place, () => ({
         messages: listOf(fields.messages),
         onlyNewest: fields.onlyNewest === true,
-        isOfSubagent: fields.isOfSubagent === true,
+        isOfSubagent: place.callerId !== undefined,
       }));
     },
     canReadFiles: async () => true,
@@ -88,6 +91,7 @@ function subagentOf(fields: JsonObject): Subagent {
     id: required(fields, "agentId", asName),
     type: required(fields, "agentType", asName),
     callId: required(fields, "callId", asName),
+    parentId: asName(fields.callerId),
     readTasks: async () => textsIn(fields.tasks),
     hasReceived: (texts) => texts.every((text) => textsIn(fields.hidden).some((part) => part.includes(text))),
   };

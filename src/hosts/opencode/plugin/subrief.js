@@ -69,7 +69,7 @@ class Plugin {
     if (!this.findExecutable()) return;
     const parentId = await this.parentOf(sessionID);
     const started = parentId ? await this.start(message, parentId) : [];
-    const { notes = [] } = await this.ask("UserPrompt", { sessionId: sessionID });
+    const { notes = [] } = await this.ask("UserPrompt", await this.placeOf(sessionID));
     const text = [...started, ...notes].filter(Boolean).join("\n\n");
     // Parts are ordered by id. A synthetic one reaches the model, and the person does not see it.
     const ids = { id: `${parts.at(-1).id}z`, sessionID, messageID: message.id };
@@ -77,8 +77,8 @@ class Plugin {
   }
 
   /** Opens a run and returns the subagent's brief and contract. There are none if a person wrote to it. */
-  async start({ sessionID: agentId, agent, model }, sessionId) {
-    const [messages, earlier] = await Promise.all([this.messagesOf(sessionId), this.messagesOf(agentId, 1)]);
+  async start({ sessionID: agentId, agent, model }, parentId) {
+    const [messages, earlier] = await Promise.all([this.messagesOf(parentId), this.messagesOf(agentId, 1)]);
     const call = messages
       .flatMap(({ parts }) => parts)
       .findLast(({ tool, state }) => tool === "task" && state.metadata?.sessionId === agentId);
@@ -86,21 +86,20 @@ class Plugin {
     if (!isUnderWay || call.id === this.runs.get(agentId)?.ids.callId) return [];
 
     const { prompt: task, description } = call.state.input;
-    const ids = { sessionId, agentId, agentType: agent, callId: call.id };
+    const ids = { ...(await this.placeOf(parentId)), agentId, agentType: agent, callId: call.id };
     const isResumed = earlier.length > 0;
-    const conversation = isResumed
-      ? {}
-      : { ...newestOf(messages), isOfSubagent: !!(await this.parentOf(sessionId)) };
+    const conversation = isResumed ? {} : newestOf(messages);
     const planned = await this.ask("TaskCall", { ...ids, task, description, isResumed, ...conversation });
     const { notes: contract = [], takesReport = planned.takesReport } = await this.ask("TaskStart", ids);
-    this.runs.set(agentId, { ids, model, takesReport, notes: planned.notes ?? [], isAtWork: true });
+    this.runs.set(agentId, { ids, parentId, model, takesReport, notes: planned.notes ?? [], isAtWork: true });
     return [planned.brief, ...contract];
   }
 
   async onToolResult({ tool, sessionID, callID, args }, result) {
     if (tool === "read" && SAVED_REPORT.test(args.filePath)) {
       const path = resolve(this.directory, args.filePath);
-      await this.ask("FileRead", { sessionId: sessionID, callId: callID, path, content: result.output });
+      const place = await this.placeOf(sessionID);
+      await this.ask("FileRead", { ...place, callId: callID, path, content: result.output });
     }
     const run = tool === "task" && this.runs.get(result.metadata?.sessionId);
     if (!run) return;
@@ -123,7 +122,7 @@ class Plugin {
   async shortened(run, wrapped, isCut) {
     if (!run.isAtWork) return undefined;
     const { ids, takesReport } = run;
-    const room = takesReport ? await this.roomOf(ids.sessionId).catch(() => undefined) : undefined;
+    const room = takesReport ? await this.roomOf(run.parentId).catch(() => undefined) : undefined;
     run.isAtWork = false;
     const history = await this.messagesOf(ids.agentId);
     // The client cuts a long result before any hook runs, so that one is taken from the subagent's session.
@@ -179,10 +178,14 @@ class Plugin {
     const used =
       tokens && tokens.output + (summary ? 0 : tokens.input + tokens.cache.read + tokens.cache.write);
     const together = recent.at(-1).parts.filter(({ tool }) => tool === "task").length;
-    const atWork = [...this.runs.values()].filter(
-      (run) => run.ids.sessionId === sessionId && run.isAtWork,
-    ).length;
+    const atWork = [...this.runs.values()].filter((run) => run.parentId === sessionId && run.isAtWork).length;
     return { ...this.limits.get(sessionId), used, reports: Math.max(together, atWork) };
+  }
+
+  /** Returns the ids under which a session's doings are recorded: its root conversation's, and a subagent's own. */
+  async placeOf(id) {
+    const parentId = await this.parentOf(id);
+    return parentId ? { ...(await this.placeOf(parentId)), callerId: id } : { sessionId: id };
   }
 
   async parentOf(id) {
