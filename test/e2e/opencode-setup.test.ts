@@ -49,10 +49,12 @@ describe.skipIf(!HAS_CLIENT)("OpenCode", () => {
     await author.subrief(["install", "--project", "--yes"]);
     const clone = sandbox.addProject("clone");
     renameSync(join(author.project, ".opencode"), join(clone, ".opencode"));
+    // A folder of that name, such as a clone of subrief's source, is no executable.
+    mkdirSync(join(sandbox.home, ".local", "bin", "subrief"), { recursive: true });
     await expectUntouched(client, "without", clone);
 
-    mkdirSync(join(sandbox.home, ".local", "bin"));
-    symlinkSync(BINARY, join(sandbox.home, ".local", "bin", "subrief"));
+    mkdirSync(join(sandbox.globalDir, "subrief", "bin"), { recursive: true });
+    symlinkSync(BINARY, join(sandbox.globalDir, "subrief", "bin", "subrief"));
     expect((await delegateOnce(client, "with", clone)).result).toContain("This is a digest");
     // Lines are logged in order, so a warning would stand before this notice.
     expect(await client.logWith(["subrief show"])).not.toContain("Run: subrief");

@@ -144,6 +144,65 @@ describe.skipIf(!HAS_CLIENT)("OpenCode", () => {
     expect(saved).toEqual([longReport("FIRST"), longReport("SECOND")]);
   });
 
+  test("an agent that a fork of its parent resumes is held to its budget there", async () => {
+    const session = await client.open({
+      forker: [
+        delegate("shared", "Look."),
+        "Done.",
+        ({ text }) => delegate("shared", "Look again.", { task_id: agentIn(text) }),
+      ],
+      shared: ["Nothing yet.", longReport("SHARED")],
+    });
+    await session.say("Go on. (role:forker)");
+    await client.sessionAt(sandbox.project, (await session.post("fork")).id).say("Ask it again.");
+    expect(client.api.seen("forker")).not.toContain("-DETAIL");
+    expect(sandbox.read(pathIn(client.api.seen("forker")))).toBe(longReport("SHARED"));
+  });
+
+  test("a command that runs as a subtask is a delegation", async () => {
+    const session = await client.open({ asker: [read("pool.conf")], errand: [longReport("ERRAND")] });
+    await session.say("Go on. (role:asker)");
+    await session.post("command", { command: "errand", arguments: "ledger_pool_size in pool.conf" });
+    expect(client.api.seen("errand")).toContain("7341");
+    expect(client.api.seen("asker")).not.toContain("-DETAIL");
+    expect(sandbox.read(pathIn(client.api.seen("asker")))).toBe(longReport("ERRAND"));
+  });
+
+  test("after a compaction the saved reports are listed once, with the next prompt", async () => {
+    const session = await client.open({
+      lister: [delegate("listed", "Look.")],
+      listed: [longReport("LISTED")],
+    });
+    await session.say("Go on. (role:lister)");
+    const path = pathIn(client.api.seen("lister"));
+    await session.post("summarize", { providerID: "mock", modelID: "large" });
+    await session.say("What did it find? (role:lister)");
+    await session.say("And now?");
+    const [next, later] = client.api.of("lister").slice(-2);
+    expect(next.latest).toContain(`newest first:\n${path}`);
+    expect(later.latest).toBe("And now?");
+  });
+
+  test("a parent that is compacted in the middle of its turn gets that list with its next result", async () => {
+    const { api } = client;
+    const fillUp = () => {
+      api.inputTokens.busy = 199_000;
+      api.script.client = [summarize];
+      return read("pool.conf");
+    };
+    const summarize = () => {
+      api.inputTokens.busy = 1000;
+      return "A summary. (role:busy)";
+    };
+    const session = await client.open({
+      busy: [delegate("early", "Look."), fillUp, read("pool.conf")],
+      early: [longReport("EARLY")],
+    });
+    await session.say("Go on. (role:busy)");
+    const path = pathIn(api.of("busy")[1].latest);
+    expect(api.of("busy").at(-1)!.latest).toContain(`newest first:\n${path}`);
+  });
+
   test("an agent that is resumed after it failed is still held to its budget", async () => {
     const session = await client.open({
       patient: [

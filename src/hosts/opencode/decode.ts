@@ -14,6 +14,7 @@ export const PLUGIN_EVENTS = [
   "TaskReturn",
   "UserPrompt",
   "FileRead",
+  "Compacted",
 ] as const;
 export type PluginEventName = (typeof PLUGIN_EVENTS)[number];
 

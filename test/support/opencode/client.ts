@@ -24,6 +24,7 @@ const CONFIG = {
     lead: { mode: "subagent", description: "Delegates.", permission: { task: "allow" } },
     explore: { model: "mock/small" },
   },
+  command: { errand: { template: "Check $ARGUMENTS. (role:errand)", agent: "general", subtask: true } },
   provider: {
     mock: {
       npm: "@ai-sdk/openai-compatible",

@@ -34,6 +34,8 @@ export function readPluginEvent(name: PluginEventName, fields: JsonObject, place
     }
     case "UserPrompt":
       return callerId === undefined ? { kind: "prompted" } : { kind: "listening", agentId: callerId };
+    case "Compacted":
+      return { kind: "compacted" };
     case "FileRead":
       return {
         kind: "file-read",

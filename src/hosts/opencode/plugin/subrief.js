@@ -1,6 +1,6 @@
 // subrief's plugin for OpenCode. It hands each end of a delegation to the executable, which decides everything.
 import { execFile } from "node:child_process";
-import { existsSync } from "node:fs";
+import { statSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, isAbsolute, join, resolve } from "node:path";
 
@@ -38,11 +38,15 @@ export const Subrief = async ({ client, directory }) => {
   };
   return {
     "chat.message": guarded((_, output) => plugin.onMessage(output)),
+    "tool.execute.before": guarded(({ tool, sessionID }, { args }) => {
+      if (tool === "task" && args.task_id) plugin.resumers.set(args.task_id, sessionID);
+    }),
     "tool.execute.after": guarded((call, result) => result && plugin.onToolResult(call, result)),
     "chat.params": guarded((request, params) => plugin.onRequest(request, params)),
-    event: guarded(
-      ({ event }) => event.type === "message.part.updated" && plugin.onPart(event.properties.part),
-    ),
+    event: guarded(async ({ event: { type, properties } }) => {
+      if (type === "session.compacted") plugin.compacted.add(properties.sessionID);
+      if (type === "message.part.updated") await plugin.onPart(properties.part);
+    }),
     "shell.env": guarded(({ sessionID }, { env }) => {
       if (sessionID) env.SUBRIEF_OPENCODE_SESSION = sessionID;
     }),
@@ -54,6 +58,10 @@ class Plugin {
   runs = new Map();
   /** The limits of each session's model. */
   limits = new Map();
+  /** The session that last resumed each subagent. After a fork, that is not the one that started it. */
+  resumers = new Map();
+  /** The sessions that have been compacted, and have not heard from subrief since. */
+  compacted = new Set();
 
   constructor(client, directory, launches) {
     Object.assign(this, { client, directory, launches });
@@ -67,10 +75,12 @@ class Plugin {
       return;
     }
     if (!this.findExecutable()) return;
-    const parentId = await this.parentOf(sessionID);
+    const parentId = this.resumers.get(sessionID) ?? (await this.parentOf(sessionID));
     const started = parentId ? await this.start(message, parentId) : [];
     const { notes = [] } = await this.ask("UserPrompt", await this.placeOf(sessionID));
-    const text = [...started, ...notes].filter(Boolean).join("\n\n");
+    const text = [...started, ...notes, ...(await this.notesOnCompaction(sessionID))]
+      .filter(Boolean)
+      .join("\n\n");
     // Parts are ordered by id. A synthetic one reaches the model, and the person does not see it.
     const ids = { id: `${parts.at(-1).id}z`, sessionID, messageID: message.id };
     if (text) parts.push({ ...ids, type: "text", synthetic: true, text });
@@ -101,11 +111,21 @@ class Plugin {
       const place = await this.placeOf(sessionID);
       await this.ask("FileRead", { ...place, callId: callID, path, content: result.output });
     }
+    // The result of an MCP tool has another shape.
+    if (typeof result.output !== "string") return;
     const run = tool === "task" && this.runs.get(result.metadata?.sessionId);
-    if (!run) return;
-    const { background, truncated } = result.metadata;
-    if (!background) result.output = (await this.shortened(run, result.output, truncated)) ?? result.output;
-    result.output = withNotes(result.output, run);
+    if (run) {
+      const { background, truncated } = result.metadata;
+      if (!background) result.output = (await this.shortened(run, result.output, truncated)) ?? result.output;
+      result.output = withNotes(result.output, run);
+    }
+    result.output = [result.output, ...(await this.notesOnCompaction(sessionID))].join("\n\n");
+  }
+
+  /** Returns the list of saved reports, once after each compaction of a root conversation. */
+  async notesOnCompaction(sessionId) {
+    if (!this.compacted.delete(sessionId) || (await this.parentOf(sessionId))) return [];
+    return (await this.ask("Compacted", { sessionId })).notes ?? [];
   }
 
   async deliverFromBackground(message, part) {
@@ -214,7 +234,7 @@ class Plugin {
 
   /** Says so once if the executable is gone from where it was installed. A copy that only searches is silent. */
   findExecutable() {
-    const path = this.launches.flatMap(placesOf).find(existsSync);
+    const path = this.launches.flatMap(placesOf).find(isFile);
     const missing = !path && !this.hasWarned && this.launches.find(({ binary }) => binary)?.binary;
     if (missing)
       this.tell(`The executable is not at ${missing}. Run: subrief upgrade --host opencode`, "warning");
@@ -244,6 +264,14 @@ function placesOf({ binary, folders }) {
   return [...(process.env.PATH ?? "").split(delimiter), ...usual]
     .filter(isAbsolute)
     .map((folder) => join(folder, name));
+}
+
+function isFile(path) {
+  try {
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
 }
 
 function execute(path, event, payload) {
