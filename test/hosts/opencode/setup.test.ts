@@ -41,11 +41,32 @@ test("a project's plugin holds no path of this machine, and stays when the local
   const holdsPath = (file: string) => /sbx-|"binary"/.test(sandbox.read(file));
   expect([holdsPath(PROJECT_PLUGIN), holdsPath(LOCAL_PLUGIN)]).toEqual([false, true]);
   await sandbox.subrief(["uninstall", "--local", "--yes"]);
+  expect(filesIn(join(sandbox.project, ".opencode", "plugins"))).toEqual(["subrief.js"]);
   expect((await statusOf(sandbox)).scopes).toMatchObject([
     { state: "absent" },
     { state: "installed", stale: false },
     { state: "absent" },
   ]);
+});
+
+test("git is offered a project's plugin, and nothing that holds a path of this machine", async () => {
+  using sandbox = new OpenCodeSandbox();
+  sandbox.addProject("project");
+  await sandbox.subrief(["install", "--project", "--local", "--yes"]);
+  const { stdout } = await sandbox.spawn(["git", "ls-files", "--others", "--exclude-standard"]);
+  const offered = stdout.trim().split("\n");
+  expect(offered.filter((file) => file.includes("plugins"))).toEqual([PROJECT_PLUGIN]);
+  expect(
+    offered.filter((file) => [BINARY, sandbox.root].some((path) => sandbox.read(file).includes(path))),
+  ).toEqual([]);
+});
+
+test("a project's own .gitignore beside its plugins is left alone", async () => {
+  using sandbox = new OpenCodeSandbox();
+  const own = sandbox.write(".opencode/plugins/.gitignore", "*.log\n");
+  expect(await sandbox.subrief(["install", "--local", "--yes"])).toContain("subrief.local.js out of git");
+  await sandbox.subrief(["uninstall", "--local", "--yes"]);
+  expect(sandbox.read(own)).toBe("*.log\n");
 });
 
 test("the home folder is no project, since the client loads its .opencode everywhere", async () => {

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { CONFIG_FILE, LOCAL_CONFIG_FILE, type Workspace } from "../../../config/workspace.ts";
-import { MANAGED_MARK, SKILL_MARK } from "../../../setup/managed-files.ts";
+import { MANAGED_MARK, managedFilesStep, SKILL_MARK } from "../../../setup/managed-files.ts";
 import { refusal } from "../../../setup/plan.ts";
 import {
   type FileChange,
@@ -18,6 +18,8 @@ import { launcherIn, pluginText } from "./plugin-file.ts";
 import { checkExecutables } from "./probe.ts";
 import delegateSkill from "./skills/delegate.md" with { type: "text" };
 import setupSkill from "./skills/setup.md" with { type: "text" };
+
+const LOCAL_PLUGIN = "subrief.local.js";
 
 export const REGISTRAR: Registrar = {
   title: "OpenCode",
@@ -39,13 +41,17 @@ export const REGISTRAR: Registrar = {
       throw refusal(scope.settingsPath, "it is not subrief's plugin", "Rename it, then run this again.");
     }
     const wanted = pluginText(launcher);
-    return isSameText(before?.toString(), wanted) ? [] : [pluginChange(scope, before, Buffer.from(wanted))];
+    const changes = ignoreChanges(scope, "present");
+    if (!isSameText(before?.toString(), wanted))
+      changes.push(pluginChange(scope, before, Buffer.from(wanted)));
+    return changes;
   },
 
   unregister(scope) {
     const before = readBytes(scope.settingsPath);
-    if (before?.includes(MANAGED_MARK)) return [pluginChange(scope, before, undefined)];
-    if (before === undefined || !launcherIn(before.toString())) return [];
+    const changes = ignoreChanges(scope, "gone");
+    if (before?.includes(MANAGED_MARK)) return [pluginChange(scope, before, undefined), ...changes];
+    if (before === undefined || !launcherIn(before.toString())) return changes;
     throw refusal(scope.settingsPath, "it holds your own edits", "Delete or move it, then run this again.");
   },
 
@@ -68,7 +74,7 @@ function findScopes({ home, globalDir, projectDir }: Workspace): Scope[] {
     return {
       name,
       folder,
-      settingsPath: join(folder, "plugins", name === "local" ? "subrief.local.js" : "subrief.js"),
+      settingsPath: join(folder, "plugins", name === "local" ? LOCAL_PLUGIN : "subrief.js"),
       configPath: join(folder, name === "local" ? LOCAL_CONFIG_FILE : CONFIG_FILE),
     };
   });
@@ -103,6 +109,12 @@ function inspectScope(scope: Scope, env: Env): ScopeView {
 
 function pluginChange(scope: Scope, before: Buffer | undefined, after: Buffer | undefined): FileChange {
   return { path: scope.settingsPath, kind: "managed", before, after, within: scope.folder, details: [] };
+}
+
+/** Plans the file that keeps the local plugin, and itself, out of git. That plugin holds a path of this machine. */
+function ignoreChanges({ name, folder }: Scope, goal: "present" | "gone"): FileChange[] {
+  const file = { path: "plugins/.gitignore", content: `# ${MANAGED_MARK}\n/.gitignore\n/${LOCAL_PLUGIN}\n` };
+  return name === "local" ? managedFilesStep([file], folder, goal).changes : [];
 }
 
 /** Git may have checked the plugin out with other line ends. */
