@@ -3,6 +3,7 @@ import { sweepConversations } from "../delegation/sweep.ts";
 import { carryOut } from "../setup/carry-out.ts";
 import { adviseChange, configFaults, scopeOfConfig } from "../setup/check-config.ts";
 import { checkPredecessors } from "../setup/doctor.ts";
+import { unconfirmedLink } from "../setup/links.ts";
 import { makePlans } from "../setup/make-plans.ts";
 import { changesNothing, isRemoval, type Mode, type ScopePlan, type SetupRequest } from "../setup/plan.ts";
 import { commandFor, type Machine, type ScopeName } from "../setup/registrar.ts";
@@ -98,9 +99,7 @@ async function confirm({ mode }: SetupRequest, plans: readonly ScopePlan[]): Pro
   if (canAsk()) {
     if (!(await askYesNo("Go ahead?", !isRemoval(mode) && !leavesProject))) throw cancelled();
   } else if (leavesProject) {
-    throw new Error(
-      "Nothing was changed: this plan follows a link out of the project. To confirm it, add --yes.",
-    );
+    throw unconfirmedLink();
   } else if (plans.some(({ removes }) => removes)) {
     throw new Error("Nothing was changed: this plan removes something. To confirm it, add --yes.");
   }

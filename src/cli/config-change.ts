@@ -7,6 +7,7 @@ import { type Config, readConfigFile } from "../config/load-config.ts";
 import { isSettingKey, RULES } from "../config/settings.ts";
 import { carryOut } from "../setup/carry-out.ts";
 import { type ConfigEdit, type ConfigKey, editRequest, objectsFor, spellKey } from "../setup/config-edit.ts";
+import { unconfirmedLink } from "../setup/links.ts";
 import { makePlans } from "../setup/make-plans.ts";
 import { changesNothing, type ScopePlan } from "../setup/plan.ts";
 import { commandFor, type Machine, type Scope, type ScopeName } from "../setup/registrar.ts";
@@ -16,7 +17,7 @@ import type { Flags } from "./command.ts";
 import { findScope, knownKey, lookUp, type Reading, valuesInForce } from "./config-values.ts";
 import { readScopes } from "./install.ts";
 import { describeSending } from "./remote-choices.ts";
-import { print, printable, printJson } from "./terminal.ts";
+import { askYesNo, canAsk, cancelled, print, printable, printJson } from "./terminal.ts";
 
 /** Runs `set` or `unset`, and says what then holds in this folder. */
 export async function change(edit: ConfigEdit, flags: Flags, machine: Machine): Promise<void> {
@@ -32,6 +33,7 @@ export async function change(edit: ConfigEdit, flags: Flags, machine: Machine): 
   const plans = makePlans(request, machine);
   const dryRun = flags.has("dry-run");
   const changed = !dryRun && !changesNothing(plans);
+  if (changed && !flags.has("yes")) await confirmLinks(plans, edit, flags);
   if (changed) await carryOut(request, plans, machine);
 
   const { key, agent = null, value = null } = edit;
@@ -45,6 +47,16 @@ export async function change(edit: ConfigEdit, flags: Flags, machine: Machine): 
   }
   const lines = [...plans.flatMap((plan) => describePlan(plan, edit)), ...notes];
   print(...lines.map(printable), ...(dryRun ? ["Dry run: nothing was changed."] : []));
+}
+
+/** Shows a plan that follows a link out of the project, and throws unless the person agrees to it. */
+async function confirmLinks(plans: readonly ScopePlan[], edit: ConfigEdit, flags: Flags): Promise<void> {
+  const leaving = plans.filter(({ leavesProject }) => leavesProject);
+  if (leaving.length === 0) return;
+  if (flags.has("json")) throw unconfirmedLink();
+  print(...leaving.flatMap((plan) => describePlan(plan, edit)).map(printable));
+  if (!canAsk()) throw unconfirmedLink();
+  if (!(await askYesNo("Go ahead?", false))) throw cancelled();
 }
 
 /** Picks the scope when no flag names one. That is never the project's, since its file is the whole team's. */

@@ -30,6 +30,7 @@ export const CONFIG: Command = {
     { flag: "--project", help: "The config of all who clone this project" },
     { flag: "--local", help: "Your own config for this project, kept out of git" },
     { flag: "--agent <type>", help: "For one agent type, or a glob such as '*-reviewer'" },
+    { flag: "-y, --yes", help: "Follow a link out of the project without asking" },
     { flag: "--dry-run", help: "Show what would be written, and change nothing" },
     JSON_OPTION,
   ],

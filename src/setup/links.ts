@@ -34,6 +34,13 @@ export function withLinksNamed(plan: ScopePlan, machine: Machine, isRemoval: boo
   return { ...plan, changes, leavesProject };
 }
 
+/** Returns the error for a plan that leaves the project when nobody can be asked. */
+export function unconfirmedLink(): Error {
+  return new Error(
+    "Nothing was changed: this plan follows a link out of the project. To confirm it, add --yes.",
+  );
+}
+
 /** Lists the links between `root` and a file. Deleting a file that is itself a link deletes only the link. */
 function linksOnTheWay({ path, after }: FileChange, root: string): string[] {
   const steps = foldersUpFrom(path).slice(after === undefined ? 1 : 0);

@@ -25,12 +25,12 @@ const WRITES = [
   ["install --project", ".claude/skills/subrief-setup/SKILL.md", "new.md"],
   ["install --project", ".claude/skills", ""],
   ["install --project", ".claude", ""],
+  ["config set briefs false --project", ".claude/subrief.json", "file.json"],
+  ["config set passTokens 700", ".claude/subrief.local.json", "file.json"],
 ];
 
 describe.skipIf(IS_WINDOWS)("a link that leads out of the project", () => {
-  test
-    .skipIf(!hasTool("git"))
-    .each([...WRITES, ["config set briefs false --project", ".claude/subrief.json", "file.json"]])(
+  test.skipIf(!hasTool("git")).each(WRITES)(
     "stops `%s` at %s if it came with the repository, even with --yes",
     async (line, name, leaf) => {
       using box = new SetupBox();
@@ -38,7 +38,7 @@ describe.skipIf(IS_WINDOWS)("a link that leads out of the project", () => {
       const path = link(box, name, join(outside, leaf));
       await commit(box);
       const before = box.snapshot();
-      const { code, stderr } = await box.cli(line.startsWith("config") ? line : `${line} --yes`);
+      const { code, stderr } = await box.cli(`${line} --yes`);
       expect(stderr).toContain(`${path}: it is a link that came with the repository`);
       expect(stderr).toContain(join(outside, leaf));
       expect([code, box.snapshot()]).toEqual([1, before]);
