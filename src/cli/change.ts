@@ -109,6 +109,7 @@ function printOutcome({ mode, scopes }: SetupRequest, machine: Machine): void {
   const view = machine.registrar.inspect(machine);
   const status = readStatus(machine, view);
   print(spellVerdict(status));
+  if (mode === "purge") printConfigsLeft(status, machine);
   if (isRemoval(mode)) return;
   const { value: isOn, source } = status.values.enabled;
   const decider = scopeOfConfig(source, machine);
@@ -118,6 +119,14 @@ function printOutcome({ mode, scopes }: SetupRequest, machine: Machine): void {
   if (mode !== "install") return;
   // The plan has spoken of the hooks in its own scopes.
   printFindings(checkPredecessors(view, machine, scopes));
+}
+
+/** Names each config that has no hooks beside it, since it would apply again after the next install. */
+function printConfigsLeft({ scopes }: Status, machine: Machine): void {
+  for (const { scope, state, config } of scopes) {
+    if (state === "absent" && config.state !== "missing")
+      print(`${printable(config.path)} stays. To delete it: ${commandFor(machine, `purge --${scope}`)}`);
+  }
 }
 
 const MEANINGS: Readonly<Record<ScopeName, string>> = {
@@ -152,7 +161,7 @@ function inUse(mode: Mode, { scopes }: Status): Status["scopes"] {
   const registered = scopes.filter(({ state }) => state !== "absent");
   if (registered.length > 0) return registered;
   // A config outlives its hooks, and those may be in a file that cannot be read; acting on that scope says so.
-  const configured = scopes.filter(({ scope, config }) => scope !== "local" && config.state !== "missing");
+  const configured = scopes.filter(({ config }) => config.state !== "missing");
   return configured.length > 0 || !isRemoval(mode)
     ? configured
     : scopes.filter(({ settings }) => settings.ignored);

@@ -80,7 +80,7 @@ function scopeRows(scope: Status["scopes"][number], machine: Machine): Row[] {
     const ignored: Row[] = settings.ignored
       ? [["settings", `${title} ignores ${settings.path}: ${settings.ignored}`]]
       : [];
-    return config.state === "missing" || scope.scope === "local" ? ignored : [...ignored, configRow];
+    return config.state === "missing" ? ignored : [...ignored, configRow];
   }
   const rows: Row[] = [
     ["hooks", `${hooks.wired}/${hooks.expected} wired in ${settings.path}`],

@@ -42,7 +42,17 @@ function planScope(request: SetupRequest, scope: Scope, machine: Machine): Scope
   const values = configValues(request, { scope, config, legacy: [] }, machine);
   const thresholds = thresholdsAfter(values, scope, machine);
   const changes = [...excludeStep(scope, machine.workspace, "present"), ...writeConfig(config, values)];
-  return { scope, changes, notes: [], thresholds, removes: false };
+  const notes = request.mode === "disable" && changes.length > 0 ? personalAlternative(scope, machine) : [];
+  return { scope, changes, notes, thresholds, removes: false };
+}
+
+/** Says that turning off the project's scope reaches the whole team, since a bare `disable` may have chosen it. */
+function personalAlternative({ name }: Scope, machine: Machine): string[] {
+  const hasLocal = machine.registrar.scopes(machine.workspace).some((scope) => scope.name === "local");
+  if (name !== "project" || !hasLocal) return [];
+  return [
+    `This holds for all who clone the project. For you alone, use: ${commandFor(machine, "disable --local")}`,
+  ];
 }
 
 /** Plans `install` and `upgrade`. The hooks come last, so that an interrupted run leaves none without their config. */

@@ -181,3 +181,28 @@ test("a skill of the user's own is neither overwritten nor removed", async () =>
   await box.ok("purge --yes");
   expect(box.read(skill)).toBe("mine");
 });
+
+test("a bare purge finds the local config that uninstall left, and status shows it until then", async () => {
+  using box = new SetupBox();
+  await box.ok("install --local");
+  await box.ok("uninstall --yes");
+  expect(await box.ok("status")).toContain(box.configs.local);
+  await box.ok("purge --yes");
+  expect(existsSync(box.configs.local)).toBe(false);
+});
+
+test("purge names the config of another scope that it leaves", async () => {
+  using box = new SetupBox();
+  await box.ok("install --global");
+  await box.ok("disable --local");
+  expect(await box.ok("purge --yes")).toContain(
+    `${box.configs.local} stays. To delete it: subrief purge --local`,
+  );
+});
+
+test("a disable that changes the team's config says so, and names the personal way", async () => {
+  using box = new SetupBox();
+  await box.ok("install --project");
+  expect(await box.ok("disable --local --dry-run")).not.toContain("all who clone");
+  expect(await box.ok("disable")).toMatch(/all who clone.*subrief disable --local/);
+});
