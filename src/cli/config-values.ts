@@ -1,5 +1,6 @@
 // Finds the key, the scope and the value that a `config` command asks about.
 import { keysFor } from "../config/agent-types.ts";
+import { asEnforced } from "../config/enforced.ts";
 import type { Config } from "../config/load-config.ts";
 import { isSettingKey, RULES, type Settings } from "../config/settings.ts";
 import type { ConfigKey } from "../setup/config-edit.ts";
@@ -33,7 +34,7 @@ export type Values = Pick<Config, "sources" | "agents" | "agentSources" | "probl
 };
 
 export function valuesInForce(machine: Machine): Config {
-  return configInForce(machine, machine.registrar.inspect(machine));
+  return asEnforced(configInForce(machine, machine.registrar.inspect(machine)), machine.registrar);
 }
 
 export function findScope(name: ScopeName, { registrar, workspace }: Machine): Scope {

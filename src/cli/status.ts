@@ -56,7 +56,7 @@ function printStatus(status: Status, machine: Machine): void {
     const state = scope.state === "absent" ? "not installed" : scope.state;
     printBlock(`${scope.scope}: ${state}${scope.stale ? ", stale" : ""}`, scopeRows(scope, machine));
   }
-  const { plugin, values, agents, configProblems } = status;
+  const { plugin, values, configProblems } = status;
   if (plugin) printBlock(`plugin: ${plugin.id}`, [["binary", plugin.binary ?? "not found"]]);
   if (!status.effective && configProblems.length === 0) return;
   printBlock("in force here", [
@@ -64,9 +64,7 @@ function printStatus(status: Status, machine: Machine): void {
       values,
       SHOWN_KEYS.filter((key) => key !== "enabled"),
     ),
-    ...Object.entries(agents).map(
-      ([type, overrides]): Row => ["agent", `${type}: ${JSON.stringify(overrides)}`],
-    ),
+    ...agentRows(status),
     ...configProblems.map(({ source, message }): Row => ["problem", `${source}: ${message}`]),
   ]);
 }
@@ -97,10 +95,19 @@ function scopeRows(scope: Status["scopes"][number], machine: Machine): Row[] {
 }
 
 function valueRows(values: Sourced, keys: readonly (keyof Sourced)[]): Row[] {
-  return keys.map((key) => {
-    const { value, source } = values[key];
-    return [key, `${typeof value === "boolean" ? (value ? "on" : "off") : value} (${source})`];
-  });
+  return keys.map((key) => [key, spellValue(values[key].value, values[key].source)]);
+}
+
+function agentRows({ agents, agentSources }: Status): Row[] {
+  return Object.entries(agents).flatMap(([type, own]) =>
+    Object.entries(own).map(
+      ([key, value]): Row => ["agent", `${type}: ${key} ${spellValue(value, agentSources[type]?.[key])}`],
+    ),
+  );
+}
+
+function spellValue(value: unknown, source = "default"): string {
+  return `${typeof value === "boolean" ? (value ? "on" : "off") : value} (${source})`;
 }
 
 function printBlock(title: string, rows: readonly Row[]): void {

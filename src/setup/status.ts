@@ -1,3 +1,4 @@
+import { asEnforced } from "../config/enforced.ts";
 import { type Config, loadConfig, readConfigFile } from "../config/load-config.ts";
 import type { Settings } from "../config/settings.ts";
 import { lastFired } from "../ledger/files.ts";
@@ -12,7 +13,6 @@ import {
   type HostView,
   type Machine,
   type Problem,
-  type Registrar,
   type ScopeName,
   type ScopeView,
   workspaceSeenBy,
@@ -50,6 +50,8 @@ export interface Status extends Verdict {
   inherited: string | null;
   values: Sourced;
   agents: Record<string, object>;
+  /** The file behind each value in `agents` that is not the host's default. */
+  agentSources: Record<string, Record<string, string>>;
   configProblems: Config["problems"];
   plugin: { id: string; binary: string | null } | null;
   /** The route that last sent a brief or measured a report, in any project. */
@@ -61,7 +63,7 @@ export interface Status extends Verdict {
 
 export function readStatus(machine: Machine, view: HostView = machine.registrar.inspect(machine)): Status {
   const { title } = machine.registrar;
-  const config = configInForce(machine, view);
+  const config = asEnforced(configInForce(machine, view), machine.registrar);
   const { isConfirmed, silence } = readActivity(machine, view);
   const commonFault = switchFault(config, view) ?? silence;
   const scopes = view.scopes.map((settings) => {
@@ -76,7 +78,7 @@ export function readStatus(machine: Machine, view: HostView = machine.registrar.
       ...status,
       effective: !fault,
       reason,
-      values: sourced(configInForce({ ...machine, workspace }, view), machine.registrar),
+      values: sourced(asEnforced(configInForce({ ...machine, workspace }, view), machine.registrar)),
     };
   });
   const plugin = view.plugin ? { id: view.plugin, binary: findBinary("plugin", machine) ?? null } : null;
@@ -97,8 +99,9 @@ export function readStatus(machine: Machine, view: HostView = machine.registrar.
   const { effective, reason } =
     verdicts.find((verdict) => verdict.effective) ?? verdicts[0] ?? nowhere(view, title);
   const resolved = {
-    values: sourced(config, machine.registrar),
+    values: sourced(config),
     agents: Object.fromEntries(config.agents),
+    agentSources: Object.fromEntries(config.agentSources),
     configProblems: config.problems,
   };
   return {
@@ -151,12 +154,10 @@ function nowhere({ scopes }: HostView, title: string): Verdict {
   return { effective: false, reason: `it is not installed${caveat}` };
 }
 
-function sourced({ settings, sources }: Config, { title, canReplaceReports = true }: Registrar): Sourced {
-  const values = Object.fromEntries(
+function sourced({ settings, sources }: Config): Sourced {
+  return Object.fromEntries(
     SHOWN_KEYS.map((key) => [key, { value: settings[key], source: sources[key] ?? "default" }]),
   ) as Sourced;
-  if (!canReplaceReports) values.overflow = { value: "send-back", source: `all that ${title} allows` };
-  return values;
 }
 
 /** What is on disk for one scope. Part of `status --json`, so absent values are null. */

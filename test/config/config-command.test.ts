@@ -215,3 +215,34 @@ test.skipIf(!Bun.which("git", { PATH: "/usr/bin:/bin" }))(
     );
   },
 );
+
+test("a value that the host or the ranker overrules is shown as it holds, also for one agent type", async () => {
+  using box = new SetupBox();
+  await box.ok("config set overflow digest --agent scout");
+  expect(await box.ok("config list --host codex")).toMatch(
+    /^overflow +send-back +all that Codex CLI allows$/m,
+  );
+  expect(await box.ok("config get overflow --agent scout --host codex")).toBe("send-back\n");
+  expect(await box.ok("config set overflow digest --host codex")).toContain(
+    'overridden here: overflow is "send-back"',
+  );
+  expect(await box.ok("config get overflow --global --host codex")).toBe("digest\n");
+  expect(await box.ok("config get overflow --agent scout")).toBe("digest\n");
+
+  await box.ok("config set ranker jev");
+  expect(await box.ok("config get briefStyle")).toBe("full\n");
+});
+
+test("where two hosts disagree, a third shows whose file won, also for one agent type", async () => {
+  using box = new SetupBox();
+  await box.ok("install --global --host opencode");
+  for (const [host, tokens] of Object.entries({ claude: 700, codex: 900 }))
+    for (const agent of ["", "--agent scout"])
+      await box.ok(`config set passTokens ${tokens} ${agent} --host ${host}`);
+  const winner = join(".codex", "subrief.json");
+  const listed = (await box.ok("config list --host opencode")).match(/^passTokens.*/gm);
+  expect(listed).toEqual([expect.stringContaining(winner), expect.stringContaining(winner)]);
+  expect(await box.ok("status --host opencode")).toContain(
+    `scout: passTokens 900 (${join(box.home, winner)})`,
+  );
+});
