@@ -1,7 +1,9 @@
 import { type PastDelegation, readDelegations } from "../delegation/past-delegations.ts";
 import type { Host } from "../hosts/host.ts";
 import { HOSTS } from "../hosts/list.ts";
+import { rootFinder } from "../ledger/conversations.ts";
 import { savedReportsIn } from "../report/listing.ts";
+import { commandFor } from "../setup/registrar.ts";
 import { localDay } from "../system/text.ts";
 import {
   type Command,
@@ -12,7 +14,7 @@ import {
   hostFlagOf,
   JSON_OPTION,
 } from "./command.ts";
-import { figure, fromHome, localMinute, paragraph, screen, table } from "./layout.ts";
+import { countWithNoun, figure, fromHome, localMinute, paragraph, screen, table } from "./layout.ts";
 import { reportFolders } from "./reports.ts";
 import { clip, oneLine, paint, print, printJson } from "./terminal.ts";
 
@@ -29,10 +31,8 @@ export const LOG: Command = {
   async run(_args, flags, host) {
     const workspace = currentWorkspace(host);
     const since = cutoff(flags, "since");
-    const inScope = (await delegationsOf(flags, host)).filter(
-      ({ project, time }) =>
-        (flags.has("all") || project === workspace.projectRoot) && Date.parse(time) >= (since ?? 0),
-    );
+    const recent = (await delegationsOf(flags, host)).filter(({ time }) => Date.parse(time) >= (since ?? 0));
+    const inScope = recent.filter(({ project }) => flags.has("all") || project === workspace.projectRoot);
     const isOneConversation = !flags.has("all") && since === undefined;
     const delegations = isOneConversation ? latestConversation(inScope) : inScope;
     const where = flags.has("all") ? "any project" : fromHome(workspace.projectRoot, workspace.home);
@@ -40,22 +40,19 @@ export const LOG: Command = {
     else if (delegations.length === 0)
       print(
         paragraph(`No delegation is recorded for ${where}${since === undefined ? "" : " in that time"}.`),
+        recent.length > 0
+          ? `--all adds ${countWithNoun(recent.length, "delegation")} of other projects.`
+          : `\`${commandFor({ hostFlag: hostFlagOf(host) }, "status")}\` says if subrief is on.`,
       );
     else print(logScreen(delegations));
     return 0;
   },
 };
 
-/** Keeps the newest conversation. A host may record a subagent's own delegations under that subagent as a session. */
+/** Keeps the newest conversation, with what its subagents delegated in turn. */
 function latestConversation(delegations: readonly PastDelegation[]): PastDelegation[] {
-  const parents = new Map(delegations.map(({ agentId, session }) => [agentId, session]));
-  const rootOf = (session = ""): string | undefined => {
-    // A set is walked as it grows, and takes no id twice, so a damaged chain cannot loop.
-    const chain = new Set([session]);
-    for (const id of chain) chain.add(parents.get(id) ?? id);
-    return [...chain].at(-1);
-  };
-  const latest = rootOf(delegations.at(-1)?.session);
+  const rootOf = rootFinder(delegations);
+  const latest = rootOf(delegations.at(-1)?.session ?? "");
   return delegations.filter(({ session }) => rootOf(session) === latest);
 }
 

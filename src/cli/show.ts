@@ -42,8 +42,10 @@ function printText(text: string, raw: string | Buffer | undefined): void {
 
 async function showBrief(wanted: string, flags: Flags, host: Host): Promise<number> {
   const workspace = currentWorkspace(host);
-  const delegation = chooseDelegation(wanted, await delegationsOf(flags, host), workspace.projectRoot);
+  const all = await delegationsOf(flags, host);
+  const delegation = chooseDelegation(wanted, all, workspace.projectRoot);
   const { id, session, callId, briefTokens } = delegation;
+  if (!flags.has("json")) assertTiedToCall(delegation, all);
   const { dataDir } = currentWorkspace(HOSTS.find(({ name }) => name === delegation.host) ?? host);
   const text = briefTokens ? new Journal(dataDir, session).brief(callId ?? "") : "";
   if (text === undefined)
@@ -52,6 +54,14 @@ async function showBrief(wanted: string, flags: Flags, host: Host): Promise<numb
   else if (text === "") process.stderr.write(`Subagent ${id} got no brief, only its task.\n`);
   else printText(text, flags.has("raw") ? text : undefined);
   return 0;
+}
+
+/** Throws if a subagent's call is unknown and may be one that had a brief, since "no brief" could then be false. */
+function assertTiedToCall({ id, session, callId }: PastDelegation, all: readonly PastDelegation[]): void {
+  const untied = all.filter((call) => call.session === session && call.briefTokens && call.agentId === null);
+  if (callId !== null || untied.length === 0) return;
+  const ids = untied.slice(-6).map((call) => call.id);
+  throw new Error(`The call that started ${id} is not known. Its brief may be that of: ${ids.join(", ")}`);
 }
 
 function chooseDelegation(
@@ -65,7 +75,9 @@ function chooseDelegation(
   const agentOf = (id: string): string => id.replace(/-\d+$/, "");
   const isNamed = ({ id, agentId, callId }: PastDelegation): boolean =>
     name !== "" && (id.startsWith(agentOf(name)) || agentId === wanted || callId === wanted);
-  const matches = all.filter(isNamed);
+  // A whole id means that subagent, even if another's id begins with it.
+  const exact = all.filter(({ id }) => agentOf(id) === agentOf(name));
+  const matches = exact.length > 0 ? exact : all.filter(isNamed);
   const ids = [...new Set(matches.map(({ id }) => agentOf(id)))];
   if (ids.length > 1)
     throw new Error(

@@ -171,3 +171,29 @@ test("two teammates whose names begin alike have ids of their own", async () => 
     await play(session, name);
   expect((await json(session, "log")).delegations.map(({ id }) => id)).toEqual(["aaaa1111", "bbbb2222"]);
 });
+
+test("show --brief does not claim that there was none for a subagent whose call is unknown", async () => {
+  using session = new Session();
+  await session.delegate();
+  await session.stop("Fine.", { agent_id: "aann-45c2c11970c0cf31" });
+  const { stderr } = await session.run(["show", "70c0cf31", "--brief"]);
+  const [, callsId] = /may be that of: (\w+)/.exec(stderr);
+  expect((await session.run(["show", callsId, "--brief"])).stdout).toContain("<subrief-context>");
+});
+
+test("show --brief takes a whole id that another id begins with", async () => {
+  using session = new Session();
+  await play(session, "scout2", { prompt: `${TASK} [no-context]` });
+  await play(session, "scout");
+  for (const id of ["scout", "last"])
+    expect((await session.run(["show", id, "--brief"])).stdout).toContain("<subrief-context>");
+});
+
+test("an empty log points to other projects' delegations, or else to status", async () => {
+  using session = new Session();
+  expect((await session.run(["log"])).stdout).toContain("subrief status");
+  session.env.CLAUDE_PROJECT_DIR = session.home;
+  await play(session, "foreign");
+  session.env.CLAUDE_PROJECT_DIR = session.project;
+  expect((await session.run(["log"])).stdout).toContain("--all adds 1 delegation");
+});
