@@ -16,15 +16,24 @@ const FEWEST_CALLS = 3;
 /** A type's name comes from a transcript, so only a plain one goes into a command. */
 const PLAIN_TYPE = /^\w[\w:.@-]{0,59}$/;
 
+interface Situation {
+  config: Config;
+  isInstalled: boolean;
+  /** The flag with which a command changes the config in force. */
+  scopeFlag: string;
+}
+
 /** Returns how to begin, and then the change of settings that would matter most, if one would. */
-export function adviceFor(projection: Projection, config: Config, scopeFlag: string): Advice[] {
+export function adviceFor(projection: Projection, situation: Situation): Advice[] {
+  const { config, scopeFlag } = situation;
   const change = independentReviews(projection, config) ?? costlyBriefs(projection);
-  const first = firstStep(projection, config, scopeFlag);
+  const first = firstStep(projection, situation);
   return change ? [first, { ...change, command: `${change.command} ${scopeFlag}` }] : [first];
 }
 
-function firstStep({ keptOutTokens }: Projection, { basis, settings }: Config, scopeFlag: string): Advice {
-  if (basis === "none" || basis === "legacy") {
+function firstStep({ keptOutTokens }: Projection, { config, isInstalled, scopeFlag }: Situation): Advice {
+  const { basis, settings } = config;
+  if (!isInstalled || basis === "none" || basis === "legacy") {
     const reason =
       keptOutTokens > 0
         ? "Turns subrief on. The same command with `uninstall` takes it out again."
@@ -32,7 +41,7 @@ function firstStep({ keptOutTokens }: Projection, { basis, settings }: Config, s
     return { command: `subrief install ${scopeFlag}`, reason };
   }
   return settings.enabled
-    ? { command: "subrief stats", reason: "subrief has a config here. This shows what it has really done." }
+    ? { command: "subrief stats", reason: "subrief is installed here. This shows what it has really done." }
     : { command: "subrief status", reason: "subrief is turned off here. This shows by what." };
 }
 

@@ -66,6 +66,8 @@ export interface Audit {
 
 export interface AuditOptions {
   config: Config;
+  /** Whether subrief is registered with the host here. A config alone does not show that. */
+  isInstalled: boolean;
   workspace: Workspace;
   transcripts: AuditedTranscripts;
   /** Leaves out what is older, or undated. */
@@ -95,7 +97,7 @@ export async function auditOf(
   });
   const recent = { reports: reports.filter(isRecent), delegations: delegations.filter(isRecent) };
   const projection = projectionOf(recent, await replay.run(), { config, canReplaceReports });
-  const advice = adviceFor(projection, options.config, scopeFlag(options));
+  const advice = adviceFor(projection, { ...options, scopeFlag: scopeFlag(options) });
   return { audit: { projection, advice, ...measure(recent, { ...options, config }) }, ...faults };
 }
 
@@ -150,17 +152,17 @@ function presetEffect(
   options: AuditOptions,
 ): PresetEffect {
   const { config, transcripts } = options;
-  // A preset leaves the budget of a single agent type as it is.
-  const budgetOf = (type: string): number =>
-    overridesFor(config, type).passTokens ?? PRESETS[name].passTokens;
+  // A preset leaves the budget of a single task or agent type as it is.
+  const budgetOf = ({ ownBudget, agentType }: FoundReport): number =>
+    ownBudget ?? overridesFor(config, agentType).passTokens ?? PRESETS[name].passTokens;
   const sizes = summarizeSizes(
     reports
       .filter(({ route }) => route !== "message")
-      .map(({ tokens, agentType }) => ({ tokens, passTokens: budgetOf(agentType), laterRequests: 0 })),
+      .map((report) => ({ tokens: report.tokens, passTokens: budgetOf(report), laterRequests: 0 })),
   );
   const isShortened = (report: FoundReport): boolean => {
     const overflow = overridesFor(config, report.agentType).overflow ?? overflowUnder(name, config);
-    const settings = { reports: true, passTokens: budgetOf(report.agentType), overflow };
+    const settings = { reports: true, passTokens: budgetOf(report), overflow };
     return fateOf(report, settings, transcripts.canReplaceReports) !== "whole";
   };
   return {

@@ -30,6 +30,12 @@ export interface Replayed {
   unbriefed: ReadonlySet<FoundCall>;
 }
 
+/** Returns the settings of a report's agent type, with the budget that its task names, if it does. */
+export function settingsForReport(config: Config, { agentType, ownBudget }: FoundReport): AgentSettings {
+  const settings = settingsFor(config, agentType);
+  return { ...settings, passTokens: ownBudget ?? settings.passTokens };
+}
+
 /** Returns what subrief would do with a report under these settings. */
 export function fateOf(
   { tokens, isJson, route }: FoundReport,
@@ -50,25 +56,24 @@ export function projectionOf(
 ): Projection {
   const [reportsByType, callsByType] = [byType(reports), byType(delegations)];
   const meanBrief = mean([...briefs.values()]) ?? 0;
-  const meanFill = mean(
-    [...digests].map(([{ agentType }, size]) => size / settingsFor(config, agentType).passTokens),
-  );
+  const meanFill =
+    mean([...digests].map(([report, size]) => size / settingsForReport(config, report).passTokens)) ?? 1;
 
   const figuresOf = (agentType: string): Figures => {
     const settings = settingsFor(config, agentType);
+    const budgetOf = ({ ownBudget }: FoundReport): number => ownBudget ?? settings.passTokens;
     const fates = Object.groupBy(reportsByType.get(agentType) ?? [], (report) =>
-      fateOf(report, settings, canReplaceReports),
+      fateOf(report, { ...settings, passTokens: budgetOf(report) }, canReplaceReports),
     );
     const { digest: digested = [], "sent-back": sentBack = [] } = fates;
     const calls = callsByType.get(agentType) ?? [];
     const briefed = calls.filter((call) => !unbriefed.has(call));
     const made = briefed.flatMap((call) => briefs.get(call) ?? []);
     const usualBrief = (made.length >= FEWEST_FOR_OWN_MEAN ? mean(made) : undefined) ?? meanBrief;
-    const usualDigest = settings.passTokens * (meanFill ?? 1);
     const keptOut = [
-      ...digested.map((report) => report.tokens - (digests.get(report) ?? usualDigest)),
+      ...digested.map((report) => report.tokens - (digests.get(report) ?? budgetOf(report) * meanFill)),
       // No model is asked, so a second answer is taken to fill its budget.
-      ...sentBack.map(({ tokens }) => tokens - settings.passTokens),
+      ...sentBack.map((report) => report.tokens - budgetOf(report)),
     ];
     return {
       keptOutTokens: Math.round(sum(keptOut)),

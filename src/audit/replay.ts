@@ -12,7 +12,7 @@ import { reportFolderName } from "../report/folder.ts";
 import { REPORT_FILE } from "../report/store.ts";
 import { type Env, noteGarbage } from "../system/process.ts";
 import { countTokens } from "../system/text.ts";
-import { fateOf, type Replayed } from "./projection.ts";
+import { fateOf, type Replayed, settingsForReport } from "./projection.ts";
 import { Sample } from "./sample.ts";
 import type { FoundCall, FoundReport, ReportTexts, TextCollector } from "./survey.ts";
 import type { SeenCall } from "./transcripts.ts";
@@ -65,6 +65,7 @@ export class Replay implements TextCollector {
 
   report(key: number, report: FoundReport, texts: ReportTexts): void {
     // The agent's type, and so its own budget, may not be known before the last file is read.
+    // Nor is its task known yet. A report that only a task's own lower budget makes long is therefore estimated.
     const mayBeDigested = report.tokens > this.#smallestBudget && !report.isJson;
     if (mayBeDigested && texts.text.length <= LONGEST_SAMPLED_REPORT && this.#options.isRecent(report))
       this.#reports.offer(key, { report, ...texts });
@@ -78,7 +79,7 @@ export class Replay implements TextCollector {
     const { config, workspace, canReplaceReports } = this.#options;
     const sizes = new Map<FoundReport, number>();
     for (const { report, text, answered } of this.#reports.items()) {
-      const settings = settingsFor(config, report.agentType);
+      const settings = settingsForReport(config, report);
       if (fateOf(report, settings, canReplaceReports) !== "digest") continue;
       const folder = reportFolderName(
         { ...report, sessionId: report.transcript },

@@ -1,3 +1,4 @@
+import { ownBudgetOf } from "../config/task-budget.ts";
 import { isOneJsonValue } from "../report/budget.ts";
 import { countTokens } from "../system/text.ts";
 import {
@@ -21,6 +22,8 @@ export interface FoundReport extends Held {
   agentType: string;
   tokens: number;
   isJson: boolean;
+  /** The budget that its task names. It is filled in at the end of the transcript, where the calls are known. */
+  ownBudget?: number | undefined;
 }
 
 export interface FoundCall extends Pick<SeenCall, "callId" | "agentId" | "hasContract" | "isUnanswered"> {
@@ -106,10 +109,15 @@ class Surveyor {
     } catch (error) {
       this.#survey.unreadable.push(unreadable(path, error));
     }
+    const reportedOn = new Set<SeenCall>();
     for (const { report, callId = "", answered } of arrivals) {
       const call = calls.get(callId) ?? calls.get(report.agentId);
       report.agentType ||= call?.agentType ?? "";
       answered.task = call?.task ?? "";
+      // A task's budget ends with its run, so it does not hold for what a resumed agent reports.
+      if (call === undefined || reportedOn.has(call)) continue;
+      report.ownBudget ??= ownBudgetOf(call.task);
+      if (report.route !== "message") reportedOn.add(call);
     }
     main.close();
     side.close();

@@ -2,10 +2,10 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { type AuditOptions, auditOf } from "../audit/audit.ts";
 import type { TranscriptFile } from "../audit/transcripts.ts";
-import { loadConfig } from "../config/load-config.ts";
 import { commandFor } from "../setup/registrar.ts";
+import { configInForce, isRegistered, readStatus } from "../setup/status.ts";
 import { type AuditResult, auditScreen } from "./audit-screen.ts";
-import { type Command, currentWorkspace, cutoff, hostFlagOf, JSON_OPTION } from "./command.ts";
+import { type Command, cutoff, findMachine, hostFlagOf, JSON_OPTION } from "./command.ts";
 import { describeOtherAudits } from "./other-hosts.ts";
 import { oneLine, Progress, print, printJson } from "./terminal.ts";
 
@@ -23,7 +23,8 @@ export const AUDIT: Command = {
     if (args.length > 0 && flags.has("all")) throw new Error("Give either --all or paths, not both.");
     const since = cutoff(flags, "since");
     const sampleSize = flags.count("sample");
-    const workspace = currentWorkspace(host);
+    const machine = await findMachine(host);
+    const { env, workspace } = machine;
     const transcripts = await host.loadTranscripts();
     const scope = args.length > 0 ? "paths" : flags.has("all") ? "all" : "project";
     const paths =
@@ -35,8 +36,9 @@ export const AUDIT: Command = {
     const found = transcripts.find(paths);
     // A file cannot hold a record from after its last change.
     const files = found.files.filter(({ modified }) => modified >= (since ?? -Infinity));
-    const { env } = process;
-    const options = { config: loadConfig(env, workspace), env, workspace, transcripts, since, sampleSize };
+    const view = machine.registrar.inspect(machine);
+    const [config, isInstalled] = [configInForce(machine, view), isRegistered(readStatus(machine, view))];
+    const options = { config, isInstalled, env, workspace, transcripts, since, sampleSize };
     const { audit, unreadable, skippedLines } = await auditWithProgress(files, options);
 
     const forHost = <Item extends { command: string }>(item: Item): Item => ({

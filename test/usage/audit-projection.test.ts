@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { appendFileSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { agentMessage, foreground } from "../hosts/claude/framing.ts";
+import { agentMessage, foreground, notification } from "../hosts/claude/framing.ts";
 import { Sandbox } from "../support/sandbox.ts";
 import { answer, call, json, result, run, shown, transcript, user, words } from "./records.ts";
 
@@ -40,6 +40,28 @@ describe("what would have been kept out", () => {
     expect(await projected(box)).toMatchObject({ digested: 1 });
     box.write(".claude/subrief.json", { overflow: "send-back" });
     expect(await projected(box)).toMatchObject({ keptOutTokens: 0, sentBack: 0 });
+  });
+
+  test("a budget that a task names takes the place of the config's, under every preset", async () => {
+    using box = new Sandbox();
+    const asking = (type, budget, tokens) =>
+      delegation(type, `Look. [report-budget: ${budget}]`, lines(500, "Finding").slice(0, tokens * 4));
+    transcript(box, [asking("roomy", "5,000", 2500), asking("tight", 200, 2500), asking("tiny", 100, 600)]);
+    const { projection, presets } = await json(box, "audit");
+    expect(byType(projection, "digested")).toEqual({ roomy: 0, tight: 1, tiny: 1 });
+    expect(byType(projection, "keptOutTokens").tight).toBeWithin(2300, 2500);
+    expect(byType(projection, "keptOutTokens").tiny).toBeWithin(500, 600);
+    expect(presets.map(({ shortened }) => shortened)).toEqual([2, 2, 2, 2]);
+  });
+
+  test("a task's budget holds for its run's messages and report, and not after the agent is resumed", async () => {
+    using box = new Sandbox();
+    box.write(".claude/subrief.json", { overflow: "send-back" });
+    const says = (tokens) => user(notification("a1", words(tokens)));
+    const launched = result("c1", "Launched.", { status: "async_launched", agentId: "a1" });
+    const start = [call("c1", "Explore", "Agent", "Look. [report-budget: 100]"), launched];
+    transcript(box, [start, user(agentMessage("a1", "Under way.")), says(300), says(700)]);
+    expect(await projected(box)).toMatchObject({ sentBack: 1, keptOutTokens: 200 });
   });
 
   test("where reports are sent back, it is all that lies beyond each one's budget", async () => {
@@ -127,7 +149,10 @@ test("a sample stands for the rest, is the same on every run, and is announced",
 describe("what to run", () => {
   async function commandsFor(types, config = undefined, size = 20) {
     using box = new Sandbox();
-    if (config) box.write(".claude/subrief.json", config);
+    if (config) {
+      box.write(".claude/subrief.json", config);
+      await box.run(["install", "--project"]);
+    }
     transcript(box, [history(size), ...types.map((type) => delegation(type))]);
     await shown(box, "audit");
     return (await json(box, "audit")).advice.map(({ command }) => command.replace("subrief ", ""));
@@ -154,6 +179,17 @@ describe("what to run", () => {
       "stats",
       briefsOff("scout", "--project"),
     ]);
+  });
+
+  test("the first step goes by whether subrief is installed, and not by whether it has a config", async () => {
+    using box = new Sandbox();
+    transcript(box, [delegation()]);
+    const firstStep = async () => (await json(box, "audit")).advice[0].command;
+    box.write(join(box.config, "settings.json"), { enabledPlugins: { "subrief@somewhere": true } });
+    expect(await firstStep()).toBe("subrief stats");
+    box.write(join(box.config, "settings.json"), {});
+    await box.run(["config", "set", "passTokens", "700"]);
+    expect(await firstStep()).toBe("subrief install --global");
   });
 
   test("a choice that the config has made is not advised against", async () => {

@@ -51,7 +51,7 @@ describe.skipIf(IS_WINDOWS).each(OTHERS)("for $title", (host) => {
     rmSync(join(folderIn(box), "skills"), { recursive: true });
     await run("status", "doctor");
     expect(new Set(advised.map((command) => command.split(" ")[1]))).toEqual(
-      new Set(["status", "install", "doctor", "enable", "upgrade"]),
+      new Set(["status", "install", "doctor", "disable", "enable", "upgrade"]),
     );
     expect(advised.filter((command) => !command.endsWith(` --host ${host.name}`))).toEqual([]);
   });

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { rmSync } from "node:fs";
+import { mkdirSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { HOOK_TABLE } from "../../../src/hosts/claude/setup/hook-table.ts";
 import { VERSION } from "../../../src/system/process.ts";
@@ -106,3 +106,11 @@ test.skipIf(HAS_SYSTEM_COPY || IS_WINDOWS)(
     expect(await box.status()).toMatchObject({ effective: false, plugin: null });
   },
 );
+
+test.skipIf(IS_WINDOWS)("a transcript that is a looping link does not stop status", async () => {
+  using box = new SetupBox();
+  const folder = join(box.config, "projects", box.project.replace(/[^a-zA-Z0-9]/g, "-"));
+  mkdirSync(folder, { recursive: true });
+  symlinkSync("loop.jsonl", join(folder, "loop.jsonl"));
+  expect(await box.ok("status")).toContain("Effective: no");
+});

@@ -1,7 +1,8 @@
 // What the client's transcripts tell about where and when it has run.
 
-import { existsSync, statSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { lastChange } from "../../../setup/activity.ts";
 import type { Machine } from "../../../setup/registrar.ts";
 import { foldersUpFrom, listFolder } from "../../../system/files.ts";
 import { asString } from "../../../system/json.ts";
@@ -38,7 +39,7 @@ export function findLastConversation(start: string, machine: Machine): Date | un
   const times = listFolder(folder)
     .filter((name) => name.endsWith(".jsonl") && !name.startsWith("agent-"))
     .map((name) => join(folder, name))
-    .map((path) => ({ path, changed: statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0 }))
+    .map((path) => ({ path, changed: lastChange([path]) }))
     .sort((a, b) => b.changed - a.changed)
     .slice(0, MAX_TRANSCRIPTS)
     .flatMap(({ path }) => beginningOf(path) ?? []);
