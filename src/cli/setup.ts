@@ -1,6 +1,7 @@
 import {
   asksForDryRun,
   assertUnderstood,
+  describeUndone,
   resolveMode,
   resolveScopes,
   resolveThresholds,
@@ -25,15 +26,14 @@ export const SETUP: Command = {
     const machine = await findMachine(host);
     const text = args.join(" ");
     const { modes, matched } = resolveMode(text);
-    assertUnderstood(text, modes);
+    assertUnderstood(text, modes, machine.hostFlag);
     const mode = await chooseMode(modes);
     const flagged = readScopes(flags);
     const place = mode === "status" || flagged.length > 0 ? undefined : resolveScopes(text);
     if (place) matched.push(...place.matched);
     const budget = mode === "install" ? resolveThresholds(text) : undefined;
     if (budget) matched.push(`"${budget.matched}" → budget`);
-    print(`Matched: ${matched.join(", ") || "nothing"}. Mode: ${mode}.`);
-    print("");
+    print(`Matched: ${matched.join(", ") || "nothing"}. Mode: ${mode}.`, ...describeUndone(text, mode), "");
     if (mode === "status") {
       showStatus(machine);
       return 0;

@@ -2,20 +2,21 @@
 
 import { PRESETS, type PresetName, RULES, type Thresholds } from "../config/settings.ts";
 import type { Mode } from "./plan.ts";
-import type { ScopeName } from "./registrar.ts";
+import { commandFor, type ScopeName } from "./registrar.ts";
 
 export type SpokenMode = Mode | "status";
 
 /** Beside each mode's own name. Most are agent-return's words, which its users know. */
 const MODE_PHRASES: Readonly<Record<SpokenMode, readonly string[]>> = {
   status: ["check", "show", "статус", "проверь", "покажи", "что стоит"],
-  install: ["set up", "поставь", "установи", "включи бюджет ответа"],
-  upgrade: ["update", "refresh", "обнови", "перевыстави", "после обновления плагина"],
+  install: ["set up", "поставь", "установи", "установить", "включи бюджет ответа"],
+  upgrade: ["update", "refresh", "обнови", "обновить", "перевыстави", "после обновления плагина"],
   enable: [
     "turn on",
     "switch on",
     "resume",
     "включи",
+    "включить",
     "включи обратно",
     "верни",
     "сними с паузы",
@@ -27,12 +28,14 @@ const MODE_PHRASES: Readonly<Record<SpokenMode, readonly string[]>> = {
     "switch off",
     "pause",
     "выключи",
+    "выключить",
     "отключи",
+    "отключить",
     "паузу",
     "поставь на паузу",
     "поставь паузу",
   ],
-  uninstall: ["убери", "сними", "удали хук"],
+  uninstall: ["remove", "убери", "сними", "удали", "удалить", "удали хук"],
   purge: ["wipe", "remove everything", "вычисти всё", "удали полностью", "убери совсем", "снеси"],
 };
 
@@ -42,6 +45,8 @@ const SCOPE_PHRASES: Readonly<Record<ScopeName | "both", readonly string[]>> = {
     "globally",
     "everywhere",
     "all projects",
+    "all my projects",
+    "all of my projects",
     "every project",
     "глобально",
     "глобальный",
@@ -80,6 +85,9 @@ const BUDGET_PHRASES: readonly string[] = [
   ..."с со бюджет бюджетом пресет пресетом пороги порогами токенов".split(" "),
 ];
 
+/** Words that lead to the scope of a removal. After any other order they would name a source. */
+const REMOVAL_PHRASES: readonly string[] = ["from", "из"];
+
 const ALTERNATIVES: readonly string[] = ["or", "или"];
 const SEQUENCES: readonly string[] = ["then", "потом", "затем"];
 const CONJUNCTIONS: readonly string[] = ["and", "и"];
@@ -92,16 +100,28 @@ interface Resolution {
 }
 
 /** Throws unless it is safe to act on these words as `modes`. Showing the status is safe whatever the words. */
-export function assertUnderstood(text: string, modes: readonly SpokenMode[]): void {
+export function assertUnderstood(text: string, modes: readonly SpokenMode[], hostFlag?: string): void {
   const doubt = modes.every((mode) => mode === "status") ? findUnheardWish(text) : findDoubt(text, modes);
   if (doubt === undefined) return;
   const lines = [
     `Nothing was changed: ${doubt}.`,
-    `To change one setting: ${suggestedCommand(text, modes)}`,
-    "To see the settings: subrief config list",
-    "To act on all of subrief, say only: install, upgrade, enable, disable, uninstall or purge",
+    `To change one setting: ${commandFor({ hostFlag }, suggestedCommand(text, modes))}`,
+    `To see the settings: ${commandFor({ hostFlag }, "config list")}`,
+    PLAIN_ORDERS,
   ];
   throw new Error(lines.join("\n"));
+}
+
+const PLAIN_ORDERS =
+  "To act on all of subrief, say only: install, upgrade, enable, disable, uninstall or purge";
+
+/** Says what the words may have asked for and `mode` does not do, so that nobody takes it as done. */
+export function describeUndone(text: string, mode: SpokenMode): string[] {
+  const words = wordsOf(text);
+  if (words.length > 0 && resolveMode(text).matched.length === 0)
+    return ["None of those words is an order, so nothing was changed.", PLAIN_ORDERS];
+  const others = [...modesIn(words)].filter((other) => other !== mode && other !== "status");
+  return others.length > 0 ? [`Not done: ${others.join(", ")}. setup does one thing at a time.`] : [];
 }
 
 /** Says why the words might not be the plain order that they resemble, as a clause. */
@@ -112,6 +132,7 @@ function findDoubt(text: string, modes: readonly SpokenMode[]): string | undefin
     ...Object.values(SCOPE_PHRASES).flat(),
     ...[DRY_RUN_PHRASES, NEUTRAL_PHRASES, CONJUNCTIONS, SEQUENCES].flat(),
     ...(modes.includes("install") ? [...Object.values(PRESET_PHRASES).flat(), ...BUDGET_PHRASES] : []),
+    ...(modes.includes("uninstall") || modes.includes("purge") ? REMOVAL_PHRASES : []),
     // Where modes tie, the user is asked which one they meant.
     ...(modes.length > 1 ? ALTERNATIVES : []),
   ];
@@ -130,7 +151,12 @@ function findDoubt(text: string, modes: readonly SpokenMode[]): string | undefin
     return `setup does not understand ${quoted.join(", ")} here, and will not guess`;
   }
   if (modes.length > 1) return undefined;
-  if (hasNestedModes(text)) return "one command's word is used to describe another";
+  const clauses = clausesOf(text);
+  // In "check the install", the second mode is a subject and not an order.
+  if (clauses.some((clause) => modesIn(clause).size > 1))
+    return "one command's word is used to describe another";
+  if (clauses.some((clause) => scopesAnotherMode(clause, modes)))
+    return "the scope belongs to a second order, and setup does one thing at a time";
   return asksForOnAndOff(words) ? "those words turn it both on and off" : undefined;
 }
 
@@ -140,22 +166,31 @@ const MODE_WORDS = Object.fromEntries(
 
 /** Whether the words hold opposite orders, as "disable, then enable" and "turn it off and on again" do. */
 function asksForOnAndOff(words: readonly string[]): boolean {
-  const modes = new Set(scan(words, MODE_WORDS).map(({ meaning }) => meaning));
+  const modes = modesIn(words);
   const isOn = modes.has("enable") || modes.has("install") || /\b(?:and|then) on\b/.test(words.join(" "));
   return isOn && (modes.has("disable") || modes.has("uninstall") || modes.has("purge"));
 }
 
-/** Whether one clause names two modes, as "check the install" does. The second is then a subject and not an order. */
-function hasNestedModes(text: string): boolean {
+/** Whether a clause names a scope for a mode that is not the chosen one, as "check globally and disable" does. */
+function scopesAnotherMode(clause: readonly string[], chosen: readonly string[]): boolean {
+  return (
+    [...modesIn(clause)].some((mode) => !chosen.includes(mode)) && scan(clause, SCOPE_PHRASES).length > 0
+  );
+}
+
+function modesIn(words: readonly string[]): Set<string> {
+  return new Set(scan(words, MODE_WORDS).map(({ meaning }) => meaning));
+}
+
+/** Splits a request at its punctuation and joining words, and returns the words of each part. */
+function clausesOf(text: string): string[][] {
   const joiners = [...CONJUNCTIONS, ...SEQUENCES].join("|");
-  return text
-    .split(new RegExp(`[,;.]|\\s(?:${joiners})\\s`, "i"))
-    .some((clause) => new Set(scan(wordsOf(clause), MODE_WORDS).map(({ meaning }) => meaning)).size > 1);
+  return text.split(new RegExp(`[,;.]|\\s(?:${joiners})\\s`, "i")).map(wordsOf);
 }
 
 const DIRECTIONS = [
   ["briefs", /\bbrief|бриф|контекст/i],
-  ["reports", /\breport|отч[её]т|бюджет ответа/i],
+  ["reports", /\breport|\bdigest|отч[её]т|дайджест|бюджет ответа/i],
 ] as const;
 
 /** Notices a wish about one setting in words that name no mode, where showing the status would pass for an answer. */
@@ -169,7 +204,7 @@ function findUnheardWish(text: string): string | undefined {
     : undefined;
 }
 
-/** Returns the `config` command that comes nearest to the words, or else its general form. */
+/** Returns the words of the `config` command that comes nearest to a request, or else of its general form. */
 function suggestedCommand(text: string, [mode]: readonly SpokenMode[]): string {
   const words = wordsOf(text);
   // "don" is what is left of "don't".
@@ -181,11 +216,14 @@ function suggestedCommand(text: string, [mode]: readonly SpokenMode[]): string {
     ([key]) => key,
   );
   const agent = agentFlag(text);
-  const scope = /(?:for me|для меня|local(?:ly)?|локально)(?: |$)/.test(words.join(" ")) ? " --local" : "";
-  if (isInDoubt || !(isOff || mode === "enable") || !(direction || agent || scope)) {
-    return "subrief config set KEY VALUE [--agent TYPE]";
+  const isPersonal = /(?:for me|для меня|local(?:ly)?|локально)(?: |$)/.test(words.join(" "));
+  if (isInDoubt || !(isOff || mode === "enable") || !(direction || agent || isPersonal)) {
+    return "config set KEY VALUE [--agent TYPE]";
   }
-  return `subrief config set ${(!second && direction) || "enabled"} ${!isOff}${agent}${scope}`;
+  const named = new Set(scan(words, SCOPE_PHRASES).map(({ meaning }) => meaning));
+  const scopes = isPersonal ? ["local"] : (["global", "project"] as const).filter((name) => named.has(name));
+  const flags = agent + scopes.map((name) => ` --${name}`).join("");
+  return `config set ${(!second && direction) || "enabled"} ${!isOff}${flags}`;
 }
 
 /** Returns the `--agent` flag for the words after "for", unless they name a scope or the speaker. */

@@ -47,8 +47,23 @@ const REQUESTS = {
     "сними с паузы",
     "turn on and update",
   ],
-  disable: ["turn off", "выключи", "отключи", "на паузу", "поставь на паузу", "please turn it off for now"],
-  uninstall: ["убери", "сними", "удали хук", "uninstall, wipe, remove everything"],
+  disable: [
+    "turn off",
+    "выключить везде",
+    "выключи",
+    "отключи",
+    "на паузу",
+    "поставь на паузу",
+    "please turn it off for now",
+  ],
+  uninstall: [
+    "remove it from this project",
+    "удали его из проекта",
+    "убери",
+    "сними",
+    "удали хук",
+    "uninstall, wipe, remove everything",
+  ],
   purge: [
     "wipe",
     "remove everything",
@@ -169,7 +184,15 @@ test.each([
   ["turn briefs off", "config set briefs false\n"],
   ["disable for Explore", "config set enabled false --agent Explore\n"],
   ["выключи отчёты для Plan", "config set reports false --agent Plan\n"],
-  ["включи брифы для проекта", "config set briefs true\n"],
+  ["включи брифы для проекта", "config set briefs true --project\n"],
+  ["turn off digests for all of my projects", "config set reports false --global\n"],
+  ["turn off briefs for me in this project", "config set briefs false --local\n"],
+  ["check globally and disable locally", "config set enabled false --local"],
+  ["disable, then upgrade globally", GENERAL],
+  ["выключи в проекте и обнови глобально", GENERAL],
+  ["install from the repo", GENERAL],
+  ["don't remove it", GENERAL],
+  ["как удалить", GENERAL],
 ])("setup %j changes nothing, and shows %j", async (words, command) => {
   using box = new SetupBox();
   await box.ok("install --global");
@@ -189,3 +212,19 @@ test.each(["is subrief enabled?", "он выключен?", "не выключа
     });
   },
 );
+
+test("setup says what it did not do, so that its success is not taken for more", async () => {
+  using box = new SetupBox();
+  await box.ok("install --global");
+  const say = async (words: string) => (await box.run(["setup", words, "-y"])).stdout;
+  expect(await say("get rid of it")).toContain("so nothing was changed");
+  expect(await say("upgrade, then turn it off")).toContain("Not done: disable.");
+  for (const words of ["", "check", "check and disable"])
+    expect(await say(words)).not.toMatch(/Not done|None of/);
+});
+
+test("a refusal's commands are for the host that was named", async () => {
+  using box = new SetupBox();
+  const { stderr } = await box.run(["setup", "turn briefs off", "--host", "codex"]);
+  expect(stderr).toMatch(/config set briefs false --host codex\n.*config list --host codex\n/);
+});
