@@ -116,6 +116,7 @@ test.each([
   ["Read(~/.*)", "project", ["briefs"]],
   ["Read(/projects/**)", "global", ["briefs"]],
   ["Read(//**/projects/**)", "project", ["briefs"]],
+  ["Read(//**/*.txt)", "global", ["briefs"]],
   ["Read", "local", ["briefs", "report"]],
   ["Read(*)", "global", ["briefs", "report"]],
   ["Read(.claude)", "global", ["report"]],

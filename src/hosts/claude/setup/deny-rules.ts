@@ -3,10 +3,12 @@
 import { dirname, join, parse, relative, sep } from "node:path";
 import { loadConfig } from "../../../config/load-config.ts";
 import { resolveReportDir } from "../../../config/workspace.ts";
+import { REPORT_FILE } from "../../../report/store.ts";
 import { type Machine, type Problem, warning } from "../../../setup/registrar.ts";
 import { foldersUpFrom, isInside } from "../../../system/files.ts";
 import { asObject, listOf } from "../../../system/json.ts";
 import { ownFolderOf } from "../session-files.ts";
+import { openTranscript } from "../transcript/read-chunks.ts";
 import { transcriptFolder } from "./sessions.ts";
 import type { MergedSettings } from "./settings.ts";
 
@@ -26,16 +28,17 @@ export function checkDenyRules({ loaded, env, start, plugin }: MergedSettings, m
     projectRoot: start,
     routeToStart: "",
   });
+  const transcript = join(transcriptFolder(start, machine), "session.jsonl");
   const needs = [
     {
       isOn: settings.briefs,
-      sample: join(ownFolderOf(join(transcriptFolder(start, machine), "session.jsonl")), "agent.md"),
+      samples: [join(ownFolderOf(transcript), "agent.md"), openTranscript(transcript).archivePath],
       loss: `the briefs' folder under ${workspace.conversationsDir}, so a subagent cannot open its brief's file or the archive`,
       remedy: "Narrow that rule to the files that it should guard.",
     },
     {
       isOn: settings.reports,
-      sample: join(reportDir, "run", "full-report.md"),
+      samples: [join(reportDir, "run", REPORT_FILE)],
       loss: `${reportDir}, so a parent cannot read a saved report`,
       remedy: "Narrow that rule, or set reportDir to another folder.",
     },
@@ -49,8 +52,8 @@ export function checkDenyRules({ loaded, env, start, plugin }: MergedSettings, m
       settings: isGlobal ? dirname(path) : dirname(dirname(path)),
     };
     const rules = listOf(asObject(content.permissions)?.deny).filter((rule) => typeof rule === "string");
-    return needs.flatMap(({ sample, loss, remedy }) => {
-      const rule = rules.find((candidate) => deniesReading(candidate, sample, bases));
+    return needs.flatMap(({ samples, loss, remedy }) => {
+      const rule = rules.find((candidate) => samples.some((file) => deniesReading(candidate, file, bases)));
       return rule ? warning("settings", `The deny rule ${rule} in ${path} covers ${loss}.`, remedy) : [];
     });
   });
