@@ -1,7 +1,6 @@
 import { type PastDelegation, readDelegations } from "../delegation/past-delegations.ts";
 import type { Host } from "../hosts/host.ts";
 import { HOSTS } from "../hosts/list.ts";
-import { rootFinder } from "../ledger/conversations.ts";
 import { savedReportsIn } from "../report/listing.ts";
 import { commandFor } from "../setup/registrar.ts";
 import { localDay } from "../system/text.ts";
@@ -34,7 +33,9 @@ export const LOG: Command = {
     const recent = (await delegationsOf(flags, host)).filter(({ time }) => Date.parse(time) >= (since ?? 0));
     const inScope = recent.filter(({ project }) => flags.has("all") || project === workspace.projectRoot);
     const isOneConversation = !flags.has("all") && since === undefined;
-    const delegations = isOneConversation ? latestConversation(inScope) : inScope;
+    const delegations = isOneConversation
+      ? inScope.filter(({ session }) => session === inScope.at(-1)?.session)
+      : inScope;
     const where = flags.has("all") ? "any project" : fromHome(workspace.projectRoot, workspace.home);
     if (flags.has("json")) printJson({ formatVersion: 1, delegations });
     else if (delegations.length === 0)
@@ -48,13 +49,6 @@ export const LOG: Command = {
     return 0;
   },
 };
-
-/** Keeps the newest conversation, with what its subagents delegated in turn. */
-function latestConversation(delegations: readonly PastDelegation[]): PastDelegation[] {
-  const rootOf = rootFinder(delegations);
-  const latest = rootOf(delegations.at(-1)?.session ?? "");
-  return delegations.filter(({ session }) => rootOf(session) === latest);
-}
 
 /** Lists the delegations of the host that `--host` names, or else of every host, oldest first. */
 export async function delegationsOf(flags: Flags, chosen: Host): Promise<PastDelegation[]> {

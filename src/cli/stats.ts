@@ -1,8 +1,7 @@
 import type { Workspace } from "../config/workspace.ts";
 import type { Transcripts } from "../hosts/host.ts";
 import { DEFAULT_HOST, HOSTS } from "../hosts/list.ts";
-import { rootFinder } from "../ledger/conversations.ts";
-import { listRecentEntries } from "../ledger/files.ts";
+import { readRecentEntries } from "../ledger/files.ts";
 import type { ModelRequest, RequestFinder } from "../ledger/re-reading.ts";
 import { readStats } from "../ledger/stats.ts";
 import { localDay } from "../system/text.ts";
@@ -69,12 +68,12 @@ function findSession(
   workspace: Workspace,
   countsHost: (host?: string) => boolean,
 ): string {
-  const lines = listRecentEntries(workspace.ledgerDir);
-  const found = lines.findLast(({ session, project, host }) => {
+  let found: string | undefined;
+  readRecentEntries(workspace.ledgerDir, ({ session, project, host }) => {
     const isWanted = named === undefined ? project === workspace.projectRoot : session.startsWith(named);
-    return isWanted && session !== "" && countsHost(host);
+    if (isWanted && session !== "" && countsHost(host)) found = session;
   });
-  if (found !== undefined) return rootFinder(lines)(found.session);
+  if (found !== undefined) return found;
   const which = named === undefined ? `of ${workspace.projectRoot}` : `called "${oneLine(named)}"`;
   throw new Error(
     `The ledger has no conversation ${which}. \`subrief log --all --json\` gives the ids that it has.`,

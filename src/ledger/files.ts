@@ -75,13 +75,6 @@ export function readRecentEntries(dataDir: string, visit: (line: LedgerLine) => 
   }
 }
 
-/** Lists the entries that `readRecentEntries` visits. */
-export function listRecentEntries(dataDir: string): LedgerLine[] {
-  const lines: LedgerLine[] = [];
-  readRecentEntries(dataDir, (line) => lines.push(line));
-  return lines;
-}
-
 /** Visits one file's entries. Returns how many lines were damaged, or of an unknown kind or version. */
 export function readLedgerFile(path: string, visit: (line: LedgerLine) => void): number {
   let skipped = 0;

@@ -1,7 +1,6 @@
 import { localDay } from "../system/text.ts";
-import { rootFinder } from "./conversations.ts";
 import type { LedgerLine } from "./entry.ts";
-import { listRecentEntries } from "./files.ts";
+import { readRecentEntries } from "./files.ts";
 import { type RequestFinder, type ReReading, weighReReading } from "./re-reading.ts";
 import { sumLedger, Tally } from "./tally.ts";
 import { type Counts, EARLIER, emptyTotals, type Place, type Row, sumCounts } from "./totals.ts";
@@ -37,7 +36,6 @@ interface StatsFilter {
   project: string | undefined;
   /** The first day to count. */
   since: string | undefined;
-  /** The id of a root conversation. */
   session: string | undefined;
   /** Whether to count the lines that have this `host`. */
   countsHost(host: string | undefined): boolean;
@@ -45,11 +43,11 @@ interface StatsFilter {
 
 export function readStats(ledgerDir: string, filter: StatsFilter, requestsOf: RequestFinder): LedgerStats {
   const { totals, damaged } = sumLedger(ledgerDir);
-  const recent = listRecentEntries(ledgerDir);
-  const rootOf = rootFinder(recent);
-  const lines = recent
-    .filter(({ session }) => filter.session === undefined || rootOf(session) === filter.session)
-    .filter((line) => passes({ ...line, day: localDay(line.ts) }, filter));
+  const lines: LedgerLine[] = [];
+  readRecentEntries(ledgerDir, (line) => {
+    const isOfSession = filter.session === undefined || line.session === filter.session;
+    if (isOfSession && passes({ ...line, day: localDay(line.ts) }, filter)) lines.push(line);
+  });
   // The totals are not kept by conversation.
   const rows =
     filter.session === undefined ? totals.rows.filter((row) => passes(row, filter)) : rowsOf(lines);

@@ -137,17 +137,3 @@ test("hooks clear out a full ledger whichever way the clock has jumped, and tota
   });
   expect(await shown(box, "show", "last")).toBe("Kept.");
 });
-
-test("a conversation includes what its subagents delegated under sessions of their own", async () => {
-  using box = new Sandbox();
-  const under = (session, agentId, tokens) =>
-    report("passed", tokens, { session, agentId, host: "opencode" });
-  record(box, under("ses_old", "ses_x", 1), under("ses_root", "ses_a", 20));
-  record(box, under("ses_b", "ses_c", 300), under("ses_a", "ses_b", 400));
-  for (const named of [[], ["ses_root"]]) {
-    expect(await json(box, "stats", "--session", ...named)).toMatchObject({
-      session: "ses_root",
-      reports: { count: 3, firstTokens: 720 },
-    });
-  }
-});
