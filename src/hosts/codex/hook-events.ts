@@ -1,5 +1,6 @@
 // What each of Codex's hook events means, as a neutral event.
 
+import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type {
   FileRead,
@@ -11,19 +12,24 @@ import type {
 } from "../../delegation/events.ts";
 import { readSmallFile } from "../../system/files.ts";
 import { asObject, asString, parseObject } from "../../system/json.ts";
+import type { Env } from "../../system/process.ts";
 import { asName } from "../payload-fields.ts";
 import type { Payload } from "./payload.ts";
 import { findHeader } from "./rollout/files.ts";
 import { delegationOf, findSubagent, taskNameOf } from "./subagent.ts";
-import { DEFAULT_AGENT_TYPE, HOOKS_FILE } from "./workspace.ts";
+import { DEFAULT_AGENT_TYPE, findWorkspace, HOOKS_FILE } from "./workspace.ts";
 
 /** Reads a payload's event. `isAdopted` says that it came through hooks that were written for Claude Code. */
-export async function readEvent(payload: Payload, isAdopted: boolean): Promise<HookEvent | undefined> {
+export async function readEvent(
+  payload: Payload,
+  isAdopted: boolean,
+  env: Env,
+): Promise<HookEvent | undefined> {
   const { eventName, agentId, fields } = payload;
   if (eventName === "SessionStart") return fields.source === "compact" ? { kind: "compacted" } : undefined;
   if (eventName === "SubagentStop") return agentId === undefined ? undefined : reporting(payload, agentId);
   // Those of 0.1.0 are not called after a wait, so they reach a parent only after a spawn of v1 and at its next prompt.
-  const hearsLate = isAdopted && !hasHookAfterWait(payload);
+  const hearsLate = isAdopted && !hasHookAfterWait(payload, env);
   if (eventName === "PostToolUse")
     return (hearsLate && launched(payload)) || { ...listening(payload), read: reportRead(payload) };
   if (agentId !== undefined) return starting(payload, agentId, hearsLate);
@@ -49,26 +55,33 @@ function launched({ agentId, fields, session }: Payload): Launched | undefined {
 const HOOK_AFTER_WAIT = /--host codex|SendMessage\|collaboration/;
 
 /** Whether this person or this project has a hook of subrief's that Codex calls when a wait ends. */
-function hasHookAfterWait({ codexHome, session }: Payload): boolean {
-  const folders = [codexHome, ...(session.cwd ? [join(session.cwd, ".codex")] : [])];
-  return folders.some((folder) => HOOK_AFTER_WAIT.test(readSmallFile(join(folder, HOOKS_FILE)) ?? ""));
+function hasHookAfterWait({ session }: Payload, env: Env): boolean {
+  const { globalDir, projectDir } = findWorkspace(env, session.cwd ?? process.cwd());
+  return [globalDir, projectDir].some((folder) =>
+    HOOK_AFTER_WAIT.test(readSmallFile(join(folder, HOOKS_FILE)) ?? ""),
+  );
 }
-
-const REPORT_PATH = /[^\s"']{0,1000}full-report(?:-\d+)?\.md/;
 
 /** Finds the saved report that a command names. Agents open files through the shell. */
 function reportRead({ agentId: callerId, fields, session }: Payload): FileRead | undefined {
   const command = asString(asObject(fields.tool_input)?.command) ?? "";
   const content = asString(fields.tool_response);
-  const path = command.includes("full-report") ? REPORT_PATH.exec(command)?.[0] : undefined;
-  if (fields.tool_name !== "Bash" || !path || !content) return undefined;
-  return {
-    kind: "file-read",
-    callId: asName(fields.tool_use_id),
-    callerId,
-    path: resolve(session.cwd ?? "", path),
-    content,
-  };
+  const path = fields.tool_name === "Bash" ? reportPathIn(command, session.cwd ?? "") : undefined;
+  if (!path || !content) return undefined;
+  return { kind: "file-read", callId: asName(fields.tool_use_id), callerId, path, content };
+}
+
+const REPORT_NAME = /full-report(?:-\d+)?\.md/;
+const PATH_START = /^|(?<=[\s"'<=])/g;
+const MAX_PATH_CHARS = 1000;
+
+/** Returns the path of the first saved report in a command. A path can hold spaces, so the disk decides where it starts. */
+function reportPathIn(command: string, cwd: string): string | undefined {
+  const name = REPORT_NAME.exec(command);
+  if (!name) return undefined;
+  const text = (command.slice(0, name.index).slice(-MAX_PATH_CHARS) + name[0]).replaceAll("\\ ", " ");
+  const paths = [...text.matchAll(PATH_START)].map(({ index }) => resolve(cwd, text.slice(index)));
+  return paths.findLast(existsSync) ?? paths.at(-1);
 }
 
 /**

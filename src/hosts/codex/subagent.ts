@@ -4,7 +4,7 @@ import type { Conversation, ConversationSource } from "../../conversation/chunk.
 import type { Delegating, Subagent } from "../../delegation/events.ts";
 import { asString, parseObject } from "../../system/json.ts";
 import type { Payload } from "./payload.ts";
-import { findHeader, findRollout, type Header, readLines } from "./rollout/files.ts";
+import { findHeader, findRollout, foldersAround, type Header, readLines } from "./rollout/files.ts";
 import { itemsOf } from "./rollout/items.ts";
 
 /** Codex cuts a result at 40,000 bytes, and a script that prints one as JSON makes source code a third longer. */
@@ -12,7 +12,7 @@ const PART_BYTES = 28_000;
 
 /** Returns the name that its parent gave to a subagent of v2, if that is short and plain enough for a developer message. */
 export function taskNameOf({ rolloutPath }: Payload, id: string): string | undefined {
-  const header = findHeader(rolloutPath && findRollout(rolloutPath, id));
+  const header = findHeader(rolloutPath && findRollout(foldersAround(rolloutPath), id));
   return /\/([a-z\d_]{1,40})$/.exec(header?.agentPath ?? "")?.[1];
 }
 
@@ -51,7 +51,7 @@ export async function delegationOf(payload: Payload, header: Header): Promise<De
   let opened: Promise<ConversationSource | undefined> | undefined;
   const findConversation = (): Promise<ConversationSource | undefined> => {
     opened ??= import("./rollout/read-chunks.ts").then(({ openRollout }) => {
-      const path = parentId && findRollout(rolloutPath, parentId);
+      const path = parentId && findRollout(foldersAround(rolloutPath), parentId);
       return path ? readOnce(openRollout(path, codexHome)) : undefined;
     });
     return opened;
@@ -66,7 +66,8 @@ export async function delegationOf(payload: Payload, header: Header): Promise<De
     callId: id,
     callerId: parentId === payload.session.id ? undefined : parentId,
     tool: "spawn_agent",
-    description: agentPath?.split("/").at(-1),
+    // A task of v1 has no name, so its first line describes it.
+    description: agentPath?.split("/").at(-1) ?? task.trimStart().split("\n", 1)[0],
     task,
     agentType,
     channel: "file",

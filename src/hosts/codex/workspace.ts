@@ -23,7 +23,8 @@ export function findWorkspace(env: Env, cwd: string): Workspace {
   const places = findPlaces(env, FOLDERS, { cwd });
   return {
     ...places,
-    conversationsDir: join(places.globalDir, "sessions"),
+    // Rollouts lie in two of its folders.
+    conversationsDir: places.globalDir,
     defaults: HOST_DEFAULTS,
     // A project's config can set variables for the agent's commands, but not for hooks.
     projectVariables: () => new Map(),

@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { CodexSandbox } from "../../support/codex/client.ts";
 import { longReport } from "../../support/codex/scene.ts";
 import { savedReports } from "../../support/installed.ts";
-import { call, fire, idOf, output, ROOT, said, spawned, user, writeRollout } from "./rollouts.ts";
+import { archive, call, fire, idOf, output, ROOT, said, spawned, user, writeRollout } from "./rollouts.ts";
 
 const AGENT = { agent_id: idOf(2), agent_type: "default" };
 const STOP = { ...AGENT, last_assistant_message: longReport("port") };
@@ -134,11 +134,53 @@ test("a saved report that is read through the shell counts as read back", async 
   expect(sandbox.ledger("read-back")).toMatchObject([{ path, tokens: 100 }]);
 });
 
+test.each([
+  ["single quotes", (path: string) => `sed -n '1,5p' '${path}'`],
+  ["nested quotes", (path: string) => `sh -c 'cat "${path}" | head'`],
+  ["backslashes", (path: string) => `head<${path.replaceAll(" ", "\\ ")};true`],
+])("a report is read back under its own path if that has a space in %s", async (_, commandFor) => {
+  using sandbox = await CodexSandbox.installed();
+  sandbox.write(join(sandbox.config, "subrief.json"), { reportDir: join(sandbox.home, "my reports") });
+  await fire(sandbox, "SubagentStop", STOP);
+  const [{ path }] = sandbox.ledger("report");
+  const tool_input = { command: commandFor(path) };
+  await fire(sandbox, "PostToolUse", { tool_name: "Bash", tool_input, tool_response: "x" });
+  expect(sandbox.ledger("read-back")).toMatchObject([{ path }]);
+});
+
+test("stats follows a note through a conversation that has been archived", async () => {
+  using sandbox = await CodexSandbox.installed();
+  await fire(sandbox, "SubagentStart", AGENT);
+  archive(sandbox, writeRollout(sandbox, idOf(2), []));
+  const { accounts } = JSON.parse(await sandbox.subrief("stats", "--json"));
+  expect(accounts.overall).toMatchObject({ followed: 1, notFollowed: 0 });
+});
+
+test("log describes a task of v1 by its first line, with secrets masked", async () => {
+  using sandbox = await CodexSandbox.installed();
+  const transcript_path = writeRollout(sandbox, idOf(2), [], spawned());
+  const prompt = "Log in with password=hunter2hunter2 first.\n[no-context]";
+  await fire(sandbox, "UserPromptSubmit", { ...AGENT, transcript_path, prompt });
+  const log = await sandbox.subrief("log", "--json");
+  expect(JSON.parse(log).delegations[0].description).toMatch(/^Log in with .* first\.$/);
+  expect(log).not.toContain("hunter2");
+});
+
 describe("hooks that were registered for Claude Code", () => {
   test("serve Codex under the plugin, in Codex's own folders", async () => {
     using sandbox = new CodexSandbox();
     expect(await fire(sandbox, "SubagentStop", STOP, ["--plugin"])).toContain(join(".codex", "reports"));
     expect(existsSync(join(sandbox.home, ".claude"))).toBe(false);
+  });
+
+  test("name no folder in advance where the project has subrief's own, also from a folder below it", async () => {
+    using sandbox = new CodexSandbox();
+    const cwd = dirname(sandbox.write("src/a.txt", ""));
+    const prompt = (session_id: string) =>
+      fire(sandbox, "UserPromptSubmit", { cwd, session_id }, ["--plugin"]);
+    expect(await prompt(idOf(7))).toContain("newest folder");
+    await sandbox.subrief("install", "--project", "--yes");
+    expect(await prompt(idOf(8))).toBe("");
   });
 
   const undecided = { turn_id: undefined, model: undefined };

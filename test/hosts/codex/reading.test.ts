@@ -1,9 +1,11 @@
 import { describe, expect, test } from "bun:test";
 import { appendFileSync, statSync } from "node:fs";
+import { join } from "node:path";
 import { openRollout } from "../../../src/hosts/codex/rollout/read-chunks.ts";
 import { CodexSandbox } from "../../support/codex/client.ts";
 import {
   agentMessage,
+  archive,
   call,
   event,
   idOf,
@@ -71,6 +73,15 @@ describe("a rollout as a conversation", () => {
     ]);
   });
 
+  test("keeps a script's result if it calls another tool by a quoted name", () => {
+    const chunks = chunksOf([
+      call("a", "exec", 'await tools.exec_command({}); text(await tools["mcp__wiki-2__find"]({}))'),
+      action({ type: "CommandExecution", command: ["true"] }),
+      output("a", "A page."),
+    ]);
+    expect(chunks.at(-1)?.text).toEndWith("A page.");
+  });
+
   test("shows the calls of an older client, which records no actions", () => {
     const chunks = chunksOf([
       call("a", "shell", { command: ["bash", "-lc", "make"] }),
@@ -101,6 +112,20 @@ describe("a rollout as a conversation", () => {
   test("tells a fork's task from the user's words that it inherited", () => {
     const meta = { ...spawned(), subagent_history_start_ordinal: 2 };
     expect(wordsOf([user("Fix it."), user("Test it.")], meta)).toEqual(["user: Fix it.", "task: Test it."]);
+  });
+
+  test("goes back to a file that has been archived, and from an archived one to a live one", () => {
+    for (const moved of [0, 1]) {
+      using sandbox = new CodexSandbox();
+      const base = writeRollout(sandbox, ROOT, [user("Kept.")]);
+      const history_base = { thread_id: ROOT, end_byte_offset: statSync(base).size };
+      const paths = [base, writeRollout(sandbox, idOf(2), [user("New.")], { history_base })];
+      paths[moved] = archive(sandbox, paths[moved]);
+      expect(openRollout(paths[1], sandbox.config).read().chunks).toMatchObject([
+        { text: "Kept." },
+        { text: "New." },
+      ]);
+    }
   });
 
   test("goes back through the files that it continues, and says so if one is missing or they run in a circle", () => {
@@ -165,6 +190,16 @@ describe("audit", () => {
       delegations: { count: 1 },
       reports: { count: 1, totalTokens: 1500 },
     });
+  });
+
+  test("reads archived conversations with --all and from Codex's home, and none of the home's other files", async () => {
+    using sandbox = await CodexSandbox.installed();
+    archive(sandbox, writeRollout(sandbox, ROOT, [agentMessage("/root/one", REPORT)]));
+    sandbox.write(join(sandbox.config, "history.jsonl"), "{}\n");
+    for (const scope of [[], ["--all"], [sandbox.config]]) {
+      const { files, reports } = JSON.parse(await sandbox.subrief("audit", "--json", ...scope));
+      expect([files.count, reports.count]).toEqual([1, 1]);
+    }
   });
 
   test("reads past a damaged line, and names it and a compressed file", async () => {

@@ -1,5 +1,6 @@
 // Builds rollouts and payloads in the shapes that Codex writes.
-import { join } from "node:path";
+import { mkdirSync, renameSync } from "node:fs";
+import { basename, join } from "node:path";
 import type { CodexSandbox } from "../../support/codex/client.ts";
 
 /** Ids that open alike, as those of agents that start within a minute do. */
@@ -63,6 +64,14 @@ export function writeRollout(sandbox: CodexSandbox, id: string, records: object[
     join(sandbox.config, `sessions/2026/03/04/rollout-2026-03-04T12-00-00-${id}.jsonl`),
     lines.join(""),
   );
+}
+
+/** Moves a rollout as Codex does when the user archives its conversation, and returns its new path. */
+export function archive(sandbox: CodexSandbox, path: string) {
+  const folder = join(sandbox.config, "archived_sessions");
+  mkdirSync(folder, { recursive: true });
+  renameSync(path, join(folder, basename(path)));
+  return join(folder, basename(path));
 }
 
 /** Sends one payload to the hook, and returns what it says to a model. */

@@ -1,14 +1,14 @@
 import type { Workspace } from "../../../config/workspace.ts";
 import type { ModelRequest } from "../../../ledger/re-reading.ts";
 import { asNumber, asObject, asString, parseObject } from "../../../system/json.ts";
-import { findHistory, findNewest, readLines } from "../rollout/files.ts";
+import { findHistory, findRollout, readLines, rolloutFolders } from "../rollout/files.ts";
 
 /** Reads an agent's model requests, with their real usage, from its rollout. */
 export function findRequests(
-  { conversationsDir }: Workspace,
+  { globalDir }: Workspace,
   { session, agentId = session }: { session: string; agentId: string | undefined },
 ): ModelRequest[] | undefined {
-  const path = agentId && findNewest(conversationsDir, (name) => name.includes(agentId));
+  const path = agentId && findRollout(rolloutFolders(globalDir), agentId);
   try {
     return path ? readRequests(path) : undefined;
   } catch {

@@ -1,18 +1,18 @@
 import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { type FoundTranscripts, unreadable } from "../../../audit/transcripts.ts";
-import type { Workspace } from "../../../config/workspace.ts";
-import { isInside, listFolder, readSmallFile } from "../../../system/files.ts";
+import { homeFolder, type Workspace } from "../../../config/workspace.ts";
+import { isInside, isSameFile, listFolder, readSmallFile } from "../../../system/files.ts";
 import { type Env, envValue } from "../../../system/process.ts";
 import type { CurrentTranscript, Transcripts } from "../../host.ts";
 import {
-  ARCHIVE_FOLDER,
   findHeader,
-  findNewest,
+  findRollout,
   type Header,
   homeOf,
   MAX_HISTORY_BYTES,
   MAX_LINE_BYTES,
+  rolloutFolders,
 } from "../rollout/files.ts";
 import { openRollout } from "../rollout/read-chunks.ts";
 import { FOLDERS, findWorkspace, ownFolderOf } from "../workspace.ts";
@@ -63,7 +63,11 @@ function findRollouts(paths: readonly string[]): FoundTranscripts {
       found.unreadable.push(unreadable(path, error));
     }
   };
-  paths.forEach(visit);
+  // Codex's home also holds files of the same kind that are no rollouts, such as its history and subrief's ledger.
+  const home = FOLDERS.globalDir(process.env, homeFolder(process.env));
+  paths
+    .flatMap((path) => (isSameFile(path, home) ? rolloutFolders(home).filter(existsSync) : path))
+    .forEach(visit);
   // A rollout's name opens with the time at which it was begun.
   found.files.sort((a, b) => basename(a.path).localeCompare(basename(b.path)));
   return found;
@@ -71,8 +75,8 @@ function findRollouts(paths: readonly string[]): FoundTranscripts {
 
 /** Lists the rollouts begun in this project or below it. The home folder does not own what is below it. */
 function projectRollouts(workspace: Workspace): { path: string; modified: number; header: Header }[] {
-  const { conversationsDir, globalDir, projectRoot, home } = workspace;
-  const folders = [conversationsDir, join(globalDir, ARCHIVE_FOLDER)].filter(existsSync);
+  const { globalDir, projectRoot, home } = workspace;
+  const folders = rolloutFolders(globalDir).filter(existsSync);
   const belongs = (cwd: string): boolean =>
     projectRoot === home ? cwd === home : isInside(projectRoot, cwd);
   return findRollouts(folders).files.flatMap(({ path, modified }) => {
@@ -84,7 +88,7 @@ function projectRollouts(workspace: Workspace): { path: string; modified: number
 /** Finds the rollout of the agent that this process runs in, or else the project's newest conversation. */
 function findCurrentRollout(env: Env, workspace: Workspace): CurrentTranscript | undefined {
   const id = envValue(env, SESSION_VARIABLE);
-  const own = id && findNewest(workspace.conversationsDir, (name) => name.includes(id));
+  const own = id && findRollout(rolloutFolders(workspace.globalDir), id);
   if (own) return { path: own, foundBy: "session" };
   const [newest] = projectRollouts(workspace)
     .filter(({ header }) => !header.isSubagent)

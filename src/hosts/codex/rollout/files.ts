@@ -13,7 +13,7 @@ export const MAX_LINE_BYTES: number = 32 * 1024 * 1024;
 export const MAX_HISTORY_BYTES: number = 256 * 1024 * 1024;
 /** The first record holds the model's instructions, and nearly always fits in the smaller size. */
 const HEADER_BYTES = [64 * 1024, 4 * 1024 * 1024];
-export const ARCHIVE_FOLDER = "archived_sessions";
+const ARCHIVE_FOLDER = "archived_sessions";
 
 /** What the first record of a rollout says. */
 export interface Header {
@@ -93,9 +93,9 @@ function firstLine(path: string): string {
   return first ?? "";
 }
 
-/** Finds the rollout that a thread now writes to, starting from any rollout of the same home. A rewind begins a new one. */
-export function findRollout(neighbour: string, threadId: string): string | undefined {
-  return findNewest(sessionsAround(neighbour), (name) => name.includes(threadId));
+/** Finds the rollout that a thread now writes to. A rewind begins a new one. */
+export function findRollout(folders: RolloutFolders, threadId: string): string | undefined {
+  return findInFolders(folders, (name) => name.includes(threadId));
 }
 
 interface Stretch {
@@ -127,25 +127,40 @@ export function findHistory(
 
 /** Finds the rollout that holds the history before the one at `path`. */
 function findBase(path: string, baseId: string): string | undefined {
-  const sessions = sessionsAround(path);
   const isBase = (name: string): boolean => name.endsWith(`${baseId}.jsonl`);
   const beside = listFolder(dirname(path)).find(isBase);
   if (beside) return join(dirname(path), beside);
-  return findNewest(sessions, isBase) ?? findNewest(join(homeOf(path), ARCHIVE_FOLDER), isBase);
+  return findInFolders(foldersAround(path), isBase);
 }
 
 /** Returns the home of Codex in which a rollout lies. */
 export function homeOf(rollout: string): string {
-  return dirname(sessionsAround(rollout));
+  const folder = dirname(rollout);
+  return resolve(folder, folder.endsWith(ARCHIVE_FOLDER) ? ".." : "../../../..");
 }
 
-function sessionsAround(rollout: string): string {
-  const folder = dirname(rollout);
-  return resolve(folder, folder.endsWith(ARCHIVE_FOLDER) ? "../sessions" : "../../..");
+/** The folder of the live rollouts, and that of those which the user has archived. */
+type RolloutFolders = [live: string, archived: string];
+
+export function rolloutFolders(home: string): RolloutFolders {
+  return [join(home, "sessions"), join(home, ARCHIVE_FOLDER)];
+}
+
+/** Returns the folders that hold a rollout's relatives. The live one may be a copy under another name. */
+export function foldersAround(rollout: string): RolloutFolders {
+  const [live, archived] = rolloutFolders(homeOf(rollout));
+  return [dirname(rollout) === archived ? live : resolve(rollout, "../../../.."), archived];
+}
+
+function findInFolders(
+  [live, archived]: RolloutFolders,
+  isWanted: (name: string) => boolean,
+): string | undefined {
+  return findNewest(live, isWanted) ?? findNewest(archived, isWanted);
 }
 
 /** Searches the dated folders from the newest back, so that a live conversation is found after a few listings. */
-export function findNewest(folder: string, isWanted: (name: string) => boolean): string | undefined {
+function findNewest(folder: string, isWanted: (name: string) => boolean): string | undefined {
   for (const name of listFolder(folder).sort().reverse()) {
     const path = join(folder, name);
     if (name.endsWith(".jsonl") && isWanted(name)) return path;

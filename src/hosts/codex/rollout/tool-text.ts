@@ -73,12 +73,13 @@ export function describeUserCommand(text: string): ChunkContent {
   return { ...commandChunk(between("command"), withoutHeading(between("result"))), toolKind: "user-shell" };
 }
 
+const CALL_OF_OTHER_TOOL =
+  /\btools(?:\.(?!(?:exec_command|write_stdin|apply_patch)\()\w+|\[[^\]\n]{1,200}\])\(/;
+
 /** Whether a call is a script that does nothing but what Codex also records as actions. */
 export function isScriptOfActions({ tool, input }: Call): boolean {
   const script = tool === "exec" ? asString(input.input) : undefined;
-  return (
-    script !== undefined && !/\btools\b(?!\.(?:exec_command|write_stdin|apply_patch)\b)[.[]\w*\(/.test(script)
-  );
+  return script !== undefined && !CALL_OF_OTHER_TOOL.test(script);
 }
 
 /** Describes a call with its result, where no action stands for it. */
