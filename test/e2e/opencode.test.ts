@@ -110,6 +110,15 @@ describe.skipIf(!HAS_CLIENT)("OpenCode", () => {
     expect(readdirSync(sandbox.project).sort()).toEqual([".git", "pool.conf"]);
   });
 
+  test("a toast tells the person of a digest, and its command prints the whole report", async () => {
+    const { toast } = await client.awaitToast();
+    const session = await client.open({ host: [delegate("guest", "Look.")], guest: [longReport("GUEST")] });
+    await session.say("Go on. (role:host)");
+    const words = /\(subrief (show \w+)\)/.exec((await toast).message)![1].split(" ");
+    expect((await sandbox.run(words)).stdout.trim()).toBe(longReport("GUEST").trim());
+    expect(client.api.seen("host")).not.toContain("subrief show");
+  });
+
   test("a digest shrinks when its parent is about to be compacted", async () => {
     client.api.inputTokens.full = 191_000;
     const session = await client.open({

@@ -139,6 +139,20 @@ export async function startClient(sandbox: Sandbox, env: Record<string, string> 
       Object.assign(api.script, script);
       return sessionAt(directory, (await request(directory, "/session", {})).id);
     },
+    /** Listens as the terminal interface does. `toast` gives the first toast that it would show from now on. */
+    async awaitToast() {
+      const url = `http://localhost/event?directory=${encodeURIComponent(sandbox.project)}`;
+      const { body } = await fetch(url, { unix });
+      const read = async () => {
+        let text = "";
+        for await (const block of body!.pipeThrough(new TextDecoderStream())) {
+          text += block;
+          const event = /^data: (.*"tui\.toast\.show".*)\n/m.exec(text)?.[1];
+          if (event) return JSON.parse(event).properties;
+        }
+      };
+      return { toast: read() };
+    },
     /** Returns the client's log once it holds all of `texts`. The test's own time limit ends the wait. */
     async logWith(texts: string[]) {
       while (!texts.every((text) => sandbox.read(log).includes(text))) await Bun.sleep(50);
