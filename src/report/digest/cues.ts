@@ -49,6 +49,10 @@ export const WARNING = cue(
   "⚠|❌|внимание|警告|风险|注意|경고",
 );
 
+/** Matches what a writer stresses: a small word in capitals, bold type within a sentence, or a label such as "Key insight:". */
+export const STRESS =
+  /\b(?:NOT?|NEVER|ONLY|MUST|ALL|YES|BEFORE|AFTER|WITHOUT)\b|[\p{L},`] \*\*[^*]{1,200}\*\*(?!:)|^\W{0,6}(?:Key \w+|Important|Note|Problem|The [Gg]ap)\W{0,2}:\W{1,4}\w/u;
+
 /** Matches a statement of what was not found, not done or not checked. */
 export const ABSENCE = cue(
   `(?:could|did|do|does|is|are|was|were|has|have|will|would|can)(?: \\W{0,2}not|n['’]t)|cannot|unable to|never|

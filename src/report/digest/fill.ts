@@ -16,6 +16,8 @@ const LEAST_COST = 14;
 /** Matches a line with a whole list of arguments, such as a signature, which says something without its body. */
 const NAMES_A_CALL = /\w\([^()]*\)/;
 const COMMENT = /^\s*(?:\/\/|\/?\*|# |-- )[^\n]*$/;
+/** Matches a line of a drawn box, which means little without the rest of its diagram. */
+const BOX_LINE = /^\s*[│║].*[│║]$/;
 /** These bound the work: how many pieces stay in the running, and how often they are ranked. */
 const SHORTLIST = 300;
 const ROOM_PER_FURTHER_CANDIDATE = 20;
@@ -95,7 +97,11 @@ function shortlistOf(ranked: Piece[], places: number): Piece[] {
 function saysSomething(piece: Piece, next: Piece | undefined): boolean {
   const { kind, text, weight } = piece;
   if (kind === "code")
-    return !COMMENT.test(text) && (next?.parent !== piece || next.kind !== "code" || NAMES_A_CALL.test(text));
+    return (
+      !COMMENT.test(text) &&
+      !BOX_LINE.test(text) &&
+      (next?.parent !== piece || next.kind !== "code" || NAMES_A_CALL.test(text))
+    );
   if (kind === "heading") return weight >= SHORTEST_STATEMENT || next?.parent !== piece;
   if (kind === "prose" && LEAD_IN.test(text))
     return next?.parent !== piece || (weight >= SHORTEST_STATEMENT && /[`*]/.test(text));

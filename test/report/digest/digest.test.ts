@@ -50,6 +50,31 @@ describe("from the middle of a long report, a digest keeps", () => {
     ).toContain(sentence);
     expect(digest(report, 1200)).not.toContain(sentence);
   });
+
+  test("the answer under a heading that repeats one of the task's questions", () => {
+    const answer = "A worker holds it for the length of one batch.";
+    const report = around(`### Lease ownership\n\n${answer}\n\n### Other matters`);
+    expect(digest(report, 300, "Explain lease ownership.")).toContain(answer);
+    expect(digest(report, 300)).not.toContain(answer);
+  });
+
+  test.each([
+    "**Key insight:** the queue is drained twice by one worker.",
+    "The queue is **drained twice** by one worker.",
+  ])("what its writer stressed: %s", (sentence) => {
+    expect(digest(around(sentence), 1200)).toContain(sentence);
+    expect(digest(around("The queue is drained twice by one worker."), 1200)).not.toContain("drained");
+  });
+
+  test("no single line of a drawn box", () => {
+    const box = [
+      "┌────────┐",
+      ...PADDING.slice(0, 9).map((line) => `│ ${line} │`),
+      "│ src/queue/drain.ts │",
+      "└────────┘",
+    ];
+    expect(digest(around(`\`\`\`\n${box.join("\n")}\n\`\`\``))).not.toContain("│");
+  });
 });
 
 describe("among sentences that each bring a new name, a digest keeps", () => {
@@ -112,11 +137,13 @@ describe("a kept line comes with", () => {
 
   test("its table's head, and the table's gaps are rows", () => {
     const rows = (count: number) => "| same | same |\n".repeat(count);
-    const text = digest(
-      around(`| file | state |\n|---|---|\n${rows(40)}| src/queue/drain.ts | CRITICAL |\n${rows(40)}`),
+    const report = around(
+      `| file | state |\n|---|---|\n${rows(40)}| src/queue/drain.ts | CRITICAL |\n${rows(40)}`,
     );
+    const text = digest(report);
+    expectTrueTo(report, text);
     expect(text).toMatch(
-      /\| file \| state \|\n\|---\|---\|\n(\| same.*\n)*\| \[… \d+-165\] \|\n(\| same.*\n)*\| src\/queue/,
+      /\| file \| state \|\n\|---\|---\|\n(\| same.*\n)*\| \[… \d+-16\d\] \|\n(\| same.*\n)*\| src\/queue/,
     );
   });
 });
