@@ -13,8 +13,7 @@ export function cutMark(chunkId: number, lines: number): string {
   return `[… ${lines} ${lines === 1 ? "line" : "lines"} of #${chunkId}]`;
 }
 
-export const ONLY_NEWEST_PART =
-  "The conversation was too large to read whole; only its newest part was used.";
+export const ONLY_NEWEST_PART = "Only the newest part of the conversation could be read.";
 
 export const LONG_RECORDS_SKIPPED = "Records that were too long to read were left out.";
 

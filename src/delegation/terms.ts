@@ -1,12 +1,11 @@
 // A run's terms: what its subagent is told about its report, and what then holds.
 
+import { ownBudgetOf } from "../config/task-budget.ts";
 import { contractLine, hasContractLine } from "../report/wording.ts";
 import { CHARS_PER_TOKEN, countTokens } from "../system/text.ts";
 import type { EventContext } from "./context.ts";
 import type { Delegating, Effect, Subagent } from "./events.ts";
 import type { Run, Terms } from "./runs.ts";
-
-const OWN_BUDGET = /\[report-budget:[ \t]{0,8}([1-9][\d,_]{0,11})[ \t]{0,8}\]/gi;
 
 /** Returns the terms that a run of this agent type would get if it started now. */
 export function offeredTerms(context: EventContext, agentType: string, canReplaceReport = false): Terms {
@@ -81,10 +80,4 @@ function withOwnBudget(terms: Terms, task: string): Terms {
   return passTokens === undefined
     ? terms
     : { ...terms, passTokens, fileTokens: Math.max(passTokens, terms.fileTokens) };
-}
-
-/** Reads the last `[report-budget: N]` in a task. */
-function ownBudgetOf(task: string): number | undefined {
-  const digits = [...task.matchAll(OWN_BUDGET)].at(-1)?.[1];
-  return digits === undefined ? undefined : Number(digits.replace(/\D/g, ""));
 }
