@@ -7,9 +7,10 @@ import { errorMessage } from "../../src/system/errors.ts";
 import { formatCount } from "../../src/system/text.ts";
 import { missedFacts, readTasks } from "./recall/tasks.ts";
 import { drawCases, leaks } from "./redaction/cases.ts";
-import { drawHeldOutCases } from "./redaction/held-out.ts";
+import { ORDINARY_FORMS, SECRET_FORMS } from "./redaction/held-out.ts";
 import { seededDraw } from "./redaction/kinds.ts";
 import { NEAR_SECRETS, nearSecretLines } from "./redaction/near-secrets.ts";
+import { type Filled, fillSlots } from "./redaction/slots.ts";
 
 const USAGE = "usage: npm run bench:redaction -- [TASKS.jsonl TRANSCRIPTS_FOLDER] [--seed N] [--leaks]";
 const ROUNDS = 25;
@@ -43,14 +44,26 @@ function measureSecrets(seed: number, showLeaks: boolean): boolean {
 
 /** Has no target, since a rule that is made to reach one would spoil the measure. */
 function measureHeldOut(seed: number, showLeaks: boolean): void {
-  const cases = drawHeldOutCases(seededDraw(seed));
-  const leaked = cases.filter((one) => leaks(one, redact(one.text)));
-  const removed = cases.length - leaked.length;
-  console.log(
-    `held-out forms: ${removed} of ${cases.length} removed (${((removed / cases.length) * 100).toFixed(0)}%)`,
-  );
-  for (const { form, text } of showLeaks ? leaked : [])
-    console.log(`  ${form}: ${JSON.stringify(redact(text))}`);
+  const sets: [label: string, forms: readonly string[], isWrong: (filled: Filled) => boolean][] = [
+    [
+      "secrets removed",
+      SECRET_FORMS,
+      ({ text, values }) => values.some((secret) => leaks({ secret }, redact(text))),
+    ],
+    ["ordinary texts kept", ORDINARY_FORMS, ({ text }) => redact(text) !== text],
+  ];
+  for (const [label, forms, isWrong] of sets) {
+    const draw = seededDraw(seed);
+    const misses = forms
+      .map((form) => Array.from({ length: ROUNDS }, () => fillSlots(form, draw)).filter(isWrong))
+      .filter((wrong) => wrong.length > 0);
+    const right = 1 - misses.flat().length / (forms.length * ROUNDS);
+    console.log(
+      `held-out ${label}: ${(right * 100).toFixed(1)}%; ${forms.length - misses.length} of ${forms.length} forms in all ${ROUNDS} draws`,
+    );
+    for (const [first] of showLeaks ? misses : [])
+      console.log(`  ${JSON.stringify(redact(first?.text ?? ""))}`);
+  }
 }
 
 function measureFacts(tasksPath: string, folder: string): boolean {

@@ -1,6 +1,6 @@
 import { findCookieList } from "./cookies.ts";
 import { isPlaceholder } from "./looks.ts";
-import { endOf, matchFrom, type Span } from "./span.ts";
+import { allMatches, endOf, matchesAt, matchFrom, type Span } from "./span.ts";
 import { endOfValue, NEXT_ITEM, readValue } from "./values.ts";
 
 const THEN = `(?: +|${NEXT_ITEM})`;
@@ -22,7 +22,7 @@ const FLAGS: readonly (readonly [lead: RegExp, command: RegExp])[] = [
   // In most programs, a `-p` that follows a user's name and is no port is that user's password.
   [
     /-[pP] (?=["']?[^\s"']{6})(?!["']?[\d.:[\]-]+(?:[\s"'/]|$)|[.~]?\/)/y,
-    /^(?!.*\b(?:mysql|mariadb|journalctl|systemd|docker|podman|rsync|(?:sort|tar|pip|uv|pytest|install)\b)).* (?:-[uU]|--user(?:name)?) ["']?[a-zA-Z$]/s,
+    /^(?!.*\b(?:mysql|mariadb|journalctl|systemd|docker|podman|rsync|(?:sort|tar|pip|uv|pytest|install)\b)).* (?:-[uU]|--user(?:name)?) ["']?[a-zA-Z$_]/s,
   ],
   [new RegExp(`-a${THEN}`, "y"), /\bredis-cli\b/],
   [/-a [^\s:]{1,100}:/y, /(?:^|\s)https? /],
@@ -79,59 +79,61 @@ function commandReader(text: string): (end: number) => string {
 
 const WORD = String.raw`(?:"[^"\n]{1,100}"|'[^'\n]{1,100}'|[^\s"'|&;]{1,100}) `;
 const LAST_WORD = String.raw`(?=\S{3,200}(?:\r?\n|$| [|&>/-]))`;
+/** A long run with a digit that ends the command, as in `cargo login TOKEN`. */
+const LONE_TOKEN = String.raw`(?=(?:[a-z]{1,3}\.)?(?=[A-Za-z]{0,40}\d)[A-Za-z\d]{20}[\w-]{0,200}(?:\r?\n|$| [|&>-]))`;
 /** A command that reads a secret from its input. */
 const READER = String.raw`(?:sudo -S|(?:sudo )?(?:ch)?passwd|(?:[a-z-]{2,14} ){1,3}(?:login|secrets? (?:create|put|set|versions))\b)`;
 const SECRET_FILE = String.raw`[\w~./-]{0,100}(?:password|passwd|secret|token)(?:\.txt)?(?![\w./-])`;
 /** The user's name in the input of `chpasswd`. */
 const ACCOUNT = String.raw`(?:["']?[a-z_][\w.-]{0,31}:(?!/))?`;
 const HANDED_ON = String.raw`${ACCOUNT}(?=\S{3,200} (?:\| ${READER}|> ?${SECRET_FILE}))`;
-/** Passwords that only their place marks: a text that must be there, and a pattern for all up to the password. */
-const COMMANDS: readonly (readonly [sign: string, lead: RegExp])[] = [
-  ["echo ", new RegExp(`echo (?:-n )?${HANDED_ON}`, "g")],
-  ["printf ", new RegExp(String.raw`printf (?:["']?%s(?:\\n)?["']? )?${HANDED_ON}`, "g")],
-  ["<<<", new RegExp(String.raw`<<< ?(?<=${READER}[^\n|]{0,200})${ACCOUNT}`, "g")],
-  ["wd -", new RegExp(`(?:ht|_)passwd -[a-zA-Z]{0,3}b[a-zA-Z]{0,3} (?:${WORD}){1,2}${LAST_WORD}`, "g")],
-  ["qctl ", new RegExp(`rabbitmqctl (?:add_user|change_password|authenticate_user) ${WORD}`, "g")],
-  ["wpa_", new RegExp(`wpa_passphrase ${WORD}${LAST_WORD}`, "g")],
-  ["mc alias", new RegExp(`mc alias set (?:${WORD}){3}`, "g")],
-  ["net use", new RegExp(`(?:net user |/user:)${WORD}(?!/)${LAST_WORD}`, "g")],
-  ["/p:", /\/p:(?<=rdp [^\n]{0,200})/g],
-  [
-    "AUTH ",
-    new RegExp(String.raw`AUTH (?<=(?:redis-cli [^\n]{0,100}|\d> )AUTH )(?:${WORD})?${LAST_WORD}`, "g"),
-  ],
-  ["vault login", /vault login (?=[\w.]{20})/g],
-  ["SecureString ", /-SecureString (?:-String )?(?=["'])/g],
-  ["FIED ", /IDENTIFIED (?:WITH \w+ |with \w+ )?(?:BY (?![A-Z]+ )|by (?=\\?'))/g],
-  ["fied by", /identified by (?=\\?')/g],
-  ["fied with", /identified with \w+ by (?=\\?')/g],
-  ["gin(", /[lL]ogin\(["'][\w.@+-]{1,80}["'], ?(?=["'][^\s"']{6})/g],
-  ["WORD FOR", /PASSWORD FOR \S{1,100} = (?=')/g],
-];
-const ORACLE_LOGIN = /(?:sqlplus (?:-\w )?["']?|:thin:)\w{1,40}\/([^\s"']{3,200})(?=@)/g;
+/**
+ * Passwords that only their place marks: a part of the command, and a pattern from there up to the password.
+ * The scan is fastest when those parts begin with rare letters.
+ */
+const LEADS = new Map<string, RegExp>([
+  ["ho ", new RegExp(`(?<=echo )(?:-n )?${HANDED_ON}`, "y")],
+  ["printf ", new RegExp(String.raw`(?:["']?%s(?:\\n)?["']? )?${HANDED_ON}`, "y")],
+  ["<<<", new RegExp(String.raw` ?(?<=${READER}[^\n|]{0,200})${ACCOUNT}`, "y")],
+  ["wd -", new RegExp(`(?<=(?:ht|_)passwd -)[a-zA-Z]{0,3}b[a-zA-Z]{0,3} (?:${WORD}){1,2}${LAST_WORD}`, "y")],
+  ["qctl ", new RegExp(`(?:add_user|change_password|authenticate_user) ${WORD}`, "y")],
+  ["wpa_passphrase ", new RegExp(WORD + LAST_WORD, "y")],
+  ["mc alias set ", new RegExp(`(?:${WORD}){3}`, "y")],
+  ["user ", new RegExp(`(?<=net user )${WORD}(?!/)${LAST_WORD}`, "y")],
+  ["/user:", new RegExp(String.raw`(?<=net use [^\n]{1,200})${WORD}(?!/)${LAST_WORD}`, "y")],
+  ["/p:", /(?<=rdp [^\n]{0,200})/y],
+  ["AUTH ", new RegExp(String.raw`(?<=(?:redis-cli [^\n]{0,100}|\d> )AUTH )(?:${WORD})?${LAST_WORD}`, "y")],
+  ["gin ", new RegExp(String.raw`(?<=(?:^|\n|[$&] )[a-z-]{2,20} login )${LONE_TOKEN}`, "y")],
+  ["gin(", /(?<=[lL]ogin\()["'][\w.@+-]{1,80}["'], ?(?=["'][^\s"']{6})/y],
+  ["SecureString ", /(?<=-SecureString )(?:-String )?(?=["'])/y],
+  ["FIED ", /(?<=IDENTIFIED )(?:WITH \w+ |with \w+ )?(?:BY (?![A-Z]+ )|by (?=\\?'))/y],
+  ["fied ", /(?<=identified )(?:with \w+ )?by (?=\\?')/y],
+  ["WORD FOR ", /(?<=PASSWORD FOR )\S{1,100} = (?=')/y],
+]);
+const SIGNS = [...LEADS.keys()];
+/** One test for all the first letters halves the time of the scan. A chance mix of two signs is no key of `LEADS`. */
+const SIGN = new RegExp(
+  `[${SIGNS.map((sign) => sign[0]).join("")}](?:${SIGNS.map((sign) => sign.slice(1).replace("(", "[(]")).join("|")})`,
+  "g",
+);
+const ORACLE_LOGIN = /(?:qlplus (?:-\w )?["']?|:thin:)\w{1,40}\/([^\s"']{3,200})(?=@)/y;
 /** A line of `.pgpass` from its port on. An IPv6 address has the same shape, with shorter fields. */
 const PGPASS_LINE =
   /:(?:\*|[56]\d{3,4}):(?<=(?:^|[\s"'→+])[\w.*-]{1,100}:[\d*]+:)(?![\da-f]{1,4}:[\da-f]{1,4}:)[a-z*][\w-]{0,62}:[a-z*][\w.@-]{0,62}:([^\s"']{3,200})/gi;
 
-/** Logins whose group is the password, each with a text that must be there. */
-const LOGINS: readonly (readonly [sign: string, login: RegExp])[] = [
-  ["qlplus ", ORACLE_LOGIN],
-  [":thin:", ORACLE_LOGIN],
-  [":", PGPASS_LINE],
-];
-
 /** Finds passwords that a command or a file has with no flag or name in front, such as `echo password | sudo -S`. */
 function findBarePasswords(text: string, found: Span[]): void {
-  // A plain search for a rare letter is many times faster than a pattern.
-  for (const [sign, lead] of COMMANDS) {
-    let match = text.includes(sign) ? matchFrom(lead, text, 0) : null;
-    while (match) match = matchFrom(lead, text, takePassword(text, endOf(match), found) ?? endOf(match));
+  for (let sign = matchFrom(SIGN, text, 0); sign; ) {
+    const pattern = LEADS.get(sign[0]);
+    const lead = pattern && matchFrom(pattern, text, endOf(sign));
+    sign = matchFrom(SIGN, text, (lead && takePassword(text, endOf(lead), found)) || sign.index + 1);
   }
-  for (const [sign, pattern] of LOGINS) {
-    for (const login of text.includes(sign) ? text.matchAll(pattern) : []) {
-      const password = login[1] ?? "";
-      if (!isPlaceholder(password)) found.push([endOf(login) - password.length, endOf(login)]);
-    }
+  const oracle = text.includes("@")
+    ? ["qlplus ", ":thin:"].flatMap((sign) => matchesAt(ORACLE_LOGIN, text, sign))
+    : [];
+  for (const login of [...oracle, ...allMatches(PGPASS_LINE, text)]) {
+    const password = login[1] ?? "";
+    if (!isPlaceholder(password)) found.push([endOf(login) - password.length, endOf(login)]);
   }
 }
 

@@ -1,5 +1,5 @@
 import { isPlaceholder } from "./looks.ts";
-import { endOf, matchFrom, type Span } from "./span.ts";
+import { endOf, matchesAt, matchFrom, type Span } from "./span.ts";
 import { SAMPLE_CHARS } from "./values.ts";
 
 const HEADER_OPENING = /\[?\$?(\\{0,3}["'`]|\^")?/y;
@@ -34,21 +34,22 @@ const TAB = String.raw`(?:[ \t]{1,8}|\\t)`;
 /** The last four of the seven fields in a line of a `cookies.txt`: secure, expiry, name and value. */
 const JAR_LINE = new RegExp(
   String.raw`(?:TRUE|FALSE)${TAB}(?:[\d.-]{1,20}${TAB}|(?<=\t\t))[^\s\\]{1,100}${TAB}([^\s\\]+)`,
-  "g",
+  "dy",
 );
 /** A row that was copied from a browser's tools, where the domain and the path follow the value. */
-const COPIED_ROW = /\t([^\s]{8,4096})(?=\t[\w.-]{1,100}\t\/\S{0,100}\t(?:Session|\d{4}-))/g;
+const COPIED_ROW = /\t\/\S{0,100}\t(?:Session|\d{4}-)(?<=\t(\S{8,4096})\t[\w.-]{1,100}\t\/\S*\t\S+)/dy;
+const JARS: readonly (readonly [sign: string, line: RegExp])[] = [
+  ["TRUE", JAR_LINE],
+  ["FALSE", JAR_LINE],
+  ["\t/", COPIED_ROW],
+];
 
 /** Finds the values in a cookie file of the form that curl and browser extensions write, or in rows from a browser's tools. */
 export function findCookieJars(text: string, found: Span[]): void {
-  const patterns = [
-    (text.includes("TRUE") || text.includes("FALSE")) && JAR_LINE,
-    text.includes("\t/") && COPIED_ROW,
-  ];
-  for (const pattern of patterns) {
-    for (const line of pattern ? text.matchAll(pattern) : []) {
-      const value = line[1] ?? "";
-      if (isSecretCookie(value)) found.push([endOf(line) - value.length, endOf(line)]);
+  for (const [sign, pattern] of JARS) {
+    for (const line of matchesAt(pattern, text, sign)) {
+      const [start, end] = line.indices?.[1] ?? [0, 0];
+      if (isSecretCookie(text.slice(start, end))) found.push([start, end]);
     }
   }
 }

@@ -28,7 +28,7 @@ const FOREIGN_ENDINGS: readonly (readonly [Secrecy, RegExp])[] = [
 ];
 
 const PASSWORD =
-  /(?:passwor[dt]|passwd|passphrase|passcode|secret|^(?:db|require|store|key|ssh|root|admin|user|bind|mail|smtp|ftp|sql|mysql)p(?:ass|wd?))$/;
+  /(?:passwor[dt]|passwd|passphrase|passcode|secret|kennwort|wachtwoord|^(?:contrasena|senha|haslo|motdepasse)|^(?:db|require|store|key|ssh|root|admin|user|bind|mail|smtp|ftp|sql|mysql)p(?:ass|wd?))$/;
 const SHORT_PASSWORD = /^(?:pass|pwd|pw|psk)$/;
 const CREDENTIAL =
   /(?:token|(?:api|access|secret|private|app|auth|master|license)key|^authorization|^masterauth|^bearer)$/;
@@ -43,7 +43,7 @@ const QUALIFIER =
   /^(?:\d+|b|v|base|value|data|string|binary|text|hex|plain|prod|production|dev|staging|test|live|local|old|new|admin|root|readonly|ro|rw|confirm|confirmation)$/;
 /** At the end, these make the name one about a secret: `password_file`, `tokenCount`. */
 const DESCRIPTOR =
-  /^(?:file|path|dir|name|id|ids|uuid|url|uri|endpoint|type|length|len|count|size|limit|field|label|ref|arn|env|var|sock|header|prefix|pattern|regex|address|fingerprint|version|sha|commit)$/;
+  /^(?:file|path|dir|name|id|ids|uuid|url|uri|endpoint|type|length|len|count|size|limit|field|label|ref|arn|env|var|sock|header|prefix|pattern|regex|address|fingerprint|version|sha|commit|policy|template|charset)$/;
 /** nginx's directives, references to a Kubernetes secret, and rates. */
 const INNOCENT = /(?:cgi|wsgi|grpc)_pass$|(?:existing|Pull)Secret$|[pP]er_?[tT]oken$/;
 
@@ -52,8 +52,8 @@ export function secrecyOf(name: string): Secrecy | undefined {
   if (/[^ -~]$/.test(name)) return FOREIGN_ENDINGS.find(([, ending]) => ending.test(name))?.[0];
   if (INNOCENT.test(name)) return undefined;
   if (/^[A-Z\d_]+_AUTH$/.test(name)) return "credential";
-  if (name === "SecureString") return "maybe";
-  const words = pieces(name).map((word) => word.toLowerCase());
+  if (/^(?:SecureString|secret_id)$/.test(name)) return "maybe";
+  const words = pieces(name.replace(/ñ|ł|mot.de.passe/gi, inPlainLetters)).map((word) => word.toLowerCase());
   while (QUALIFIER.test(words.at(-1) ?? "")) words.pop();
   const last = words.at(-1) ?? "";
   const previous = words.at(-2) ?? "";
@@ -65,6 +65,11 @@ export function secrecyOf(name: string): Secrecy | undefined {
   return words.some((word) => MAYBE.test(word) || PASSWORD.test(word) || CREDENTIAL.test(word))
     ? "maybe"
     : undefined;
+}
+
+/** Spells a part of the Spanish, Polish or French word for a password as one piece of a name. */
+function inPlainLetters(part: string): string {
+  return { ñ: "n", Ñ: "N", ł: "l", Ł: "L" }[part] ?? "Motdepasse";
 }
 
 /** `pass` alone is as often a verdict, `first_pass` a stage, and `pw` a width. */

@@ -1,6 +1,7 @@
 import type { Env } from "../system/process.ts";
 import { findCommandPasswords } from "./command-passwords.ts";
 import { findCookieJars } from "./cookies.ts";
+import { findLogins } from "./logins.ts";
 import { isLocation, looksRandom } from "./looks.ts";
 import { secrecyOf } from "./names.ts";
 import { namedValueFinder } from "./pairs/named-values.ts";
@@ -24,6 +25,7 @@ export function createRedactor(env: Env): (text: string) => string {
     namedValueFinder(),
     findCookieJars,
     findCommandPasswords,
+    findLogins,
   ];
   const findAll = throughColours((text, found) => {
     for (const find of finders) find(text, found);

@@ -1,5 +1,5 @@
 import { isPlaceholder, looksRandom } from "./looks.ts";
-import { endOf, matchFrom, type Span } from "./span.ts";
+import { endOf, matchesAt, matchFrom, type Span } from "./span.ts";
 import { readValue } from "./values.ts";
 
 const SCHEME_END = /:\\?\/\\?\//g;
@@ -10,7 +10,7 @@ const PASSWORD =
   /(?:[^\s"'`<>@]|["'`](?=\w)(?<=\w.)){0,300}(?:@[^\s"'`<>@/?,;|\\]{0,100}){0,4}(?=@(?!sha256:))/y;
 /** An address with no scheme: Go's `user:password@tcp(host)`, or a proxy's `user:password@host:port`. */
 const NO_SCHEME =
-  /@(?=tcp\(|unix\(|\/\w|(?!sha256)[\w.-]{1,100}:\d{2,5}\b)(?<=\w(?<!thin):(\$\{[^\s}]{1,100}\}|[^\s:/"'`][^\s:"'`]{0,100}(?<!\}))@)/g;
+  /@(?=tcp\(|unix\(|\/\w|(?!sha256)[\w.-]{1,100}:\d{2,5}\b)(?<=\w(?<!thin):(\$\{[^\s}]{1,100}\}|[^\s:/"'`][^\s:"'`]{0,100}(?<!\}))@)/y;
 /** A port or a drive, with a path or a query that happens to have an `@` in it. */
 const PORT = /^(?:\d{1,5}[/?#,]|(?:port)?\/[a-zA-Z][a-z]+\/)/i;
 const LONE_TOKEN = /[\w.~%-]{16,300}(?=@|:(?:x-oauth-basic)?@)/y;
@@ -20,7 +20,7 @@ const WEBHOOK =
 /** Finds the password or token in front of a URL's host, and the path of a webhook, which is its credential. */
 export function findUrlCredentials(text: string, found: Span[]): void {
   if (!text.includes("@") && !text.includes("hook")) return;
-  for (let dsn = matchFrom(NO_SCHEME, text, 0); dsn; dsn = NO_SCHEME.exec(text)) {
+  for (const dsn of matchesAt(NO_SCHEME, text, "@")) {
     addPassword(text, [dsn.index - (dsn[1]?.length ?? 0), dsn.index], found);
   }
   for (let scheme = matchFrom(SCHEME_END, text, 0); scheme; scheme = SCHEME_END.exec(text)) {

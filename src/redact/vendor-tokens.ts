@@ -1,5 +1,5 @@
 import { isPlaceholder, looksRandom } from "./looks.ts";
-import { endOf, matchFrom, type Span } from "./span.ts";
+import { endOf, matchesAt, matchFrom, type Span } from "./span.ts";
 
 /** How each vendor's tokens begin. Each must end in one of `- _ . A J`, which is all that the scan stops at. */
 const PREFIXES = [
@@ -59,7 +59,7 @@ const PREFIXES = [
   "secret_(?=[A-Za-z0-9]{43}\\b)", // Notion
   "(?:bot)?\\d{8,10}:A(?=A[\\w-]{33})", // Telegram
   "[MNO][\\w-]{23,25}\\.[\\w-]{6}\\.(?=[\\w-]{27})", // Discord
-  "eyJ", // JWT
+  "eyJ", // JWT, or other encoded JSON
 ];
 
 /** A token starts a word, also after an escaped line break, a percent escape or a colour code. */
@@ -70,9 +70,11 @@ const PREFIX_END = new RegExp(
   "g",
 );
 const REST = /[\w-]*(?:\.[\w-]{12,}){0,3}={0,2}/y;
-const JWT_REST = /[\w=-]*(\.[\w=-]*\.[\w-]+(?:\.[\w-]{8,}){0,2}|\.eyJ[\w-]*)?/y;
+/** The group matches in a JWT, and in Docker's logins, which begin with `{"auths":`. */
+const JWT_REST =
+  /(?:(?!hdXRocyI6)[\w=-]*)?(hdXRocyI6[\w+/=]*|\.[\w=-]*\.[\w-]+(?:\.[\w-]{8,}){0,2}|\.eyJ[\w-]*)?/y;
 /** Databricks and Twilio, whose prefixes have no such character. */
-const HEX_TOKEN = /(?:dapi|SK)[\da-f]{32}\b/g;
+const HEX_TOKEN = /(?:dapi|SK)[\da-f]{32}\b/y;
 
 /** Finds tokens that their own shape gives away: vendors' keys and JWTs. */
 export function findVendorTokens(text: string, found: Span[]): void {
@@ -84,10 +86,9 @@ export function findVendorTokens(text: string, found: Span[]): void {
     const isToken = prefix === "eyJ" ? rest?.[1] : /^A[KS]IA/.test(prefix) || isTokenBody(rest?.[0] ?? "");
     if (isToken) found.push([endOf(hit) - prefix.length, from]);
   }
-  // The pattern is slow, and few texts need it.
-  if (!text.includes("dapi") && !text.includes("SK")) return;
-  for (let hit = matchFrom(HEX_TOKEN, text, 0); hit; hit = HEX_TOKEN.exec(text))
-    found.push([hit.index, endOf(hit)]);
+  for (const prefix of ["dapi", "SK"]) {
+    for (const hit of matchesAt(HEX_TOKEN, text, prefix)) found.push([hit.index, endOf(hit)]);
+  }
 }
 
 /** Tells a token from a name that begins the same way, such as `npm_config_user_agent`. */

@@ -290,6 +290,87 @@ goes("a secret that a sentence or a command leads up to goes from", RANDOM, [
   "The token that I got from the dashboard is §",
 ]);
 
+const CHOSEN = ["Winter2031", "otter482!", "r7#Kq$2mVx"];
+
+goes(
+  "a password goes after its name in a language with Latin letters:",
+  [...RANDOM, ...CHOSEN],
+  [
+    "la contraseña de la base es §",
+    "SENHA_BANCO=§",
+    "a senha do painel é §",
+    "Kennwort: §",
+    "das Passwort für den Server lautet §",
+    "le mot de passe est §",
+    "la password è §",
+    "Wachtwoord: §",
+    '{"hasło": "§"}',
+  ],
+);
+
+goes(
+  "a password goes from the argument of a call that takes one:",
+  [...RANDOM, ...CHOSEN],
+  [
+    'pymysql.connect("db", "app", "§", "shop")',
+    "new PDO($dsn, 'app', '§');",
+    'create_superuser("ada", "ada@example.com", "§")',
+    'await signInWithEmail(getAuth(), "ada@example.com", "§")',
+    'await bcrypt.hash("§", 10)',
+    'Password: aws.String("§"),',
+    'password: Secret::new("§".to_string()),',
+    "SET password = crypt('§', gen_salt('bf'))",
+  ],
+);
+goes("a key goes from the argument of a call that takes one:", RANDOM, [
+  "createHmac('sha256', '§')",
+  "jwt.verify(token, '§')",
+  'maps = MapsClient("§")',
+  "secret = new TextEncoder().encode('§')",
+]);
+
+goes("a password goes from behind an account, a dash or a command that prints it:", CHOSEN, [
+  "try ada@example.com / § on staging",
+  "Login: `ada` / `§`.",
+  "Password - §",
+  "password for staging → §",
+  "pw is §",
+  "$ echo $DB_PASSWORD\n§",
+  "$ cat password.txt\n§",
+  "$ kubectl get secret db -o jsonpath='{.data.password}' | base64 -d\n§",
+  "DB_PASSWORD_REPLICA=§",
+]);
+
+goes(
+  "a token with the shape of a hash goes from",
+  [draw("hex", 40)],
+  [
+    "call it with token § next time",
+    "$ gh auth token\n§",
+    "$ wandb login §",
+    "vault write auth/approle/login secret_id=§",
+  ],
+);
+
+goes(
+  "a password that could be a variable goes where none can stand:",
+  ["marzipan", "quiet_river7"],
+  [
+    "helm install db --set db.password=§,db.name=shop",
+    'password: <%= ENV.fetch("DB_PASSWORD") { "§" } %>',
+    '<entry key="db.password" type="string">§</entry>',
+    'Content-Disposition: form-data; name="password"\r\n\r\n§\r\n--end--',
+    "user ada\npassword §\ntls on",
+    "The password is §, so try again.",
+    "    [db]\n    password = §",
+  ],
+);
+
+test("a dotted token goes from a flag, and Docker's encoded logins go with no name", () => {
+  expectMasked("join --token § --name a", "kelpab.qmtqvko773o8q8ew");
+  expectMasked("config: §", btoa(JSON.stringify({ auths: { "example.com": { auth: RANDOM[0] } } })));
+});
+
 test("a value that the shell glues together goes whole", () => {
   expectMasked("DB_PASSWORD='§ run", "ab'cd42ef");
   expectMasked("DB_PASSWORD=§ run", "ab\\ cd42");

@@ -137,5 +137,27 @@ describe("ordinary text stays:", () => {
     "cargo test login -p shop_core",
     "uv run -U shop -p python3.12\nthen set password expiration",
     `secret rotated, agentId: ${draw("hex", 24)}`,
+    // Names of things, and not secrets.
+    'GRANT_TOKEN = "refresh_token"\nSESSION_KEY = "_login_backend"\ntoken: "--color-accent-500"',
+    'fields = ["password1", "password2"]; client.get_secret("shopdb2031")',
+    'Error: secret "shop-db-v2" not found\nsecrets "shop-secret" is forbidden',
+    "arn:aws:secretsmanager:eu-west-1:1:secret:shop/db-Ab12Cd --secret=projects/p1/secrets/db/versions/2",
+    "#define OID_PKCS12_KEY_USAGE OID_X509_KEY_USAGE\nkey = rsa.PrivateKey.load_pkcs1(data)",
+    "private_key = rsa.PrivateKey.load_pkcs1(data)",
+    `Cache restored from key: Linux-node-${draw("hex", 64)}`,
+    // Templates and variables.
+    "token = `token=${token}`; password = \"{% translate 'Change it' %}\"",
+    "def load():\n    if found:\n        password = ident\n",
+    // Labels and remarks.
+    'showPassword: "eye-open", ERR_BAD_PASSWORD = "auth/refused"',
+    '"password": "Mot de passe"\n密码：至少8位\n- Secret: auto-generated',
+    "Le mot de passe est incorrect. Het wachtwoord is ongeldig. reseña: Excelente2031",
+    // Places where only a password's shape counts.
+    " * @param password - plaintext2 value\nthe secret's base64url form\npassword → argon2id",
+    'connect("localhost", "inventory2031"); send("ada@example.com", "Welcome2031"); password = getenv("Login2031")',
+    `getClient("${draw("hex", 24)}"); new Client("${uuid}")`,
+    "login page limits: 100 / month2031\n## Password\nWindows10\nPASSWORD_POLICY=nist2017",
+    `$ docker run -d -e DB_PASSWORD=$PW db\n${draw("hex", 64)}`,
+    `$ git show token\n${draw("hex", 40)}\nFix login ${draw("hex", 40)}`,
   ])("%j", (text) => expect(redact(text)).toBe(text));
 });

@@ -81,7 +81,7 @@ function casesOf({ label, variable, hasShape, make }: Kind, draw: Draw): Case[] 
 }
 
 /** Whether any eight characters in a row of the secret are still there. */
-export function leaks({ secret }: Case, redacted: string): boolean {
+export function leaks({ secret }: Pick<Case, "secret">, redacted: string): boolean {
   for (let at = 0; at + LEAK_CHARS <= secret.length; at++) {
     if (redacted.includes(secret.slice(at, at + LEAK_CHARS))) return true;
   }

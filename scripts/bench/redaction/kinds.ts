@@ -48,7 +48,7 @@ const plain = (label: string, variable: string, make: Kind["make"]): Kind => ({
   make,
   hasShape: false,
 });
-const word = (draw: Draw): string => WORDS[Number(draw("digits", 3)) % WORDS.length] ?? "";
+export const word = (draw: Draw): string => WORDS[Number(draw("digits", 3)) % WORDS.length] ?? "";
 const encoded = (value: object): string => Buffer.from(JSON.stringify(value)).toString("base64url");
 
 export const KINDS: readonly Kind[] = [

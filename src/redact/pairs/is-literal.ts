@@ -18,9 +18,9 @@ const SETS_BY_SPACE =
 /** Commands in which a name and the line's last word are a setting and its value. */
 const SETTING_COMMAND =
   /(?:(?<!\b(?:then|to|and|we|you|must|can) )\b(?:set|config)(?: --?[\w-]+)*|\b(?:mysqladmin|nmcli) .*) ["']?(?:[\w-]+[.:])*$/;
-/** A user's name that is spelled out, and so no variable, directly in front of the password's name. */
+/** A user's name that is spelled out, and so no variable, in the field or line before the password's name. */
 const AFTER_ACCOUNT =
-  /\b(?:user(?:name)?|login)(?: ?[:=] ?| )(?!\w*(?:user|name|login|mail)|(?:the|and|or|page|form|table|with|an?|by) )[\w@-]{2,60}(?:[,;]| \/)? $/i;
+  /\b(?:user(?:name)?|login)(?: ?[:=] ?|\] => | )(?!\w*(?:user|name|login|mail)|(?:the|and|or|page|form|table|with|an?|by)\s)"?[\w@-]{2,60}"?(?:(?:[,;]| \/)? :?|\r?\n(?: *\[)?)$/i;
 /** What follows a flag in its help, or in a sentence about it. */
 const NOT_AN_ARGUMENT =
   /^(?:[A-Z_]+|\[?[a-z]+\]|[a-z]+(?:Array|Slice)|strings|name|flags?|options?|arguments?|and|for|with|without|the|instead|when|was|will|can|must|not|are|that)$/;
@@ -64,7 +64,7 @@ function endsLabel({ name, link, before }: PairInText): boolean {
 
 /** Whether a plain word is the second half of `user: ada, password: word`, however the two are punctuated. */
 function isBesideAccount({ name, secrecy, value: { sample }, before, after }: PairInText): boolean {
-  if (secrecy !== "password" || !AFTER_ACCOUNT.test(before) || !/^(?:$|[\r\n,;)}]| \w+[:=])/.test(after))
+  if (secrecy !== "password" || !AFTER_ACCOUNT.test(before) || !/^"?(?:$|[\r\n,;)}]| \w+[:=])/.test(after))
     return false;
   return isPlainWord(sample) && !VARIABLE_NAME.test(sample) && !isCodeWord(sample, name);
 }
@@ -85,11 +85,12 @@ function isArgument({ link, value: { sample, quote }, after }: PairInText): bool
 
 /** Whether a sentence gives a password: in quotes, or as its last word. */
 function isStated({ name, secrecy, link, value: { sample, quote }, after }: PairInText): boolean {
-  if (secrecy !== "password" || /^(?:secret|pwd|pass)$/i.test(name) || /[^ -~]/.test(sample)) return false;
+  if (secrecy !== "password" || /secret$|^(?:pwd?|pass)$/i.test(name) || /[^ -~]/.test(sample)) return false;
   if (isMention(sample) || isCodeWord(sample, name) || FILE_OR_FLAG.test(sample)) return false;
   if (quote !== "") return !/[(<]/.test(sample);
   if (link.text.includes(" to") || !CLAUSE_END.test(after)) return false;
-  return PHRASE.test(sample) || /^\d{4,}$/.test(sample) || isPlainWord(sample);
+  // Dutch has "is" too, and `isPlainWord` knows only English.
+  return PHRASE.test(sample) || /^\d{4,}$/.test(sample) || (isPlainWord(sample) && !/woord$/i.test(name));
 }
 
 function isDirective({ name, secrecy, link, value: { sample, quote }, before, after }: PairInText): boolean {
@@ -114,14 +115,21 @@ function isAssignedData(pair: PairInText): boolean {
   // A shell variable, or OpenSSL's `pass:` argument.
   if (link.text === "=" ? !/[a-z]/.test(name) : name + link.text === "pass:") return true;
   if (isKeyword(sample) || sample.toLowerCase() === name.toLowerCase()) return false;
+  // A label for people, as in "Secret: auto-generated".
+  if (/^[A-Z][a-z]+$/.test(name) && /^[a-z]+-[a-z]+$/.test(sample) && PREDICATE.test(sample)) return false;
   if (pair.secrecy === "password" && isSettingLine(pair)) return true;
   // A query, a connection string or a list of options has no variables in it.
   if (link.text === "=" && /\S[?&;,]$/.test(before)) return true;
   if (isCodeWord(sample, name)) return false;
   // A keyword argument is followed by a comma or a bracket; a properties file is not.
-  if (link.text === "=") return !/^[,)]/.test(after);
-  if (link.text.includes("=") && VARIABLE_NAME.test(sample)) return false;
+  if (link.text === "=") return !/^[,)]/.test(after) || (/^,[\w.-]+=/.test(after) && !/\(.*$/.test(before));
+  if (link.text.includes("=") && (VARIABLE_NAME.test(sample) || isInBlock(pair))) return false;
   return HEADER_FLAG.test(before) || (LINE_END.test(after) && LINE_START.test(before));
+}
+
+/** Whether a lower-case word is assigned inside a block of code, where it is a variable. */
+function isInBlock({ value, before }: PairInText): boolean {
+  return /^[a-z]+$/.test(value.sample) && /\n {4,}[\w.]*$/.test(before) && !/\[[\w ".-]+\]\r?\n/.test(before);
 }
 
 /** A line above that ends as only code does, or that declares a type. */

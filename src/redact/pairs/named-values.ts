@@ -14,13 +14,13 @@ import { readTable } from "./tables.ts";
  * Parts of the words that can name a secret. The scan is fastest when they begin with few different letters, so
  * `cret` stands for "secret", `ken` for "token", `kie` for "cookie" and `uth` for "auth". Time a new one.
  */
-const SECRET_WORD = String.raw`pass(?!ed|es|ing)|pwd|psk\b|p(?<=_p)at\b|pw\b(?<=(?:\b|_|root|bind|admin|db)pw)|cret|cred(?!it)|key|ken|kie|uth(?!or[^i])|sig(?=nature|=)|salt|sess(?:ion)?id|securestring|bearer`;
+const SECRET_WORD = String.raw`pass(?!ed|es|ing)|pwd|psk\b|p(?<=_p)at\b|pw\b(?<=(?:\b|_|root|bind|admin|db)pw)|c(?:ret|red(?!it)|htwoord)|k(?:ey|en|ie)|uth(?!or[^i])|s(?:ig(?=nature|=)|alt|ło|e(?:ss(?:ion)?id|curestring|(?:ña|na|nha)(?![a-z])))|bearer`;
 /** The ends of `value`, `default` and a quoted `result`: fields whose name stands elsewhere in their record. */
 const VALUE_WORD = String.raw`(?:value|ult(?<=default))\b(?:(?! [a-z])|(?<=-value))|ult(?=\\?"?:? +=? ?\\?")`;
 /** Looked back for from its end. In prose it can be two words. */
-const WHOLE_NAME = String.raw`(?:api|access|secret|private|public|cache|host) key|[\w-]{1,80}`;
+const WHOLE_NAME = String.raw`(?:api|access|secret|private|public|cache|host) key|mot de passe|[\wñł-]{1,80}`;
 const WORD = new RegExp(
-  String.raw`(?:${SECRET_WORD}|${VALUE_WORD})[\w-]{0,40}(?![\w./-])(?<=(${WHOLE_NAME}))`,
+  String.raw`(?:${SECRET_WORD}|${VALUE_WORD})[\w-]{0,40}(?!(?!\.txt\b)[\w./-])(?<=(${WHOLE_NAME}))`,
   "gi",
 );
 const FOREIGN_SCRIPT = /[\u0400-\u04ff\u3040-\ud7a3]/;
@@ -64,7 +64,8 @@ export function namedValueFinder(): Finder {
   };
   return (text, found) => {
     scan(WORD, text, found);
-    if (FOREIGN_SCRIPT.test(text)) scan(FOREIGN_WORD, text, found);
+    // Counting bytes rules out plain ASCII many times faster than the pattern.
+    if (Buffer.byteLength(text) > text.length && FOREIGN_SCRIPT.test(text)) scan(FOREIGN_WORD, text, found);
   };
 }
 
@@ -155,7 +156,7 @@ function findAfterName({ text, start, end }: Hit, name: Name, found: Span[]): nu
 
 /** The rest of a sentence or a command, and then one word that ends the line or has the next one to itself. */
 const ANNOUNCEMENT = new RegExp(
-  String.raw`[^\n]{0,100}?(?:(?::| is) {1,8}|:?(?:${BREAK}){1,2})(?=(?=[!-~]{0,40}\d)[!-~]{8,2000}(?:\r?\n|$))`,
+  String.raw`(?!=)[^\n]{0,100}?(?=[: \r\n\\])(?:(?::| is) {1,8}|:?(?:${BREAK}){1,2})(?=(?=[!-~]{0,40}\d|[A-Za-z]{20})[!-~]{8,2000}(?:\r?\n|$))`,
   "y",
 );
 

@@ -9,7 +9,7 @@ import type { Value } from "../values.ts";
  * - `statement`: "the name is x", in any language; x may be any word.
  * - `space`: `ENV NAME x`, or merely the next word of a sentence.
  * - `loose`: a call, a comparison, a neighbouring cell or the next line, where x is often something else.
- * - `announcement`: the name is somewhere in a sentence or a command, and x ends that or is the next line.
+ * - `announcement`: the name is somewhere in a sentence or a command, and x follows a dash, ends it or is the next line.
  */
 export type LinkKind = "data" | "assignment" | "argument" | "statement" | "space" | "loose" | "announcement";
 

@@ -59,7 +59,9 @@ export function readTable(text: string, at: number): { pairs: Pair[]; end: numbe
 
   const insert = INSERT.exec(line);
   const style = insert ? COMMAS : STYLES.find(({ sign }) => sign.test(line));
-  if (!style) return { pairs: [], end };
+  // Code has lists too, with a space after each comma or a comma at the end of each line.
+  const mayBeCode = style === COMMAS && !insert && /, |,$/.test(line);
+  if (!style || (mayBeCode && /[=:{[]|,$/.test(line))) return { pairs: [], end };
   const first = insert
     ? splitRow(insert[2] ?? "", start + insert.index + (insert[1]?.length ?? 0), style.cell)
     : splitRow(line, start, style.cell);
@@ -71,9 +73,7 @@ export function readTable(text: string, at: number): { pairs: Pair[]; end: numbe
     const rows = readTuples(text, start + endOf(insert), style.cell);
     return { pairs: pairsBelow(labels, rows, true), end: rows.at(-1)?.end ?? end };
   }
-  // Code has lists too, with a space after each comma or a comma at the end of each line.
-  const mayBeCode = style === COMMAS && /, |,$/.test(line);
-  const beside = mayBeCode ? [] : pairsBeside(first);
+  const beside = mayBeCode || insert ? [] : pairsBeside(first);
   if (!isHeader || line.endsWith(",") || followsRow(text, first, style.cell)) return { pairs: beside, end };
   const rows = readRows(text, first, style);
   const listsAccounts =
