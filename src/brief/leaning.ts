@@ -33,6 +33,10 @@ const CODE_BLOCK = /```[^`]*(?:`{1,2}[^`]+)*```/g;
 /** A task that opens with the very command to run. */
 const COMMAND = /^[^`]{0,120}?\b(?:run|execute)\b(?:[^.\n]{0,40}(?::\s|`)| (?:this|the following) )/i;
 
+/** A task that does nothing but dictate its answer, as a test of delegation does. */
+const DICTATES_ANSWER =
+  /^(?:just |please )?(?:reply|respond|answer|say|output|return)(?: back| with| only| just| exactly)*:? (?:the (?:single |exact )?(?:word|text|string):? \S+|["'“`][^"'”`\n]{1,80}["'”`])(?:,? and nothing else)?[.!]?$/i;
+
 /** Signs that a short task is complete: a list of steps, a block of code, a full address, or an order to search. */
 const SPELLED_OUT =
   /^\s*(?:\d+[.)]|[-*]) .*\n\s*(?:\d+[.)]|[-*]) |```|https?:\/\/|(?:^|\s)\/(?:[\w.-]+\/){3}|\bweb search\b|^(?:search|explore|look up|find (?:all|every|and read))\b/im;
@@ -54,7 +58,8 @@ export function leansOnConversation(whole: string): boolean {
   const task = whole.trim();
   const prose = task.replace(CODE_BLOCK, " ");
   if (POINTS_BACK.test(prose.replaceAll("’", "'"))) return true;
-  if (countTokens(task) <= TERSE_TOKENS) return !SPELLED_OUT.test(task) && !COMMAND.test(task);
+  if (countTokens(task) <= TERSE_TOKENS)
+    return ![SPELLED_OUT, COMMAND, DICTATES_ANSWER].some((sign) => sign.test(task));
   const bringsCode = prose !== task || COMMAND.test(task);
   return (
     !bringsCode &&

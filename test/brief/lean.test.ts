@@ -44,6 +44,9 @@ test.each([
   ["is long but names nothing", `Write the runbook for the outage.\n\n${CONDUCT}\n${CONDUCT}`, true],
   ["lists its steps", standingAlone("src/a.ts"), false],
   ["gives the command to run", "Run this exact command: sed -i 's/a/b/' x.txt", false],
+  ["dictates its answer", "Respond with just the word PONG, and nothing else.", false],
+  ["quotes its answer", 'Say exactly: "ready to go"', false],
+  ["asks for an answer that it does not give", "Reply with just the port number.", true],
   ["states its own background", `We added a cache last week.\n${standingAlone("src/a.ts")}`, false],
   [
     "points back only inside a block of code",
@@ -73,6 +76,7 @@ describe("a task that stands alone", () => {
     "Say hello",
     "Just reply with OK.",
     "Fetch current weather in Lisbon",
+    "My bicycle chain squeaks whenever I climb hills. Which oil helps?",
     standingAlone("lib/unseen.rs"),
   ])("gets only the archive's path: %p", async (task) => {
     const { text, keptIds, tokens } = await briefOf(noisySteps("a"), task);
@@ -111,6 +115,16 @@ describe("a task that leans on its conversation", () => {
     const { text, tokens } = await briefOf(buried(fact), "Document the connection pool.");
     expect(text).toContain("4817 sockets");
     expect(tokens).toBeLessThan(2500);
+  });
+
+  test("is known by the first person, where the conversation has half of its words", async () => {
+    const { chunks, passages } = (await briefOf(buried(fact), "Justify my pool.")).source;
+    const ceilingOf = async (task) => (await createLocalRanker()({ task, chunks, passages })).ceiling;
+    expect([await ceilingOf("Justify my pool."), await ceilingOf("Justify a pool.")]).toEqual([
+      undefined,
+      2000,
+    ]);
+    expect(await textOf(buried(fact), "Justify my pool.")).toContain("4817 sockets");
   });
 
   test("gets about 5,000 tokens, and up to 10,000 when many of its terms are found", async () => {

@@ -14,6 +14,10 @@ const CONDUCT_WEIGHT = 0.15;
 const BESIDE_CONDUCT_WEIGHT = 0.4;
 /** The share of its weight that a sentence keeps however badly it matches. */
 const LEAST_SHARE = 0.1;
+/** A sentence keeps all of its weight if it matches at least this well beside the best, since a task has several parts. */
+const ON_SUBJECT_SHARE = 0.6;
+/** A sentence that speaks of the shared work is what the brief is for, though its few words match weakly. */
+const SHARED_WORK = /\b(?:we|our|us|earlier|previous\w*|the user|agreed|discussed|decided|already|same)\b/i;
 const BEST_PASSAGES = 10;
 
 interface Sentence {
@@ -65,7 +69,8 @@ export function focused(
   });
   const strongest = Math.max(...strengths, 1);
   return sentences.map((sentence, index) => {
-    const share = ((strengths[index] ?? 0) / strongest) ** 2;
-    return { ...sentence, weight: Math.max(share, LEAST_SHARE * sentence.weight) };
+    const share = Math.min(1, (strengths[index] ?? 0) / strongest / ON_SUBJECT_SHARE) ** 2;
+    const least = SHARED_WORK.test(sentence.text) ? 1 : LEAST_SHARE;
+    return { ...sentence, weight: Math.max(share, least * sentence.weight) };
   });
 }

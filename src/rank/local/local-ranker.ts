@@ -236,7 +236,7 @@ function namesFile(task: string, { path }: Chunk): boolean {
 /** Ways of pointing at the conversation, or at the work in hand, without naming anything in it. */
 const POINTS_BACK = new RegExp(
   [
-    String.raw`\b(?:we|our|us|i|my|user|(?<=\w )just|earlier|above|previous|so far|today|this|these|those|session|conversation`,
+    String.raw`\b(?:we|our|us|user|(?<=\w )just|earlier|above|previous|so far|today|this|these|those|session|conversation`,
     "discussed|agreed|decided|continue|finish|remaining|again|everything|progress|status|findings|hand-?(?:over|off)",
     String.raw`commits?|branch|pr|diff|change(?:s|log)?|tests?|bugs?|fix|review|docs|readme|code|repo)\b`,
     "我们|刚才|刚刚|之前|前面|上面|上述|本次|这次|今天|会话|对话|用户|继续|剩下|目前|当前|进展|交接|代码|测试|修改|改动|项目",
@@ -246,6 +246,10 @@ const POINTS_BACK = new RegExp(
   ].join("|"),
   "i",
 );
+
+/** People say "I" about anything, so it points at the conversation only if half of the task's words occur there. */
+const FIRST_PERSON = /\b(?:i|my)\b/i;
+const FIRST_PERSON_KNOWN_SHARE = 1 / 2;
 
 /** Signs of another language than English in Latin letters, whose words would not be found anyway. */
 const OTHER_LATIN = /[à-öø-ž]|\b(?:der|die|das|und|den|les?|la|des?|el|los|las|del|que|il|het|een)\b/i;
@@ -284,6 +288,7 @@ function sharedWords(words: readonly (readonly Hits[])[]): SharedWords {
  */
 function needsLittle(task: string, { known, together }: SharedWords, translated: number): boolean {
   if (POINTS_BACK.test(task) || OTHER_LATIN.test(task)) return false;
+  if (FIRST_PERSON.test(task) && known >= FIRST_PERSON_KNOWN_SHARE) return false;
   // Across languages few words meet, and talk of programming is sign enough.
   if (translated >= 2 && NOT_LATIN.test(task)) return false;
   return together <= MOST_TERMS_TOGETHER && known < MOST_KNOWN_SHARE;
