@@ -1,7 +1,6 @@
 // Runs the installed plugin against a stand-in for the client, for faults that the real one cannot be made to have.
 import { expect, test } from "bun:test";
 import { join } from "node:path";
-import { ONLY_NEWEST_PART } from "../../../src/brief/wording.ts";
 import { longReport } from "../../support/client/replies.ts";
 import { OpenCodeSandbox } from "../../support/opencode/client.ts";
 import { wrapped } from "./messages.ts";
@@ -47,7 +46,7 @@ test("a client that refuses every request makes no hook throw", async () => {
 test("a conversation that is too large for the executable is briefed from its newest part", async () => {
   const { brief, result } = await delegateWith('parent.unshift(said("old words ".repeat(7_000_000)))');
   expect(brief).toContain("The port is 8443.");
-  expect(result).toContain(ONLY_NEWEST_PART);
+  expect(result).toContain("Only the newest part of the conversation could be read.");
 });
 
 test("a second answer takes the first one's place only if the parent can be told where that is", async () => {
