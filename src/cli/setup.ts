@@ -1,12 +1,6 @@
-import {
-  asksForDryRun,
-  assertUnderstood,
-  describeUndone,
-  resolveMode,
-  resolveScopes,
-  resolveThresholds,
-  type SpokenMode,
-} from "../setup/spoken-request.ts";
+import type { SpokenMode } from "../setup/spoken/phrases.ts";
+import { assertUnderstood, describeUndone } from "../setup/spoken/refusal.ts";
+import { asksForDryRun, resolveMode, resolveScopes, resolveThresholds } from "../setup/spoken/resolve.ts";
 import { change } from "./change.ts";
 import { type Command, findMachine } from "./command.ts";
 import { CHANGE_OPTIONS, readChangeOptions, readScopes } from "./install.ts";

@@ -1,11 +1,7 @@
 import { expect, test } from "bun:test";
 import { existsSync } from "node:fs";
-import {
-  assertUnderstood,
-  resolveMode,
-  resolveScopes,
-  resolveThresholds,
-} from "../../src/setup/spoken-request.ts";
+import { assertUnderstood } from "../../src/setup/spoken/refusal.ts";
+import { resolveMode, resolveScopes, resolveThresholds } from "../../src/setup/spoken/resolve.ts";
 import { SetupBox } from "./support.ts";
 
 const REQUESTS = {
