@@ -125,6 +125,15 @@ test("plain text is guarded in auto mode where the client shows that it gave no 
   expect(await session.stop(LONG, { permission_mode: "auto" })).toBeString();
 });
 
+test("the message that sends a report back quotes none of it, on either route", async () => {
+  using session = new Session();
+  const report = "QUOTED words.\n".repeat(900);
+  for (const reason of [await session.stop(report), await session.handBack(report, { agent_id: "a2" })]) {
+    expect(reason).toContain("over the budget");
+    expect(reason).not.toContain("QUOTED");
+  }
+});
+
 test("the ledger has each report's size and fate, and none of its text", async () => {
   using session = new Session();
   await session.stop("Fine.", { agent_id: "a0" });
