@@ -7,7 +7,7 @@ import { selectBrief } from "../../src/brief/compose.ts";
 import { loadSource, type Source } from "../../src/brief/load-source.ts";
 import { loadConfig } from "../../src/config/load-config.ts";
 import { DEFAULT_SETTINGS, type Settings } from "../../src/config/settings.ts";
-import { openTranscript } from "../../src/hosts/claude/transcript/read-chunks.ts";
+import { openTranscript } from "../../src/hosts/claude/transcript/read.ts";
 import { findWorkspace } from "../../src/hosts/claude/workspace.ts";
 import { errorMessage } from "../../src/system/errors.ts";
 import { formatCount } from "../../src/system/text.ts";

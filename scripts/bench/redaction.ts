@@ -1,7 +1,8 @@
 // Measures what the redactor removes, what it costs a brief, and how long it takes.
+
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { readChunks } from "../../src/hosts/claude/transcript/read-chunks.ts";
+import { openTranscript } from "../../src/hosts/claude/transcript/read.ts";
 import { createRedactor } from "../../src/redact/redactor.ts";
 import { errorMessage } from "../../src/system/errors.ts";
 import { formatCount } from "../../src/system/text.ts";
@@ -69,7 +70,9 @@ function measureHeldOut(seed: number, showLeaks: boolean): void {
 function measureFacts(tasksPath: string, folder: string): boolean {
   const totals = { facts: 0, present: 0, lost: 0, chars: 0, milliseconds: 0 };
   for (const [transcript, group] of Map.groupBy(readTasks(tasksPath), (task) => task.transcript)) {
-    const texts = readChunks(join(folder, transcript)).chunks.map((chunk) => chunk.text);
+    const texts = openTranscript(join(folder, transcript))
+      .read()
+      .chunks.map((chunk) => chunk.text);
     const started = cpuMilliseconds();
     const redacted = texts.map(redact);
     totals.milliseconds += cpuMilliseconds() - started;

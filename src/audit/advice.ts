@@ -1,4 +1,4 @@
-// The one or two commands that suit what an audit found.
+// What an audit comes to: a verdict, and the one or two commands that suit it.
 
 import { type Config, overridesFor } from "../config/load-config.ts";
 import { formatCount, shellQuote } from "../system/text.ts";
@@ -13,22 +13,43 @@ export interface Advice {
 /** Briefs are worth turning off only from this mean size. */
 const COSTLY_BRIEF_TOKENS = 1000;
 const FEWEST_CALLS = 3;
+/** Shortening is worth having from this share of all that subagents report, if that is more than one long report. */
+const WORTHWHILE = { share: 0.2, tokens: 5000 };
+/** Briefs are a cost to mention from this share of their subagents' input. */
+const COSTLY_BRIEF_SHARE = 0.05;
 /** A type's name comes from a transcript, so only a plain one goes into a command. */
 const PLAIN_TYPE = /^\w[\w:.@-]{0,59}$/;
 
 interface Situation {
   config: Config;
   isInstalled: boolean;
+  /** The size of all reports together. */
+  reportTokens: number;
   /** The flag with which a command changes the config in force. */
   scopeFlag: string;
 }
 
-/** Returns how to begin, and then the change of settings that would matter most, if one would. */
-export function adviceFor(projection: Projection, situation: Situation): Advice[] {
+/** The advice says how to begin, and then the change of settings that would matter most, if one would. */
+export function judge(projection: Projection, situation: Situation): { verdict: string; advice: Advice[] } {
   const { config, scopeFlag } = situation;
   const change = independentReviews(projection, config) ?? costlyBriefs(projection);
   const first = firstStep(projection, situation);
-  return change ? [first, { ...change, command: `${change.command} ${scopeFlag}` }] : [first];
+  const advice = change ? [first, { ...change, command: `${change.command} ${scopeFlag}` }] : [first];
+  return { verdict: verdictOn(projection, situation), advice };
+}
+
+function verdictOn({ keptOutTokens, subagents }: Projection, { reportTokens }: Situation): string {
+  const isWorthwhile = keptOutTokens >= Math.max(WORTHWHILE.tokens, reportTokens * WORTHWHILE.share);
+  const ofReports = isWorthwhile
+    ? "Worth trying: long reports take much of your parents' context."
+    : keptOutTokens > 0
+      ? "Little to gain on reports: few of them are long."
+      : "Nothing to gain on reports: none would be shortened.";
+  const isCostly = (subagents.briefShare ?? 0) >= COSTLY_BRIEF_SHARE;
+  const ofBriefs = isCostly
+    ? "Briefs would cost a noticeable share, so keep them only where tasks lean on the conversation."
+    : "Briefs help where tasks lean on the conversation, which an audit cannot judge.";
+  return `${ofReports} ${ofBriefs}`;
 }
 
 function firstStep({ keptOutTokens }: Projection, { config, isInstalled, scopeFlag }: Situation): Advice {

@@ -8,20 +8,15 @@ import {
   type Thresholds,
 } from "../config/settings.ts";
 import { CONFIG_FILE, LOCAL_CONFIG_FILE, type Workspace } from "../config/workspace.ts";
-import { WHOLE_UP_TO_BUDGETS } from "../report/budget.ts";
-import type { Env } from "../system/process.ts";
+import { ARRIVAL_WAYS, type ArrivalWay } from "../conversation/item.ts";
+import type { TranscriptFile } from "../conversation/transcripts.ts";
+import { WHOLE_UP_TO_BUDGETS } from "../report/decide.ts";
 import { localDay } from "../system/text.ts";
-import { type Advice, adviceFor } from "./advice.ts";
+import { type Advice, judge } from "./advice.ts";
+import type { ProjectionOptions } from "./projection.ts";
 import { fateOf, type Projection, projectionOf } from "./projection.ts";
-import { Replay } from "./replay.ts";
 import { type Bin, histogram, type Sized, type SizeSummary, share, summarizeSizes } from "./sizes.ts";
 import { type FoundCall, type FoundReport, type Survey, surveyTranscripts } from "./survey.ts";
-import {
-  ARRIVAL_WAYS,
-  type ArrivalWay,
-  type AuditedTranscripts,
-  type TranscriptFile,
-} from "./transcripts.ts";
 
 interface ContractSummary {
   count: number;
@@ -33,13 +28,13 @@ interface PresetEffect extends Thresholds {
   name: PresetName;
   /** The reports over the budget, which is all that `overflow: "send-back"` would send back. */
   sentBack: number;
-  /** The reports that would become a digest or be sent back, by the `overflow` that goes with this preset. */
+  /** The reports that would be replaced or sent back, by the `overflow` that goes with this preset. */
   shortened: number;
   tokensBeyondBudget: number;
   command: string;
 }
 
-export type Item = Pick<
+export type ReportItem = Pick<
   FoundReport,
   "transcript" | "route" | "agentId" | "agentType" | "tokens" | "laterRequests"
 > & {
@@ -48,8 +43,9 @@ export type Item = Pick<
 
 export interface Audit {
   projection: Projection;
+  verdict: string;
   advice: Advice[];
-  /** `digestAbove` is the size above which a digest takes a report's place, or null where reports are sent back. */
+  /** `digestAbove` is the size above which a summary or a digest takes a report's place, or null where reports are sent back. */
   budget: Thresholds & { digestAbove: number | null };
   reports: SizeSummary & { conversations: number; routes: Record<ArrivalWay, number> };
   delegations: ContractSummary;
@@ -61,20 +57,16 @@ export interface Audit {
   presets: PresetEffect[];
   definitions: Definition[];
   /** Every report, longest first. */
-  items: Item[];
+  items: ReportItem[];
 }
 
-export interface AuditOptions {
-  config: Config;
+export interface AuditOptions extends ProjectionOptions {
   /** Whether subrief is registered with the host here. A config alone does not show that. */
   isInstalled: boolean;
-  workspace: Workspace;
-  transcripts: AuditedTranscripts;
   /** Leaves out what is older, or undated. */
   since: number | undefined;
-  env: Env;
-  /** How many calls and reports to replay, in place of the usual sample. */
-  sampleSize: number | undefined;
+  /** Finds the project in which a conversation was held. */
+  workspaceAt(cwd: string): Workspace;
   /** Is told how many bytes of the files have been read. */
   onRead(bytes: number): void;
 }
@@ -85,27 +77,30 @@ export async function auditOf(
   options: AuditOptions,
 ): Promise<{ audit: Audit } & Pick<Survey, "unreadable" | "skippedLines">> {
   const { since, onRead, transcripts } = options;
-  const { canReplaceReports } = transcripts;
   const isRecent = ({ time }: { time: number | undefined }): boolean =>
     since === undefined || (time ?? 0) >= since;
   // The question is what subrief would do if it were on, which before an install it is not.
-  const config = { ...options.config, settings: { ...options.config.settings, enabled: true } };
-  const replay = new Replay({ ...options, config, isRecent, canReplaceReports });
-  const { reports, delegations, ...faults } = surveyTranscripts(transcripts, files, {
-    onRead,
-    collector: replay,
+  const asIfOn = {
+    ...options,
+    config: { ...options.config, settings: { ...options.config.settings, enabled: true } },
+  };
+  const { reports, delegations, work, ...faults } = surveyTranscripts(transcripts, files, onRead);
+  const recent = { reports: reports.filter(isRecent), delegations: delegations.filter(isRecent), work };
+  const projection = await projectionOf(recent, asIfOn);
+  const sizes = describeSizes(recent, asIfOn);
+  const judgement = judge(projection, {
+    ...options,
+    reportTokens: sizes.reports.totalTokens,
+    scopeFlag: scopeFlag(options),
   });
-  const recent = { reports: reports.filter(isRecent), delegations: delegations.filter(isRecent) };
-  const projection = projectionOf(recent, await replay.run(), { config, canReplaceReports });
-  const advice = adviceFor(projection, { ...options, scopeFlag: scopeFlag(options) });
-  return { audit: { projection, advice, ...measure(recent, { ...options, config }) }, ...faults };
+  return { audit: { projection, ...judgement, ...sizes }, ...faults };
 }
 
-function measure(
+function describeSizes(
   survey: Pick<Survey, "reports" | "delegations">,
   options: AuditOptions,
-): Omit<Audit, "projection" | "advice"> {
-  const { config, workspace, transcripts } = options;
+): Omit<Audit, "projection" | "verdict" | "advice"> {
+  const { config, transcripts, can } = options;
   const isExempt = (type: string): boolean => {
     const { enabled, reports } = overridesFor(config, type);
     return enabled === false || reports === false;
@@ -114,12 +109,10 @@ function measure(
   const reports = survey.reports.map((report) =>
     Object.assign(report, { passTokens: settingsFor(config, report.agentType).passTokens }),
   );
-  const guarded = reports.filter(({ agentType, isJson }) => !isJson && !isExempt(agentType));
+  const guarded = reports.filter(({ agentType, size }) => !size.isJson && !isExempt(agentType));
   const { passTokens, fileTokens, overflow } = config.settings;
   const digestAbove =
-    overflow === "digest" && transcripts.canReplaceReports
-      ? Math.floor(passTokens * WHOLE_UP_TO_BUDGETS)
-      : null;
+    overflow !== "send-back" && can.replaceReport ? Math.floor(passTokens * WHOLE_UP_TO_BUDGETS) : null;
   const budget = { passTokens, fileTokens: Math.max(passTokens, fileTokens), digestAbove };
   const [reportsByDay, delegationsByDay] = [byDay(reports), byDay(delegations)];
 
@@ -127,7 +120,11 @@ function measure(
     budget,
     reports: {
       ...summarizeSizes(reports),
-      conversations: new Set(reports.map(({ transcript }) => transcripts.conversationOf(transcript))).size,
+      conversations: new Set(
+        [...new Set(reports.map(({ transcript }) => transcript))].map(
+          (path) => transcripts.ownerOf(path).folder,
+        ),
+      ).size,
       routes: routeCounts(reports),
     },
     delegations: contractSummary(delegations),
@@ -141,7 +138,7 @@ function measure(
       delegations: contractSummary(delegationsByDay.get(day) ?? []),
     })),
     presets: PRESET_NAMES.map((name) => presetEffect(name, guarded, options)),
-    definitions: definitionsBehind(guarded, (cwd) => transcripts.definitionsAt(cwd, workspace)),
+    definitions: definitionsBehind(guarded, (cwd) => transcripts.definitionsIn(options.workspaceAt(cwd))),
     items: reports.map(itemOf).sort((a, b) => b.tokens - a.tokens),
   };
 }
@@ -151,7 +148,7 @@ function presetEffect(
   reports: readonly FoundReport[],
   options: AuditOptions,
 ): PresetEffect {
-  const { config, transcripts } = options;
+  const { config, can } = options;
   // A preset leaves the budget of a single task or agent type as it is.
   const budgetOf = ({ ownBudget, agentType }: FoundReport): number =>
     ownBudget ?? overridesFor(config, agentType).passTokens ?? PRESETS[name].passTokens;
@@ -162,8 +159,14 @@ function presetEffect(
   );
   const isShortened = (report: FoundReport): boolean => {
     const overflow = overridesFor(config, report.agentType).overflow ?? overflowUnder(name, config);
-    const settings = { reports: true, passTokens: budgetOf(report), overflow };
-    return fateOf(report, settings, transcripts.canReplaceReports) !== "whole";
+    const terms = {
+      reports: true,
+      ...PRESETS[name],
+      passTokens: budgetOf(report),
+      overflow,
+      countsPlainly: false,
+    };
+    return fateOf(report, terms, can) !== "whole";
   };
   return {
     name,
@@ -179,7 +182,7 @@ function presetEffect(
 function overflowUnder(preset: PresetName, { settings, sources }: Config): Settings["overflow"] {
   const isTerse = settings.passTokens === PRESETS.terse.passTokens && sources.overflow === sources.passTokens;
   if (sources.overflow !== undefined && !isTerse) return settings.overflow;
-  return preset === "terse" ? "send-back" : "digest";
+  return preset === "terse" ? "send-back" : "summary";
 }
 
 /** Returns the flag with which a command changes the config that is in force here. */
@@ -190,7 +193,15 @@ function scopeFlag({ config, workspace }: AuditOptions): string {
   return isFrom(LOCAL_CONFIG_FILE) ? "--local" : isFrom(CONFIG_FILE) ? "--project" : "--global";
 }
 
-function itemOf({ transcript, time, route, agentId, agentType, tokens, laterRequests }: FoundReport): Item {
+function itemOf({
+  transcript,
+  time,
+  route,
+  agentId,
+  agentType,
+  tokens,
+  laterRequests,
+}: FoundReport): ReportItem {
   const arrived = time === undefined ? null : new Date(time).toISOString();
   return { transcript, time: arrived, route, agentId, agentType, tokens, laterRequests };
 }

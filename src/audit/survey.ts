@@ -1,19 +1,25 @@
-import { ownBudgetOf } from "../config/task-budget.ts";
-import { isOneJsonValue } from "../report/budget.ts";
-import { countTokens } from "../system/text.ts";
+// Finds each delegation and each report in some transcripts once, however many of them repeat it.
+
 import {
   ARRIVAL_WAYS,
   type ArrivalWay,
-  type AuditedTranscripts,
+  type Arrived,
+  type Asked,
+  type Item,
   type Mark,
-  type SeenCall,
-  type SeenReport,
+  type Started,
+} from "../conversation/item.ts";
+import {
   type TranscriptFile,
+  type Transcripts,
   type Unreadable,
   unreadable,
-} from "./transcripts.ts";
+} from "../conversation/transcripts.ts";
+import { type Measure, measure, ownBudgetOf } from "../report/decide.ts";
+import { CONTRACT_MARK } from "../report/wording.ts";
 
-export interface FoundReport extends Held {
+export interface FoundReport {
+  id: number;
   transcript: string;
   time: number | undefined;
   cwd: string;
@@ -21,192 +27,240 @@ export interface FoundReport extends Held {
   agentId: string;
   agentType: string;
   tokens: number;
-  isJson: boolean;
-  /** The budget that its task names. It is filled in at the end of the transcript, where the calls are known. */
+  size: Measure;
+  /** The requests that its parent made while it was in that context. */
+  laterRequests: number;
+  /** The budget that its task names. */
   ownBudget?: number | undefined;
 }
 
-export interface FoundCall extends Pick<SeenCall, "callId" | "agentId" | "hasContract" | "isUnanswered"> {
-  agentType: string;
+export interface FoundCall {
+  /** A hash, by which a fair sample is the same on every run. */
+  key: number;
+  transcript: string;
+  position: number;
   time: number | undefined;
+  callId: string;
+  agentId: string;
+  agentType: string;
+  /** Undefined if the transcript holds only its result. */
+  asked: Asked | undefined;
+  hasContract: boolean;
+  /** The transcript ends before its result. It would have had a brief, but is not counted as a delegation. */
+  isUnanswered: boolean;
 }
 
-/** Is shown the text of each call and report once, under a key that is a hash. */
-export interface TextCollector {
-  call(key: number, call: FoundCall, seen: SeenCall): void;
-  report(key: number, report: FoundReport, texts: ReportTexts): void;
+/** The requests that an agent made. */
+export interface Work {
+  requests: number;
+  /** Their input, as the API counted it. */
+  inputTokens: number;
 }
-
-export interface ReportTexts {
-  text: string;
-  /** What the report answers. It is filled in at the end of the transcript, where the calls are known. */
-  answered: { task: string };
-}
-
-type Answered = ReportTexts["answered"];
 
 export interface Survey {
   reports: FoundReport[];
   delegations: FoundCall[];
+  /** The work of each subagent whose own transcript was read, by that transcript's path. */
+  work: Map<string, Work>;
   unreadable: Unreadable[];
   /** The files that have lines which are damaged or too long, with how many. */
   skippedLines: { path: string; count: number }[];
 }
 
-/** Finds each delegation and each report once, however many of the files repeat it. Keeps sizes, never text. */
+/** `onRead` is told how many bytes of the files have been read. */
 export function surveyTranscripts(
-  transcripts: AuditedTranscripts,
+  transcripts: Transcripts,
   files: readonly TranscriptFile[],
-  { onRead, collector }: { onRead(bytes: number): void; collector: TextCollector },
+  onRead: (bytes: number) => void,
 ): Survey {
-  const surveyor = new Surveyor(transcripts, collector);
+  const surveyor = new Surveyor(transcripts);
   let done = 0;
   for (const { path, bytes } of files) {
-    surveyor.read(path, (offset) => onRead(done + offset));
+    surveyor.read(path, (position) => onRead(done + Math.min(bytes, position)));
     done += bytes;
   }
   return surveyor.finish();
 }
 
+/** What one transcript shows of a call that starts a subagent. */
+interface SeenCall {
+  asked?: Asked | undefined;
+  started?: Started | undefined;
+  /** Where the call stands, and where its result does once it has one. */
+  position: number;
+  mark: Mark;
+}
+
 class Surveyor {
-  readonly #survey: Survey = { reports: [], delegations: [], unreadable: [], skippedLines: [] };
+  readonly #survey: Survey = {
+    reports: [],
+    delegations: [],
+    work: new Map(),
+    unreadable: [],
+    skippedLines: [],
+  };
   readonly #reports = new Map<number, FoundReport>();
   readonly #delegations = new Set<number>();
   readonly #requests = new Set<number>();
   readonly #withContract = new Set<string>();
-  readonly #typeOfAgent = new Map<string, string>();
-  readonly #transcripts: AuditedTranscripts;
-  readonly #collector: TextCollector;
+  readonly #transcripts: Transcripts;
 
-  constructor(transcripts: AuditedTranscripts, collector: TextCollector) {
-    this.#collector = collector;
+  constructor(transcripts: Transcripts) {
     this.#transcripts = transcripts;
   }
 
-  read(path: string, progress: (offset: number) => void): void {
+  read(path: string, progress: (position: number) => void): void {
     const [main, side] = [new ReReads(this.#requests), new ReReads(this.#requests)];
-    const context = (isOfSubagent: boolean): ReReads => (isOfSubagent ? side : main);
-    const arrivals: { report: FoundReport; callId: string | undefined; answered: Answered }[] = [];
     const calls = new Map<string, SeenCall>();
+    const arrivals: { report: FoundReport; callId: string | undefined }[] = [];
+    const inputs = new Map<string, number>();
+    let skipped = 0;
+    const take = (item: Item): void => {
+      const { mark } = item;
+      const context = mark.isOfSubagent ? side : main;
+      if (item.kind === "compaction") context.close();
+      else if (item.kind === "contract") this.#withContract.add(item.agentId);
+      else if (item.kind === "gap")
+        skipped += Number(item.reason === "damaged" || item.reason === "overlong");
+      else if (item.kind === "call" && item.spawn && !calls.get(item.callId)?.asked)
+        calls.set(item.callId, { asked: item.spawn, position: mark.position, mark });
+      else if (item.kind === "result") {
+        const call = calls.get(item.callId);
+        if (item.started)
+          calls.set(item.callId, { position: mark.position, ...call, started: item.started, mark });
+        else if (!call?.started) calls.delete(item.callId);
+      } else if (item.kind === "request") {
+        context.request(item.id);
+        if (item.usage && !mark.isOfSubagent)
+          inputs.set(item.id, item.usage.freshTokens + item.usage.cachedTokens);
+      } else if (item.kind === "report" && item.arrived) {
+        const report = this.#report({ ...item.arrived, text: item.text }, mark, path);
+        context.arrive(report);
+        arrivals.push({ report, callId: item.arrived.callId });
+      }
+    };
     try {
-      const count = this.#transcripts.scan(path, {
-        progress,
-        request: (id, isOfSubagent) => context(isOfSubagent).request(id),
-        compaction: (isOfSubagent) => context(isOfSubagent).close(),
-        contract: (agentId) => this.#withContract.add(agentId),
-        report: (routed, mark) => {
-          const answered = { task: "" };
-          const report = this.#report(routed, mark, { transcript: path, answered });
-          context(mark.isOfSubagent).arrive(report);
-          arrivals.push({ report, callId: routed.callId, answered });
-        },
-        delegation: (delegation, mark) => {
-          for (const id of [delegation.agentId, delegation.callId]) if (id) calls.set(id, delegation);
-          this.#addDelegation(delegation, mark);
-        },
-      });
-      if (count > 0) this.#survey.skippedLines.push({ path, count });
+      for (const item of this.#transcripts.read(path, { isOwn: true })) {
+        progress(item.mark.position);
+        take(item);
+      }
+      const inputTokens = inputs.values().reduce((sum, tokens) => sum + tokens, 0);
+      if (inputTokens > 0 && this.#transcripts.ownerOf(path).subagent)
+        this.#survey.work.set(path, { requests: inputs.size, inputTokens });
+      if (skipped > 0) this.#survey.skippedLines.push({ path, count: skipped });
     } catch (error) {
       this.#survey.unreadable.push(unreadable(path, error));
     }
-    const reportedOn = new Set<SeenCall>();
-    for (const { report, callId = "", answered } of arrivals) {
-      const call = calls.get(callId) ?? calls.get(report.agentId);
-      report.agentType ||= call?.agentType ?? "";
-      answered.task = call?.task ?? "";
-      // A task's budget ends with its run, so it does not hold for what a resumed agent reports.
-      if (call === undefined || reportedOn.has(call)) continue;
-      report.ownBudget ??= ownBudgetOf(call.task);
-      if (report.route !== "message") reportedOn.add(call);
-    }
     main.close();
     side.close();
+    this.#join(
+      arrivals,
+      [...calls].map(([callId, call]) => this.#call(callId, call, path)),
+    );
   }
 
   /** Joins each report and contract to its call, since they may lie in different files. */
   finish(): Survey {
     const { reports, delegations } = this.#survey;
-    for (const report of reports) report.agentType ||= this.#typeOfAgent.get(report.agentId) ?? "unknown";
-    for (const delegation of delegations)
-      delegation.hasContract ||= this.#withContract.has(delegation.agentId);
+    const types = new Map(
+      delegations.flatMap(({ agentId, agentType }) =>
+        agentId && agentType !== "unknown" ? [[agentId, agentType]] : [],
+      ),
+    );
+    for (const report of reports) report.agentType ||= types.get(report.agentId) ?? "unknown";
+    for (const call of delegations) call.hasContract ||= this.#withContract.has(call.agentId);
     // A conversation that was resumed repeats the call, and this time may have its result.
     const answered = new Set(delegations.flatMap(({ callId, isUnanswered }) => (isUnanswered ? [] : callId)));
-    this.#survey.delegations = delegations.filter(
-      ({ callId, isUnanswered }) => !isUnanswered || !answered.has(callId),
+    return {
+      ...this.#survey,
+      delegations: delegations.filter(({ callId, isUnanswered }) => !isUnanswered || !answered.has(callId)),
+    };
+  }
+
+  /** Gives the reports of one transcript what its calls say of them. */
+  #join(
+    arrivals: readonly { report: FoundReport; callId: string | undefined }[],
+    calls: readonly FoundCall[],
+  ): void {
+    const byId = new Map(
+      calls.flatMap((call) => [call.agentId, call.callId].filter(Boolean).map((id) => [id, call] as const)),
     );
-    return this.#survey;
+    const reportedOn = new Set<FoundCall>();
+    for (const { report, callId = "" } of arrivals) {
+      const call = byId.get(callId) ?? byId.get(report.agentId);
+      if (call && call.agentType !== "unknown") report.agentType ||= call.agentType;
+      // A task's budget ends with its run, so it does not hold for what a resumed agent reports.
+      if (call === undefined || reportedOn.has(call)) continue;
+      report.ownBudget ??= ownBudgetOf(call.asked?.task ?? "");
+      if (report.route !== "message") reportedOn.add(call);
+    }
   }
 
   #report(
-    routed: SeenReport & { text: string },
+    { way, agentId, callId, text }: Arrived & { text: string },
     mark: Mark,
-    { transcript, answered }: { transcript: string; answered: Answered },
+    transcript: string,
   ): FoundReport {
-    const { route, agentId, callId, text } = routed;
     const words = hashOf(text.trim());
     const keys = copyKeys(mark, hashOf(agentId, callId, words));
     // A parent can fetch a report again and again, before or after it comes by itself.
-    const twins = (route === "taskOutput" ? ARRIVAL_WAYS : ["taskOutput"]).map((other) =>
+    const twins = (way === "taskOutput" ? ARRIVAL_WAYS : ["taskOutput"]).map((other) =>
       hashOf(agentId, other, words),
     );
-    const known = [...keys, ...twins].map((key) => this.#reports.get(key)).find(Boolean);
-    const { reports } = this.#survey;
-    const report = known ?? {
-      id: reports.length,
-      transcript,
-      time: mark.time,
-      cwd: mark.cwd,
-      route,
-      agentId,
-      agentType: "",
-      tokens: countTokens(text),
-      isJson: isOneJsonValue(text),
-      laterRequests: 0,
-    };
-    if (!known) {
+    let report = [...keys, ...twins].map((key) => this.#reports.get(key)).find(Boolean);
+    if (report === undefined) {
+      const { reports } = this.#survey;
+      const size = measure(text, { countsPlainly: false });
+      const found = {
+        transcript,
+        time: mark.time,
+        cwd: mark.cwd ?? "",
+        route: way,
+        agentId: detached(agentId),
+      };
+      report = { id: reports.length, ...found, agentType: "", tokens: size.tokens, size, laterRequests: 0 };
       reports.push(report);
-      this.#collector.report(keys[0] ?? 0, report, { text, answered });
     }
-    for (const key of [...keys, hashOf(agentId, route, words)]) this.#reports.set(key, report);
+    for (const key of [...keys, hashOf(agentId, way, words)]) this.#reports.set(key, report);
     return report;
   }
 
-  #addDelegation(delegation: SeenCall, mark: Mark): void {
-    const { agentId, agentType, callId, hasContract, isUnanswered } = delegation;
-    if (agentId && agentType) this.#typeOfAgent.set(agentId, agentType);
+  #call(callId: string, { asked, started, position, mark }: SeenCall, transcript: string): FoundCall {
+    const agentId = detached(started?.agentId ?? "");
     const keys = copyKeys(mark, hashOf(agentId, callId));
-    if (!keys.some((key) => this.#delegations.has(key))) {
-      const call = {
-        callId,
-        agentId,
-        agentType: agentType ?? "unknown",
-        hasContract,
-        isUnanswered,
-        time: mark.time,
-      };
-      this.#survey.delegations.push(call);
-      this.#collector.call(keys[0] ?? 0, call, delegation);
-    }
+    const call = {
+      key: keys[0] ?? 0,
+      transcript,
+      position,
+      time: mark.time,
+      callId,
+      agentId,
+      agentType: started?.agentType ?? asked?.agentType ?? "unknown",
+      asked,
+      hasContract: [started?.prompt, asked?.task].some((text) => text?.includes(CONTRACT_MARK)),
+      isUnanswered: started === undefined,
+    };
+    if (!keys.some((key) => this.#delegations.has(key))) this.#survey.delegations.push(call);
     for (const key of keys) this.#delegations.add(key);
+    return call;
   }
 }
 
 /** Returns the keys under which a copy of this record would be found: its content with its id, and with its time. */
-function copyKeys({ uuid, time }: Mark, content: number): number[] {
-  const marks = [uuid, time].filter(Boolean);
+function copyKeys({ id, time }: Mark, content: number): number[] {
+  const marks = [id, time].filter(Boolean);
   return (marks.length > 0 ? marks : [""]).map((mark) => hashOf(content, mark));
 }
 
-/** A report in a parent's context. */
-interface Held {
-  id: number;
-  laterRequests: number;
+/** A slice keeps the whole of its source in memory, and ids outlive the report that they were cut from. */
+function detached(slice: string): string {
+  return Buffer.from(slice).toString();
 }
 
 /** Counts, for each report in one model's context, the requests that are made while it is there. */
 class ReReads {
   readonly #counted: Set<number>;
-  readonly #held = new Map<Held, number>();
+  readonly #held = new Map<FoundReport, number>();
   #requests = 0;
   #lastId = "";
 
@@ -215,7 +269,7 @@ class ReReads {
     this.#counted = counted;
   }
 
-  arrive(report: Held): void {
+  arrive(report: FoundReport): void {
     if (!this.#held.has(report)) this.#held.set(report, this.#requests);
   }
 

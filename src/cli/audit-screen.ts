@@ -1,9 +1,8 @@
 import type { Audit } from "../audit/audit.ts";
-import type { Projection } from "../audit/projection.ts";
 import { type Bin, share } from "../audit/sizes.ts";
 import type { Survey } from "../audit/survey.ts";
-import type { Unreadable } from "../audit/transcripts.ts";
 import type { Workspace } from "../config/workspace.ts";
+import type { Unreadable } from "../conversation/transcripts.ts";
 import type { Host } from "../hosts/host.ts";
 import { commandFor } from "../setup/registrar.ts";
 import { localDay } from "../system/text.ts";
@@ -22,72 +21,66 @@ export interface AuditResult extends Audit {
 
 const SHOWN = { agents: 8, days: 7, definitions: 5, files: 10 };
 
-export function auditScreen(audit: AuditResult, workspace: Workspace, host: Host): string {
+export function auditScreen(
+  audit: AuditResult,
+  { workspace, host, hasDetails }: { workspace: Workspace; host: Host; hasDetails: boolean },
+): string {
   if (audit.reports.count === 0)
     return screen(emptyState(audit, workspace, host), problems(audit, workspace));
+  const more = hasDetails ? "" : " --details adds the sizes, the days and the presets.";
   return screen(
-    verdict(audit, workspace),
+    headline(audit, workspace),
     agents(audit),
-    advice(audit),
-    sizes(audit),
-    histogramLines(audit),
-    days(audit),
-    presets(audit),
+    ...(hasDetails ? [sizes(audit), histogramLines(audit), days(audit), presets(audit)] : []),
     definitions(audit, workspace),
     problems(audit, workspace),
-    [paint("dim", "Tokens are estimates: four characters, or one of Chinese, Japanese or Korean.")],
+    [
+      paint(
+        "dim",
+        paragraph(`Tokens are estimates: four characters, or one of Chinese, Japanese or Korean.${more}`),
+      ),
+    ],
+    [paint("bold", paragraph(audit.verdict)), ...advice(audit)],
   );
 }
 
-function verdict(audit: AuditResult, workspace: Workspace): string[] {
+function headline(audit: AuditResult, workspace: Workspace): string[] {
   const { reports, projection, delegations } = audit;
-  const { keptOutTokens, briefTokens, digested, sentBack, sample } = projection;
+  const { keptOutTokens, briefTokens, summarised, digested, sentBack, sample, subagents } = projection;
   const what = `${countWithNoun(reports.count, "subagent report")} from ${countWithNoun(reports.conversations, "conversation")}`;
-  const width = figure(Math.max(keptOutTokens, briefTokens)).length;
-  const fact = (tokens: number, words: string, detail: string): string[] => [
-    `  ${paint("bold", figure(tokens).padStart(width))}  ${words}`,
-    paragraph(detail, " ".repeat(width + 4)),
-  ];
   const fates = [
+    summarised > 0 && `${countWithNoun(summarised, "long report")} replaced by the subagent's summary`,
     digested > 0 && `${countWithNoun(digested, "long report")} cut to the key lines`,
     sentBack > 0 && `${countWithNoun(sentBack, "long report")} sent back to be shortened`,
   ].filter(Boolean);
-  const shareKeptOut = percent(share(keptOutTokens, reports.totalTokens));
   const { replayed, of: briefs } = sample.briefs;
-  const briefed =
+  const ofInput =
+    subagents.briefShare === null
+      ? ""
+      : `, about ${percent(subagents.briefShare)} of the input that subagents used`;
+  const sampled = replayed < briefs ? ` (from a sample of ${figure(replayed)})` : "";
+  const ofBriefs =
     briefs === 0
-      ? "no call gets a brief"
+      ? "No call gets a brief."
       : replayed === 0
-        ? "not known: no conversation could be replayed"
-        : `${figure(briefTokens / briefs)} a call for ${countWithNoun(briefs, "call")}, quoted from your conversation`;
-  const notes = [
-    "A parent carries its tokens until it compacts. A subagent's go when it ends.",
-    ...sampleNote(projection),
-    ...(delegations.withContract > 0
-      ? [
-          `subrief was already at work in ${countWithNoun(delegations.withContract, "call")}. What it kept out there is not counted here.`,
-        ]
-      : []),
-  ];
+        ? "Not known: no conversation could be replayed."
+        : `${figure(briefTokens / briefs)} a call for ${countWithNoun(briefs, "call")}${sampled}${ofInput}.`;
+  const atWork = `subrief was already at work in ${countWithNoun(delegations.withContract, "call")}. What it kept out there is not counted here.`;
   return [
     paint("bold", paragraph(`${what} in ${where(audit, workspace)}`)),
     "",
     "With subrief, there would have been:",
-    ...fact(
-      keptOutTokens,
-      `tokens kept out of the parents' context, ${shareKeptOut} of all reports`,
-      fates.length > 0 ? `${fates.join(", ")}, and saved whole` : "every report passes whole",
+    `  at most ${paint("bold", figure(keptOutTokens))} tokens kept out of the parents' context, ${percent(share(keptOutTokens, reports.totalTokens))} of all reports`,
+    paragraph(
+      fates.length > 0
+        ? `${fates.join(", ")}, if each fills its budget and none is read back.`
+        : "Every report passes whole.",
+      "    ",
     ),
-    ...fact(briefTokens, "tokens added to the subagents' context, as briefs", briefed),
-    ...notes.map((note) => paint("dim", paragraph(note))),
+    `  ${paint("bold", figure(briefTokens))} tokens added to the subagents' context, as briefs`,
+    paragraph(ofBriefs, "    "),
+    ...(delegations.withContract > 0 ? [paint("dim", paragraph(atWork))] : []),
   ];
-}
-
-function sampleNote({ sample }: Projection): string[] {
-  const parts = Object.entries(sample)
-    .filter(([, { replayed, of }]) => replayed < of)
-    .map(([name, { replayed, of }]) => `${figure(replayed)} of ${figure(of)} ${name}`);
-  return parts.length === 0 ? [] : [`Estimated from a sample of ${parts.join(" and ")}.`];
 }
 
 function agents({ agents, projection }: Audit): string[] {
@@ -102,7 +95,7 @@ function agents({ agents, projection }: Audit): string[] {
     ];
   });
   return [
-    ...table([["Agent type", "Reports", "Median", "Tokens", "Kept out", "Calls", "Briefs add"], ...rows]),
+    ...table([["Agent type", "Reports", "Median", "Tokens", "Kept out ≤", "Calls", "Briefs add"], ...rows]),
     ...leftOut(projection.agents.length - rows.length, "more agent type"),
   ];
 }
@@ -114,7 +107,6 @@ function advice({ advice }: Audit): string[] {
       ? command.replace(" --", " \\\n  --")
       : command;
   return [
-    paint("bold", "What to run"),
     ...advice.flatMap(({ command, reason }) => [
       `  ${paint("cyan", fitted(command))}`,
       paragraph(reason, "    "),
@@ -246,7 +238,7 @@ function histogramLines({ histogram, budget, reports }: Audit): string[] {
   const beyond =
     digestAbove === null
       ? "longer is saved and sent back"
-      : `over ${figure(digestAbove)} is saved and cut to this size`;
+      : `over ${figure(digestAbove)} is saved and shortened`;
   const label = ({ from, to }: Bin): string =>
     to === null ? `over ${figure(from - 1)}` : `${figure(from)} to ${figure(to)}`;
   const labelWidth = Math.max(...histogram.map((bin) => label(bin).length));

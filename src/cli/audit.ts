@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { type AuditOptions, auditOf } from "../audit/audit.ts";
-import type { TranscriptFile } from "../audit/transcripts.ts";
+import type { Workspace } from "../config/workspace.ts";
+import type { TranscriptFile } from "../conversation/transcripts.ts";
 import { commandFor } from "../setup/registrar.ts";
 import { configInForce, isRegistered, readStatus } from "../setup/status.ts";
 import { type AuditResult, auditScreen } from "./audit-screen.ts";
@@ -15,7 +16,8 @@ export const AUDIT: Command = {
   options: [
     { flag: "--all", help: "Read every project, not only this one" },
     { flag: "--since <age>", help: "Leave out what is older: 12h, 7d, 2w or 2026-03-09" },
-    { flag: "--sample <n>", help: "Replay up to this many calls and reports, however long it takes" },
+    { flag: "--sample <n>", help: "Replay up to this many calls, however long it takes" },
+    { flag: "--details", help: "Add the sizes, the days and the presets" },
     JSON_OPTION,
   ],
   examples: ["subrief audit", "subrief audit --all --since 7d", "subrief audit conversation.jsonl --json"],
@@ -38,7 +40,21 @@ export const AUDIT: Command = {
     const files = found.files.filter(({ modified }) => modified >= (since ?? -Infinity));
     const view = machine.registrar.inspect(machine);
     const [config, isInstalled] = [configInForce(machine, view), isRegistered(readStatus(machine, view))];
-    const options = { config, isInstalled, env, workspace, transcripts, since, sampleSize };
+    // For a folder that is gone, or on another machine, this project stands in.
+    const homeOnly = { HOME: workspace.home, USERPROFILE: workspace.home };
+    const workspaceAt = (cwd: string): Workspace =>
+      existsSync(cwd) ? { ...host.findWorkspace(homeOnly, cwd), globalDir: workspace.globalDir } : workspace;
+    const options = {
+      config,
+      isInstalled,
+      env,
+      workspace,
+      workspaceAt,
+      transcripts,
+      can: host.can,
+      since,
+      sampleSize,
+    };
     const { audit, unreadable, skippedLines } = await auditWithProgress(files, options);
 
     const forHost = <Item extends { command: string }>(item: Item): Item => ({
@@ -61,7 +77,11 @@ export const AUDIT: Command = {
       presets: audit.presets.map(forHost),
     };
     if (flags.has("json")) printJson(result);
-    else print(auditScreen(result, workspace, host), ...describeOtherAudits(host));
+    else
+      print(
+        auditScreen(result, { workspace, host, hasDetails: flags.has("details") }),
+        ...describeOtherAudits(host),
+      );
     return 0;
   },
 };

@@ -1,4 +1,4 @@
-import { journalledSessions } from "../delegation/journal.ts";
+import { listConversations } from "../delegation/journal.ts";
 import { sweepConversations } from "../delegation/sweep.ts";
 import { carryOut } from "../setup/carry-out.ts";
 import { adviseChange, configFaults, scopeOfConfig } from "../setup/check-config.ts";
@@ -63,8 +63,7 @@ export async function change(
   // Once the last registration goes, no hook is left to delete briefs and archives after their week.
   const isLast =
     !status.plugin && status.scopes.every(({ scope, state }) => state === "absent" || scopes.includes(scope));
-  const leavesArchives =
-    isRemoval(mode) && isLast && journalledSessions(machine.workspace.dataDir).length > 0;
+  const leavesArchives = isRemoval(mode) && isLast && listConversations(machine.workspace.dataDir).length > 0;
   if (leavesArchives)
     plans[0]?.notes.push(
       mode === "purge"

@@ -51,6 +51,12 @@ const LONG_REPORT: string = [
   "## Conclusion",
   "A declined card never releases its socket, at src/pay/charge.ts:88.",
   "I could not run the load test, so the fix is not verified.",
+  "",
+  "<report-summary>",
+  "A declined card never releases its socket (src/pay/charge.ts:88), so four",
+  "declines empty the pool. Release it in a `finally`. All other callers are",
+  "sound. I could not run the load test, so the fix is not verified.",
+  "</report-summary>",
 ].join("\n");
 
 const MAX_BRIEF_LINES = 12;
@@ -62,11 +68,11 @@ export const DEMO: Command = {
   options: [],
   examples: ["subrief demo"],
   async run(_args, _flags, host) {
-    const { folder, transcript, prompt, digest, saved } = await play(host);
+    const { folder, transcript, prompt, delivered, saved } = await play(host);
     const { start, end } = findFrame(prompt) ?? {};
     const brief = prompt.slice(start, end);
     const excerpts = brief.split("\n\n").slice(1).join("\n").split("\n").slice(0, -1);
-    const quote = (text: string): string => wrap(text.replaceAll(folder, "."), MARGIN);
+    const quote = (text: string): string => wrap(text.replaceAll(folder, "~"), MARGIN);
     print(
       "A sample delegation, run through the real hooks in a temporary folder.",
       "",
@@ -75,9 +81,9 @@ export const DEMO: Command = {
       `The subagent also gets a brief of ${tokens(brief)}, word for word but for secrets:`,
       ...excerpts.slice(0, MAX_BRIEF_LINES).map((line) => clip(MARGIN + line, COLUMNS)),
       "",
-      `${paint("bold", "Up.")} Its report of ${tokens(saved)} is saved whole.`,
-      `The parent gets a digest of ${tokens(digest)} in its place, with no further turn:`,
-      quote(digest),
+      `${paint("bold", "Up.")} The subagent is told to end a long report with a summary that stands alone.`,
+      `Its report of ${tokens(saved)} is saved whole, and the parent gets ${tokens(delivered)}:`,
+      quote(delivered),
       "",
       `Next: ${paint("cyan", "subrief audit")} sizes your own reports; ${paint("cyan", "subrief install")} turns this on.`,
     );
@@ -85,20 +91,20 @@ export const DEMO: Command = {
   },
 };
 
-/** Plays the sample in a folder that is then removed. `saved` is the text of the file that the digest names. */
+/** Plays the sample in a folder that is then removed. `saved` is the text of the file that the summary's footer names. */
 async function play(host: Host): Promise<DemoOutcome & { folder: string; saved: string }> {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), "demo-")));
   try {
     const sample = {
       conversation: CONVERSATION,
       task: TASK,
-      reportBudget: 130,
+      reportBudget: 200,
       longReport: LONG_REPORT,
     };
     const outcome = await host.playDemo?.(sample, folder);
     if (outcome === undefined) throw new Error(`There is no demo for ${host.title}.`);
-    const [heading = ""] = outcome.digest.split("\n");
-    return { ...outcome, folder, saved: readFileSync(heading.slice(heading.indexOf(folder)), "utf8") };
+    const path = outcome.delivered.slice(outcome.delivered.indexOf(folder));
+    return { ...outcome, folder, saved: readFileSync(path, "utf8") };
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }

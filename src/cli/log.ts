@@ -88,7 +88,5 @@ function spellDelivery({
 }: Pick<PastDelegation, "delivered" | "deliveredTokens" | "reportTokens">): string {
   if (delivered === null) return reportTokens === null ? "-" : "sent back";
   if (delivered === "whole") return "whole";
-  return delivered === "path"
-    ? "path only"
-    : `${delivered === "digest" ? "digest" : "shortened"} ${figure(deliveredTokens)}`;
+  return delivered === "path" ? "path only" : `${delivered} ${figure(deliveredTokens)}`;
 }

@@ -5,8 +5,13 @@ import { allowanceFor } from "../brief/markers.ts";
 import { loadConfig, settingsFor } from "../config/load-config.ts";
 import type { Settings } from "../config/settings.ts";
 import type { Workspace } from "../config/workspace.ts";
-import type { Host, Transcripts } from "../hosts/host.ts";
+import { MAX_TRANSCRIPT_BYTES } from "../conversation/item.ts";
+import type { Transcripts } from "../conversation/transcripts.ts";
+import { sourceOf } from "../conversation/transcripts.ts";
+import type { Host } from "../hosts/host.ts";
 import { errorMessage, isMissing } from "../system/errors.ts";
+import { MAX_LINE_BYTES } from "../system/lines.ts";
+import { envValue } from "../system/process.ts";
 import { type Command, currentWorkspace, type Flags, JSON_OPTION } from "./command.ts";
 import { previewReport } from "./preview-report.ts";
 import {
@@ -25,11 +30,11 @@ const MODES = ["hier", "flat"] as const;
 
 export const PREVIEW: Command = {
   usage: "preview",
-  summary: "Show a task's brief, or a report's digest",
+  summary: "Show a task's brief, or what becomes of a report",
   options: [
     { flag: "--task <text>", help: "The prompt for the subagent (repeatable)" },
     { flag: "--transcript <file>", help: "Use this transcript, not the current one" },
-    { flag: "--report <file>", help: "Show the digest of this report, not a brief" },
+    { flag: "--report <file>", help: "Show what becomes of this report, not a brief" },
     { flag: "--budget <tokens>", help: "Fill this budget, unless the task names its own" },
     { flag: "--agent <type>", help: "Use this agent type's settings" },
     { flag: "--mode <mode>", help: "How Jev selects, if it is on: hier or flat", choices: MODES },
@@ -47,9 +52,10 @@ export const PREVIEW: Command = {
     const { env } = process;
     const workspace = currentWorkspace(host);
     const config = loadConfig(env, workspace);
-    const agentSettings = settingsFor(config, flags.text("agent") ?? workspace.defaults.defaultAgentType);
+    const agentType = flags.text("agent") ?? workspace.defaults.defaultAgentType;
+    const agentSettings = settingsFor(config, agentType);
     const report = flags.text("report");
-    if (report !== undefined) return previewReport(report, flags, agentSettings);
+    if (report !== undefined) return previewReport(report, flags, { config, agentType, host });
 
     const { tasks, greps, budget: flagBudget, mode } = readFlags(flags);
     const settings = { ...config.settings, jevMode: mode ?? config.settings.jevMode };
@@ -119,19 +125,20 @@ async function loadTranscript(
   named: string | undefined,
 ): Promise<OpenTranscript> {
   const transcripts = await host.loadTranscripts();
-  const { fileBytes, lineBytes } = transcripts.limits;
   const found =
     named === undefined
-      ? transcripts.current(process.env, workspace)
+      ? currentTranscript(transcripts, workspace)
       : ({ path: resolve(named), foundBy: "flag" } as const);
   if (found === undefined) {
     throw new Error(
       `${workspace.conversationsDir} has no transcript for ${workspace.projectRoot}. Name one with --transcript.`,
     );
   }
-  const source = loadWithinLimit(transcripts, found.path);
-  if (source === undefined || source.longLines > 0) {
-    const limit = source ? `has a line of over ${lineBytes / MIB}` : `is over ${fileBytes / MIB}`;
+  const { source, archivePath } = loadWithinLimit(transcripts, found.path) ?? {};
+  if (source === undefined || archivePath === undefined || source.longLines > 0) {
+    const limit = source
+      ? `has a line of over ${MAX_LINE_BYTES / MIB}`
+      : `is over ${MAX_TRANSCRIPT_BYTES / MIB}`;
     const remedy = source
       ? "The hook skips such lines; preview a copy without them."
       : "The hook uses its newest part; preview a copy of its last lines.";
@@ -142,17 +149,36 @@ async function loadTranscript(
       `${found.path} is not a ${host.title} transcript: no line of it is a record. Name one with --transcript.`,
     );
   }
-  const { archivePath } = transcripts.open(found.path);
   return { ...found, source, archivePath, sessionVariable: transcripts.sessionVariable };
 }
 
-function loadWithinLimit(transcripts: Transcripts, path: string): Source | undefined {
+function loadWithinLimit(
+  transcripts: Transcripts,
+  path: string,
+): { source: Source; archivePath: string } | undefined {
   try {
     // A conversation inside a database has a path, and no file of its own.
     const bytes = statSync(path, { throwIfNoEntry: false })?.size ?? 0;
-    return bytes > transcripts.limits.fileBytes ? undefined : loadSource(transcripts.open(path), process.env);
+    if (bytes > MAX_TRANSCRIPT_BYTES) return undefined;
+    const conversation = sourceOf(transcripts.ownerOf(path), () => transcripts.read(path));
+    return { source: loadSource(conversation, process.env), archivePath: conversation.archivePath };
   } catch (error) {
     const reason = isMissing(error) ? "there is no such file" : errorMessage(error);
     throw new Error(`Cannot read ${path}: ${reason}. Name a transcript with --transcript.`);
   }
+}
+
+/** Finds the transcript of the session that this process runs in, or else the project's newest conversation. */
+function currentTranscript(
+  transcripts: Transcripts,
+  workspace: Workspace,
+): Pick<OpenTranscript, "path" | "foundBy"> | undefined {
+  const session = envValue(process.env, transcripts.sessionVariable);
+  const own = session && transcripts.pathOf(workspace, { session });
+  if (own) return { path: own, foundBy: "session" };
+  const files = transcripts
+    .find(transcripts.ofProject(workspace))
+    .files.sort((a, b) => b.modified - a.modified);
+  const newest = files.find(({ path }) => transcripts.ownerOf(path).subagent === undefined);
+  return newest && { path: newest.path, foundBy: "newest" };
 }

@@ -1,5 +1,5 @@
 import { dirname } from "node:path";
-import { deleteReportFolder, type ReportFolder } from "../report/folder.ts";
+import { deleteReportFolder, type ReportFolder } from "../report/listing.ts";
 import { errorMessage } from "../system/errors.ts";
 import type { Flags } from "./command.ts";
 import { countWithNoun, fromHome, paragraph } from "./layout.ts";

@@ -1,7 +1,9 @@
+import { join } from "node:path";
 import { loadConfig } from "../config/load-config.ts";
 import type { Workspace } from "../config/workspace.ts";
 import type { Host } from "../hosts/host.ts";
 import { type FoundFolder, findReportFolders, type SavedReport, savedReportsIn } from "../report/listing.ts";
+import { SPARE_REPORT_DIR, tidyIndex } from "../report/store.ts";
 import { readSmallFile } from "../system/files.ts";
 import { countTokens } from "../system/text.ts";
 import { type Command, currentWorkspace, cutoff, JSON_OPTION } from "./command.ts";
@@ -46,7 +48,9 @@ export const REPORTS: Command = {
       const old = folders
         .filter(isInScope)
         .filter(({ files, drafts }) => [...files, ...drafts].every(({ time }) => time < before));
-      return prune(old, flags, workspace.home);
+      const code = await prune(old, flags, workspace.home);
+      tidyIndex(workspace);
+      return code;
     }
 
     const all = savedReportsIn(folders)
@@ -86,12 +90,16 @@ function measured(report: Matched): ListedReport {
 
 /** Finds the folders of saved reports, and says so if the ledger could not help with that. */
 export async function reportFolders(host: Host, workspace: Workspace): Promise<FoundFolder[]> {
-  const sessionFolders = (await host.loadTranscripts()).sessionFolders(workspace);
-  const { folders, ledgerProblem } = findReportFolders(
-    loadConfig(process.env, workspace),
-    workspace,
-    sessionFolders,
+  const transcripts = await host.loadTranscripts();
+  const owners = transcripts
+    .find(transcripts.ofProject(workspace))
+    .files.map(({ path }) => transcripts.ownerOf(path));
+  const moreDirs = new Set(
+    owners.flatMap(({ folder, reportDir }) => [join(folder, SPARE_REPORT_DIR), reportDir ?? []].flat()),
   );
+  const { folders, ledgerProblem } = findReportFolders(loadConfig(process.env, workspace), workspace, [
+    ...moreDirs,
+  ]);
   if (ledgerProblem)
     process.stderr.write(`${paragraph(`subrief: only this project was searched. ${ledgerProblem}`)}\n`);
   return folders;

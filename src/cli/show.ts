@@ -1,9 +1,10 @@
-import { readFileSync } from "node:fs";
 import { Journal } from "../delegation/journal.ts";
 import type { PastDelegation } from "../delegation/past-delegations.ts";
 import type { Host } from "../hosts/host.ts";
 import { HOSTS } from "../hosts/list.ts";
 import { reportsNamed, type SavedReport, savedReportsIn } from "../report/listing.ts";
+import { deliveredPathOf } from "../report/store.ts";
+import { readBytes } from "../system/files.ts";
 import { countTokens } from "../system/text.ts";
 import { type Command, currentWorkspace, type Flags, JSON_OPTION } from "./command.ts";
 import { delegationsOf } from "./log.ts";
@@ -15,6 +16,7 @@ export const SHOW: Command = {
   summary: "Print a saved report or a brief, by its id or `last`",
   options: [
     { flag: "--brief", help: "Print the brief that this subagent was given" },
+    { flag: "--delivered", help: "Print what the parent got in the report's place" },
     { flag: "--raw", help: "Print it byte for byte, control sequences too" },
     JSON_OPTION,
   ],
@@ -27,7 +29,9 @@ export const SHOW: Command = {
       savedReportsIn(await reportFolders(host, workspace)),
       workspace.projectRoot,
     );
-    const bytes = readFileSync(report.path);
+    const bytes = readBytes(flags.has("delivered") ? deliveredPathOf(report.path) : report.path, Infinity);
+    if (bytes === undefined)
+      throw new Error(`subrief did not see what the parent got in place of ${report.id}.`);
     const text = bytes.toString();
     if (flags.has("json")) printJson({ formatVersion: 1, ...report, tokens: countTokens(text), text });
     else printText(text, flags.has("raw") ? bytes : undefined);
@@ -47,7 +51,7 @@ async function showBrief(wanted: string, flags: Flags, host: Host): Promise<numb
   const { id, session, callId, briefTokens } = delegation;
   if (!flags.has("json")) assertTiedToCall(delegation, all);
   const { dataDir } = currentWorkspace(HOSTS.find(({ name }) => name === delegation.host) ?? host);
-  const text = briefTokens ? new Journal(dataDir, session).brief(callId ?? "") : "";
+  const text = briefTokens ? new Journal(dataDir, { id: session }).brief(callId ?? "") : "";
   if (text === undefined)
     throw new Error(`The brief of ${id} is no longer kept. Briefs are deleted after a week.`);
   if (flags.has("json")) printJson({ formatVersion: 1, ...delegation, text });

@@ -1,12 +1,16 @@
 import { CACHE_WEIGHT } from "../ledger/re-reading.ts";
-import type { Figures, LedgerStats } from "../ledger/stats.ts";
+import type { Figures, LedgerStats, StatsAdvice } from "../ledger/stats.ts";
 import { commandFor } from "../setup/registrar.ts";
 import { countWithNoun, figure, leftOut, localMinute, paragraph, screen, table } from "./layout.ts";
 import { COLUMNS, clip, oneLine, paint } from "./terminal.ts";
 
 const SHOWN = { days: 7, agents: 8 };
 
-export function statsScreen(stats: LedgerStats, where: string, hostFlag?: string): string {
+export function statsScreen(
+  stats: LedgerStats & { advice: StatsAdvice[] },
+  where: string,
+  hostFlag?: string,
+): string {
   const spell = (words: string): string => `\`${commandFor({ hostFlag }, words)}\``;
   if (stats.days.length === 0) return screen(emptyState(where, spell), damage(stats));
   return screen(
@@ -15,13 +19,34 @@ export function statsScreen(stats: LedgerStats, where: string, hostFlag?: string
     summary(stats),
     breakdown(
       stats,
-      ["Reports by day", "Passed", "Digests", "Sent back", "Written", "Delivered"],
-      ({ reports: { passed, digested, sentBack, firstTokens, deliveredTokens } }) =>
-        [passed, digested, sentBack, firstTokens, deliveredTokens].map(figure),
+      ["Reports", "Fitted", "Summary", "Sent back", "Whole", "Digest", "Read back"],
+      ({ reports }) =>
+        [
+          reports.passed,
+          reports.summarised,
+          reports.sentBack,
+          reports.markedWhole + reports.letThrough,
+          reports.digested,
+          reports.readBacks,
+        ].map(figure),
     ),
-    breakdown(stats, ["Briefs by day", "Briefs", "Size", "Arrived", "Failures"], ({ briefs, failures }) =>
-      [briefs.count, briefs.tokens, briefs.arrived, failures].map(figure),
+    breakdown(
+      stats,
+      ["Tokens", "Written", "Delivered", "Briefs", "In briefs", "Arrived", "Failures"],
+      ({ reports, briefs, failures }) =>
+        [
+          reports.firstTokens,
+          reports.deliveredTokens,
+          briefs.count,
+          briefs.tokens,
+          briefs.arrived,
+          failures,
+        ].map(figure),
     ),
+    stats.advice.flatMap(({ agentType, finding, remedy }) => [
+      paragraph(`${agentType}: ${finding}. To change that:`),
+      paint("cyan", `  ${oneLine(remedy)}`),
+    ]),
     [
       ...leftOut(stats.days.length - SHOWN.days, "earlier day"),
       ...leftOut(stats.agents.length - SHOWN.agents, "more agent type"),
@@ -38,7 +63,7 @@ function accounts({ accounts: { parents, overall }, tokens: { added }, reports }
   const ofParents: Item[] = [
     [parents.keptOut, `tokens of reports kept out (${sizes})`],
     [-parents.notes, "subrief's own notes to parents"],
-    [-parents.readBack, "saved reports that were read back"],
+    [-parents.readBack, "saved reports that their parents read back"],
     [
       parents.keptFree,
       parents.keptFree < 0 ? "in all: subrief took more of it than it kept free" : "tokens kept free",
@@ -47,6 +72,7 @@ function accounts({ accounts: { parents, overall }, tokens: { added }, reports }
   const ofAll: Item[] = [
     [parents.keptFree, "from the parents' account"],
     [-added.briefs, "briefs"],
+    [-added.handedOn, "saved reports that other agents read"],
     [parents.notes - added.notes, "subrief's own notes to subagents"],
     [-added.secondAnswers - overall.extraTurns, "the extra turns of reports that were sent back"],
     [overall.spared, "later requests did not re-read what was kept out"],
@@ -92,7 +118,9 @@ function summary({ reports, briefs, savedReports }: LedgerStats): string[] {
   const { passed, digested, sentBack, letThrough, stillOver, unanswered, undelivered, replaced } = reports;
   const ofReports = [
     sentence(countWithNoun(reports.count, "report"), {
-      passed,
+      fitted: passed,
+      summarised: reports.summarised,
+      "marked whole": reports.markedWhole,
       "delivered as a digest": digested,
       "sent back": sentBack,
       "let through over the budget": letThrough,

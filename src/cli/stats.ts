@@ -1,9 +1,12 @@
+import { loadConfig } from "../config/load-config.ts";
 import type { Workspace } from "../config/workspace.ts";
-import type { Transcripts } from "../hosts/host.ts";
+import type { Transcripts } from "../conversation/transcripts.ts";
 import { DEFAULT_HOST, HOSTS } from "../hosts/list.ts";
-import { readRecentEntries } from "../ledger/files.ts";
+import type { LedgerLine } from "../ledger/entry.ts";
 import type { ModelRequest, RequestFinder } from "../ledger/re-reading.ts";
-import { readStats } from "../ledger/stats.ts";
+import { requestsIn } from "../ledger/re-reading.ts";
+import { adviceOn, readStats } from "../ledger/stats.ts";
+import { sumLedgers } from "../ledger/tally.ts";
 import { localDay } from "../system/text.ts";
 import {
   type Command,
@@ -37,14 +40,14 @@ export const STATS: Command = {
       throw new Error(
         `Unexpected argument "${oneLine(named)}". To count one conversation: subrief stats --session <id>`,
       );
-    // Hosts can share a ledger, and all of it is counted unless one is named.
+    // Every host's ledger is counted unless one is named.
     const countsHost = (name = DEFAULT_HOST.name): boolean => !flags.has("host") || name === host.name;
-    const session = flags.has("session") ? findSession(named, workspace, countsHost) : undefined;
-    const stats = readStats(
-      workspace.ledgerDir,
-      { project, since, session, countsHost },
-      await requestFinder(),
-    );
+    const sums = sumLedgers(workspace.ledgerDirs);
+    const lines = sums.lines.filter((line) => countsHost(line.host));
+    const session = flags.has("session") ? findSession(named, workspace, lines) : undefined;
+    const stats = readStats(sums, { project, since, session, countsHost }, await requestFinder());
+    const definitions = (await host.loadTranscripts()).definitionsIn(workspace);
+    const advice = adviceOn(stats, { config: loadConfig(process.env, workspace), definitions });
     const everywhere = stats.days.length > 0 ? "all projects" : "any project";
     const folder = project === undefined ? everywhere : fromHome(project, workspace.home);
     const place = session === undefined ? folder : `conversation ${session}`;
@@ -56,23 +59,26 @@ export const STATS: Command = {
         since: since ?? null,
         session: session ?? null,
         ...stats,
+        advice,
       });
-    else print(statsScreen(stats, since === undefined ? place : `${place} since ${since}`, hostFlagOf(host)));
+    else
+      print(
+        statsScreen(
+          { ...stats, advice },
+          since === undefined ? place : `${place} since ${since}`,
+          hostFlagOf(host),
+        ),
+      );
     return 0;
   },
 };
 
 /** Finds the newest conversation whose id starts with `named`, or without a name the newest of this project. */
-function findSession(
-  named: string | undefined,
-  workspace: Workspace,
-  countsHost: (host?: string) => boolean,
-): string {
-  let found: string | undefined;
-  readRecentEntries(workspace.ledgerDir, ({ session, project, host }) => {
-    const isWanted = named === undefined ? project === workspace.projectRoot : session.startsWith(named);
-    if (isWanted && session !== "" && countsHost(host)) found = session;
-  });
+function findSession(named: string | undefined, workspace: Workspace, lines: readonly LedgerLine[]): string {
+  const found = lines.findLast(
+    ({ session, project }) =>
+      session !== "" && (named === undefined ? project === workspace.projectRoot : session.startsWith(named)),
+  )?.session;
   if (found !== undefined) return found;
   const which = named === undefined ? `of ${workspace.projectRoot}` : `called "${oneLine(named)}"`;
   throw new Error(
@@ -82,12 +88,17 @@ function findSession(
 
 /** Returns a function that reads each transcript once, through the host that wrote it. */
 async function requestFinder(): Promise<RequestFinder> {
-  const readers = new Map<string, Transcripts>();
-  for (const host of HOSTS) readers.set(host.name, await host.loadTranscripts());
+  const readers = new Map<string, [Transcripts, Workspace]>();
+  for (const host of HOSTS) readers.set(host.name, [await host.loadTranscripts(), currentWorkspace(host)]);
   const known = new Map<string, ModelRequest[] | undefined>();
-  return ({ session, host: name = DEFAULT_HOST.name }, agentId) =>
-    known.getOrInsertComputed(`${name} ${session} ${agentId}`, () => {
-      const host = HOSTS.find((candidate) => candidate.name === name);
-      return host && readers.get(name)?.requests?.(currentWorkspace(host), { session, agentId });
+  return ({ session, host = DEFAULT_HOST.name }, agentId) =>
+    known.getOrInsertComputed(`${host} ${session} ${agentId}`, () => {
+      const [transcripts, workspace] = readers.get(host) ?? [];
+      try {
+        const path = workspace && transcripts?.pathOf(workspace, { session, agentId });
+        return path && transcripts ? requestsIn(transcripts.read(path, { isOwn: true })) : undefined;
+      } catch {
+        return undefined;
+      }
     });
 }

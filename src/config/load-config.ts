@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { findAgentReturnConfig } from "../predecessors/settings.ts";
 import { isInside } from "../system/files.ts";
 import { type JsonObject, parseObject } from "../system/json.ts";
@@ -9,8 +9,6 @@ import { type ConfigPlace, type ConfigScope, configPlaces } from "./config-files
 import { type ConfigProblem, fileLayer, type Layer, variableLayers } from "./layer.ts";
 import { type AgentSettings, DEFAULT_SETTINGS, PRESETS, type Settings } from "./settings.ts";
 import { resolveReportDir, startFolder, type Workspace } from "./workspace.ts";
-
-export { sameAgentType } from "./agent-types.ts";
 
 const MAX_CONFIG_BYTES = 1024 * 1024;
 
@@ -73,7 +71,8 @@ export function loadConfig(
           : "none";
   const settings: Settings = {
     ...DEFAULT_SETTINGS,
-    reportDir: workspace.defaults.reportDir,
+    // agent-return kept its reports in the project, and its users look for them there.
+    reportDir: legacy ? `${basename(workspace.projectDir)}/reports` : workspace.defaults.reportDir,
     enabled: basis !== "none",
     briefs: !legacy || plugin,
   };

@@ -1,6 +1,8 @@
 /** The format of `subrief.json` that this release writes. */
 export const CONFIG_FORMAT_VERSION = 1;
 
+export const OVERFLOWS = ["summary", "digest", "send-back"] as const;
+
 /** What can differ from one agent type to the next. */
 export interface AgentSettings {
   enabled: boolean;
@@ -12,8 +14,8 @@ export interface AgentSettings {
   fileTokens: number;
   reportDir: string;
   contextBudget: number;
-  /** What happens to a report over the budget, where the host can replace one. */
-  overflow: "digest" | "send-back";
+  /** What takes the place of a long report. */
+  overflow: (typeof OVERFLOWS)[number];
   /** Whether a brief holds only what its task needs, or fills `contextBudget`. */
   briefStyle: "lean" | "full";
   /** Whether the parent is asked to give each report's gist in one line. */
@@ -44,7 +46,7 @@ export const DEFAULT_SETTINGS: Readonly<Omit<Settings, "reportDir">> = {
   passTokens: 1000,
   fileTokens: 2500,
   contextBudget: 20_000,
-  overflow: "digest",
+  overflow: "summary",
   briefStyle: "lean",
   gist: false,
   minChunks: 1,
@@ -92,7 +94,7 @@ const COUNT: Check = {
   expected: "a whole number above 0",
   accepts: (value) => typeof value === "number" && Number.isSafeInteger(value) && value > 0,
 };
-const TEXT: Check = {
+const NOT_BLANK: Check = {
   expected: "text that is not blank, in a file saved as UTF-8",
   accepts: (value) =>
     typeof value === "string" && value.trim() !== "" && !value.includes("\0") && !value.includes("\uFFFD"),
@@ -119,9 +121,9 @@ export const RULES: Readonly<Record<keyof Settings, Rule>> = {
   briefs: { ...BOOLEAN, reach: "agent" },
   passTokens: { ...COUNT, reach: "agent" },
   fileTokens: { ...COUNT, reach: "agent" },
-  reportDir: { ...TEXT, reach: "agent" },
+  reportDir: { ...NOT_BLANK, reach: "agent" },
   contextBudget: { ...COUNT, reach: "agent" },
-  overflow: { ...oneOf("digest", "send-back"), reach: "agent" },
+  overflow: { ...oneOf(...OVERFLOWS), reach: "agent" },
   briefStyle: { ...oneOf("lean", "full"), reach: "agent" },
   gist: { ...BOOLEAN, reach: "agent" },
   minChunks: { ...COUNT, reach: "project" },
@@ -130,7 +132,7 @@ export const RULES: Readonly<Record<keyof Settings, Rule>> = {
   jevMode: { ...oneOf("hier", "flat"), reach: "global" },
   jevBaseUrl: { ...ADDRESS, reach: "global" },
   jevCloudflareUrl: { ...ADDRESS, reach: "global" },
-  jevModel: { ...TEXT, reach: "global" },
+  jevModel: { ...NOT_BLANK, reach: "global" },
   jevWindowTokens: { ...COUNT, reach: "global" },
   jevMaxQuestions: { ...COUNT, reach: "global" },
   jevMaxBodyBytes: { ...COUNT, reach: "global" },

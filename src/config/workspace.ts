@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
-import { join, relative, resolve } from "node:path";
+import { basename, join, relative, resolve } from "node:path";
 import { foldersUpFrom, isInside, listFolder } from "../system/files.ts";
 import { type Env, envValue } from "../system/process.ts";
+import { fingerprint } from "../system/text.ts";
 import type { AgentSettings } from "./settings.ts";
 
 export const CONFIG_FILE = "subrief.json";
@@ -20,7 +21,10 @@ export interface HostFolders {
 
 /** What a host brings where no config says otherwise. */
 export interface HostDefaults {
+  /** An absolute path outside the working tree, which other projects' agents cannot read unasked. */
   reportDir: string;
+  /** Where subrief used to save reports by default. They are still listed. */
+  formerReportDir?: string;
   /** The host's built-in agent types, as it spells them. */
   agentTypes: readonly string[];
   /** The type that a call gets when it names none. */
@@ -29,14 +33,14 @@ export interface HostDefaults {
 }
 
 /** The part of a workspace that is found in the same way for every host. */
-interface Places {
+export interface Places {
   home: string;
   /** The host's config folder, which holds the global config. */
   globalDir: string;
   /** Where subrief keeps its state for this host. */
   dataDir: string;
-  /** Where the ledger is. It is `dataDir`, unless another host of this person's began a ledger first. */
-  ledgerDir: string;
+  /** The folders that may hold a ledger: `dataDir`, and that of each other host. */
+  ledgerDirs: readonly string[];
   projectRoot: string;
   /** The host's folder in the project, which holds the project's config. */
   projectDir: string;
@@ -82,7 +86,7 @@ export function findPlaces(env: Env, folders: HostFolders, { cwd, startedIn }: W
     home,
     globalDir,
     dataDir,
-    ledgerDir: dataDir,
+    ledgerDirs: [dataDir],
     projectRoot: root,
     projectDir: hostDirIn(root),
     routeToStart: named ? relative(root, named) : "",
@@ -96,9 +100,8 @@ function marksProject(hostDir: string): boolean {
   return existsSync(hostDir) && listFolder(hostDir).join() !== "reports";
 }
 
-/** Adds the other hosts to a workspace, so that they share configs and a ledger. It creates nothing. */
+/** Adds the other hosts to a workspace, so that their configs apply and their ledgers are read. It creates nothing. */
 export function withOtherHosts(workspace: Workspace, env: Env, others: readonly HostFolders[]): Workspace {
-  if (others.length === 0) return workspace;
   const otherHosts = others.map(({ globalDir, projectFolder }) => ({
     globalDir: globalDir(env, workspace.home),
     projectFolder,
@@ -106,13 +109,7 @@ export function withOtherHosts(workspace: Workspace, env: Env, others: readonly 
   const otherDataDirs = otherHosts
     .filter(({ globalDir }) => !belongsToProject(globalDir, workspace))
     .map(({ globalDir }) => join(globalDir, DATA_FOLDER));
-  // A host that has a ledger keeps it, so no record is ever left behind in a folder that nobody reads.
-  const ledgerDir = [workspace.dataDir, ...otherDataDirs].find(holdsLedger) ?? workspace.dataDir;
-  return { ...workspace, otherHosts, ledgerDir };
-}
-
-function holdsLedger(dataDir: string): boolean {
-  return existsSync(join(dataDir, "ledger.jsonl")) || existsSync(join(dataDir, "history"));
+  return { ...workspace, otherHosts, ledgerDirs: [...new Set([workspace.dataDir, ...otherDataDirs])] };
 }
 
 /**
@@ -147,4 +144,16 @@ export function resolveReportDir(reportDir: string, workspace: Workspace): strin
   return /^~(?:[\\/]|$)/.test(reportDir)
     ? resolve(workspace.home, reportDir.slice(2))
     : resolve(startFolder(workspace), reportDir);
+}
+
+/** Whether a conversation that was begun in `folder` is this project's. The home folder does not own what is below it. */
+export function isOfProject(folder: string | undefined, { projectRoot, home }: Workspace): boolean {
+  return Boolean(folder && (projectRoot === home ? folder === home : isInside(projectRoot, folder)));
+}
+
+/** Returns a short folder name that stands for one project. */
+export function projectName({ projectRoot }: Places): string {
+  return `${basename(projectRoot)
+    .replace(/[^\w-]+/g, "-")
+    .slice(0, 24)}-${fingerprint(projectRoot).slice(-6)}`;
 }

@@ -1,3 +1,6 @@
+import { isObject, type JsonObject } from "../system/json.ts";
+import { read, TEXT } from "../system/shape.ts";
+
 /**
  * Whose words a chunk holds.
  * - `user`: typed by the user, or their answer to a question.
@@ -11,9 +14,9 @@ export type Role = (typeof ROLES)[number];
 
 /**
  * What a tool does, whatever its host calls it. `write` replaces a whole file, and `edit` a part of one.
- * `user-shell` is a command that the user ran, or its output.
+ * `user-shell` is a command that the user ran, or its output, and `notes` keeps the agent's own list of things to do.
  */
-export type ToolKind = "read" | "write" | "edit" | "shell" | "user-shell" | "search" | "agent";
+export type ToolKind = "read" | "write" | "edit" | "shell" | "user-shell" | "search" | "agent" | "notes";
 
 /** One message, or one tool call with its result. */
 export interface Chunk {
@@ -27,7 +30,7 @@ export interface Chunk {
   path?: string;
   /** What a call without a file was about, such as its command. The text begins with it. */
   subject?: string;
-  /** The call ended in an error. */
+  /** Whether the call ended in an error. It is undefined while the call has no result. */
   failed?: boolean;
   /** The id of a later chunk that changed the file which this one shows. */
   changedIn?: number;
@@ -77,4 +80,49 @@ export function label(chunk: Chunk, opensWithCut: boolean): string {
   if (chunk.changedIn !== undefined) words.push(`(out of date: changed in #${chunk.changedIn})`);
   if (chunk.mayBeChangedIn !== undefined) words.push(`(may be out of date: see #${chunk.mayBeChangedIn})`);
   return `[${words.join(" ").replace(/\s+/g, " ").toWellFormed()}]`;
+}
+
+const DEEPEST_INPUT = 8;
+
+/** How a host names the fields of its tools' input. */
+interface Spelling {
+  /** Those that name the file which a tool reads or changes. */
+  paths: readonly string[];
+  /** Those that steer a tool or its display, and say nothing about the work. */
+  omitted: readonly string[];
+  /** The one with an edit's old text. It goes last, so that a cut takes what is no longer in the file. */
+  last: string;
+}
+
+/** Returns a call as the opening of its chunk. */
+export function describeCall(
+  { tool, toolKind, input }: { tool: string; toolKind: ToolKind | undefined; input: JsonObject },
+  spelling: Spelling,
+): ChunkContent {
+  const call = { role: "tool", tool, toolKind } as const;
+  const path = spelling.paths.map((field) => read(TEXT, input[field])).find(Boolean);
+  const command = read(TEXT, input.command);
+  if (toolKind === "shell" && command !== undefined)
+    return { ...call, subject: command, text: `$ ${command}` };
+  if (toolKind === "read" && path) return { ...call, path, text: "" };
+  const text = spellFields(input, { ...spelling, omitted: [...spelling.paths, ...spelling.omitted] });
+  return path ? { ...call, path, text } : { ...call, subject: text.split("\n", 1)[0], text };
+}
+
+/** Spells a tool's input as a line for each field. Strings are given as written, not as JSON, so that they can be quoted. */
+function spellFields(input: JsonObject, { omitted, last }: Spelling): string {
+  const linesOf = (value: unknown, depth: number, name?: string): string[] => {
+    if (depth > DEEPEST_INPUT || value === null || value === "") return [];
+    // Kept on one line, a list of arguments reads as a command, and `--password` still gives away the next word.
+    if (Array.isArray(value) && isArgumentList(value)) return [`${name}: ${value.join(" ")}`];
+    if (Array.isArray(value)) return value.flatMap((item) => linesOf(item, depth + 1, name));
+    if (!isObject(value)) return [`${name}: ${value}`];
+    const fields = Object.entries(value).sort(([a], [b]) => Number(a === last) - Number(b === last));
+    return fields.flatMap(([key, item]) => (omitted.includes(key) ? [] : linesOf(item, depth + 1, key)));
+  };
+  return linesOf(input, 0).join("\n");
+}
+
+function isArgumentList(items: readonly unknown[]): boolean {
+  return items.every((item) => typeof item === "string") && items.some((item) => /^--?\w/.test(item));
 }

@@ -2,6 +2,7 @@
 
 import { existsSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
+import * as v from "valibot";
 import { FRAME_OPEN } from "../brief/frame.ts";
 import { splitIntoParts } from "../brief/parts.ts";
 import { laterPartHeading, NO_BRIEF } from "../brief/wording.ts";
@@ -10,18 +11,20 @@ import { listFolder } from "../system/files.ts";
 import { safeName } from "../system/text.ts";
 import { retryWhileHeld, writeAtomic } from "../system/write-atomic.ts";
 import type { EventContext } from "./context.ts";
-import type { Delegating, OpeningFile, Starting, Subagent } from "./events.ts";
+import type { Arrival, Read, Spawn, Start, Subagent } from "./events.ts";
+import { post } from "./outbox.ts";
 
 const WAITING = "waiting-";
 const SAMPLED_LINES = 40;
 const SAMPLE_CHARS = 60;
+const BRIEFED = v.object({ callId: v.string(), parts: v.number() });
 
 export function briefFileFor(folder: string, agentId: string): string {
   return join(folder, `${safeName(agentId)}.md`);
 }
 
 /** Writes a brief for the subagent that a call will start, and returns the number of its parts. */
-export function leaveBrief(folder: string, { callId, partBytes }: Delegating, brief: string): number {
+export function leaveBrief(folder: string, { callId, partBytes }: Spawn, brief: string): number {
   const pathOf = (part: number): string =>
     part === 1 ? waitingFile(folder, callId) : join(folder, `${safeName(callId)}-${part}.md`);
   const parts = splitIntoParts(brief, pathOf, partBytes);
@@ -30,13 +33,12 @@ export function leaveBrief(folder: string, { callId, partBytes }: Delegating, br
   return parts.length;
 }
 
-/** Deletes the brief of a call that failed. While it waits, every subagent that starts is sent to look for one. */
-export function withdrawBrief(folder: string, callId: string): void {
+function withdrawBrief(folder: string, callId: string): void {
   rmSync(waitingFile(folder, callId), { force: true });
 }
 
 /** Deletes each waiting brief whose call the host has refused. */
-export function withdrawRefusedBriefs(context: EventContext, folder: string, { wasRefused }: Starting): void {
+export function withdrawRefusedBriefs(context: EventContext, folder: string, { wasRefused }: Start): void {
   for (const name of wasRefused ? listFolder(folder) : []) {
     const callId =
       name.startsWith(WAITING) && name.endsWith(".md") && name.slice(WAITING.length, -".md".length);
@@ -44,11 +46,11 @@ export function withdrawRefusedBriefs(context: EventContext, folder: string, { w
   }
 }
 
-/** Whether some brief in this conversation may be this agent's. */
-export function isBriefWaiting(folder: string, agentId: string): boolean {
+/** Whether a starting agent may have a brief. Until its call is known, any brief that waits may be its own. */
+export function mayHaveBrief(folder: string, { id, callId }: Subagent): boolean {
   const isWaiting = (name: string): boolean => name.startsWith(WAITING) && name.endsWith(".md");
   // In this order, so that a brief that is being put in place is seen under one name or the other.
-  return listFolder(folder).some(isWaiting) || existsSync(briefFileFor(folder, agentId));
+  return (callId === undefined && listFolder(folder).some(isWaiting)) || existsSync(briefFileFor(folder, id));
 }
 
 /** Gives a call's brief, if it has one that is still waiting, to the subagent that it started. */
@@ -61,10 +63,11 @@ export function placeBrief(folder: string, ids: { callId: string; agentId: strin
 }
 
 /** Puts a subagent's brief in place just as it reads that file. By now its host knows which call started it. */
-export function openBrief(folder: string, { agentId, path, findCallId }: OpeningFile): void {
+export function openBrief(folder: string, { readerId: agentId, target, findOwnCall }: Read): void {
+  if (agentId === undefined || !("path" in target)) return;
   const ownFile = briefFileFor(folder, agentId);
-  if (resolve(path) !== ownFile || existsSync(ownFile)) return;
-  const callId = findCallId();
+  if (resolve(target.path) !== ownFile || existsSync(ownFile)) return;
+  const callId = findOwnCall?.();
   if (callId) placeBrief(folder, { callId, agentId });
   placeNoBrief(folder, agentId);
 }
@@ -82,16 +85,20 @@ function waitingFile(folder: string, callId: string): string {
   return join(folder, `${WAITING}${safeName(callId)}.md`);
 }
 
+/** Records that a call was given a brief in this many parts, to be looked for when its subagent stops. */
+export function expectBrief(context: EventContext, callId: string, parts: number): void {
+  context.journal.log.add("briefed", { callId, parts });
+}
+
 /** Looks once for the brief in a subagent's context, since another hook can cancel a rewrite and a file can go unread. */
 export function checkBriefArrived(context: EventContext, agent: Subagent, callId = agent.callId): void {
-  const parts = callId === undefined ? undefined : context.runs.uncheckedBrief(callId);
-  if (callId === undefined || parts === undefined) return;
+  const { journal } = context;
+  const parts = journal.log.all("briefed", BRIEFED).findLast((brief) => brief.callId === callId)?.parts;
+  if (callId === undefined || parts === undefined || journal.log.has("checked", callId)) return;
   const laterParts = Array.from({ length: parts - 1 }, (_, index) => laterPartHeading(parts - index));
-  const arrived = agent.hasReceived?.([
-    ...laterParts,
-    ...samplesOf(context.journal.brief(callId) ?? FRAME_OPEN),
-  ]);
-  if (arrived === undefined || !context.runs.settleBrief(callId, agent, arrived)) return;
+  const arrived = agent.hasReceived?.([...laterParts, ...samplesOf(journal.brief(callId) ?? FRAME_OPEN)]);
+  if (arrived === undefined || !journal.log.claim("checked", callId)) return;
+  if (!arrived) post(context, agent, { about: "missed-brief" });
   context.record({ kind: "delivery", agentId: agent.id, agentType: agent.type, toolUseId: callId, arrived });
 }
 
@@ -100,4 +107,14 @@ function samplesOf(brief: string): string[] {
   const lines = brief.split(/[\r\n]+/).map((line) => line.trim().slice(0, SAMPLE_CHARS));
   const step = Math.ceil(lines.length / SAMPLED_LINES);
   return lines.filter((_, index) => index % step === 0 || index === lines.length - 1);
+}
+
+/** Acts on a call's outcome, which is the first event that knows both its own id and its agent's. */
+export function settleBrief(context: EventContext, { callId, agent, isLaunch }: Arrival): void {
+  const { folder } = context.session;
+  if (callId === undefined || folder === undefined) return;
+  // While the brief of a call that failed waits, every subagent that starts is sent to look for one.
+  if (agent === undefined) withdrawBrief(folder, callId);
+  else placeBrief(folder, { callId, agentId: agent.id });
+  if (agent && !isLaunch) checkBriefArrived(context, agent, callId);
 }

@@ -1,55 +1,67 @@
-// What a person or a parent may want to look up about a conversation's delegations. It holds text, so it is kept
-// apart from the ledger, in the conversation's private state, and is swept with that after a week.
+// A conversation's calls, briefs and saved reports. It holds text, so it is kept apart from the ledger, in the
+// conversation's private state, and is swept with that after a week.
 
 import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
+import * as v from "valibot";
 import { listFolder, readSmallFile } from "../system/files.ts";
-import { asNumber, asString } from "../system/json.ts";
+import { parseObject } from "../system/json.ts";
 import type { Env } from "../system/process.ts";
-import { fingerprint, safeName } from "../system/text.ts";
+import { FLAG, list, read } from "../system/shape.ts";
+import { safeName } from "../system/text.ts";
 import { writeAtomic } from "../system/write-atomic.ts";
-import { MarkerFiles } from "./marker-files.ts";
-import { STATE_FOLDERS } from "./runs.ts";
+import type { Session } from "./events.ts";
+import { Log, STATE_FOLDERS } from "./log.ts";
 
 const MAX_DESCRIPTION_CHARS = 120;
 const MAX_BRIEF_BYTES = 64 * 1024 * 1024;
 
-interface JournalCall {
-  callId: string;
-  callerId: string | undefined;
-  /** An ISO 8601 time in UTC. */
-  time: string;
-  project: string;
-  agentType: string;
+const CALL = v.object({
+  callId: v.string(),
+  callerId: v.optional(v.string()),
+  time: v.pipe(v.string(), v.isoTimestamp()),
+  project: v.string(),
+  agentType: v.string(),
   /** It is redacted, and empty if the host asks for none. */
-  description: string;
-}
+  description: v.string(),
+  /** The parent has no way to open a saved report. */
+  needsWhole: FLAG,
+});
 
-interface JournalReport {
-  path: string;
-  tokens: number;
-  agentType: string;
-}
+const REPORT = v.object({
+  path: v.string(),
+  tokens: v.number(),
+  /** Milliseconds since 1970. */
+  time: v.number(),
+  agentType: v.string(),
+  parentId: v.optional(v.string()),
+});
+
+const BRIEF_FOLDER = v.object({ path: v.string() });
+
+type Call = v.InferOutput<typeof CALL>;
+export type JournalReport = v.InferOutput<typeof REPORT>;
 
 export class Journal {
+  readonly log: Log;
   readonly #folder: string;
-  readonly #files: MarkerFiles;
 
-  constructor(dataDir: string, sessionId: string) {
-    this.#folder = join(dataDir, STATE_FOLDERS.sessions, safeName(sessionId));
-    this.#files = new MarkerFiles([{ folder: this.#folder, prefix: "" }]);
+  constructor(dataDir: string, { id, folder }: Pick<Session, "id"> & Partial<Session>) {
+    this.#folder = join(dataDir, STATE_FOLDERS.sessions, safeName(id));
+    this.log = new Log(folder ? [this.#folder, join(folder, "state")] : [this.#folder]);
   }
 
-  addCall(call: JournalCall): void {
-    this.#files.claim(`${safeName(call.callId)}.call`, call);
+  addCall(call: Call): void {
+    if (this.call(call.callId) === undefined) this.log.add("call", call);
   }
 
-  call(callId: string): JournalCall | undefined {
-    return this.#readCall(`${safeName(callId)}.call`);
+  call(id: string | undefined): Call | undefined {
+    return this.calls().find(({ callId }) => callId === id);
   }
 
-  calls(): JournalCall[] {
-    return this.#files.names().flatMap((name) => (name.endsWith(".call") && this.#readCall(name)) || []);
+  calls(): Call[] {
+    const calls = this.#all("call", CALL).toReversed();
+    return [...new Map(calls.map((call) => [call.callId, call])).values()].reverse();
   }
 
   /** Keeps a copy of a call's brief. A failure is passed over, since the brief itself matters more. */
@@ -67,39 +79,29 @@ export class Journal {
   }
 
   addReport(report: JournalReport): void {
-    this.#files.claim(`${fingerprint(report.path)}.report`, { ...report, time: Date.now() });
+    this.log.add("report", report);
   }
 
   /** Lists the reports that were saved in this conversation and are still on disk, newest first. */
   reports(): JournalReport[] {
-    const reports = this.#files.names().flatMap((name) => {
-      const record = name.endsWith(".report") ? this.#files.read(name) : undefined;
-      const [path, tokens, time = 0] = [
-        asString(record?.path),
-        asNumber(record?.tokens),
-        asNumber(record?.time),
-      ];
-      return path !== undefined && tokens !== undefined && existsSync(path)
-        ? { path, tokens, time, agentType: asString(record?.agentType) ?? "" }
-        : [];
-    });
+    const reports = this.#all("report", REPORT).filter(({ path }) => existsSync(path));
     return reports.sort((a, b) => b.time - a.time);
   }
 
-  #readCall(name: string): JournalCall | undefined {
-    const record = this.#files.read(name) ?? {};
-    const text = (field: keyof JournalCall): string => asString(record[field]) ?? "";
-    if (Number.isNaN(Date.parse(text("time")))) return undefined;
-    const [callId, time, project] = [text("callId"), text("time"), text("project")];
-    const callerId = asString(record.callerId);
-    return {
-      callId,
-      callerId,
-      time,
-      project,
-      agentType: text("agentType"),
-      description: text("description"),
-    };
+  /** Records where this conversation's briefs are, so that they are swept with its state. */
+  rememberBriefFolder(path: string): void {
+    if (!this.briefFolders().includes(path)) this.log.add("brief-folder", { path });
+  }
+
+  briefFolders(): string[] {
+    return this.#all("brief-folder", BRIEF_FOLDER).map(({ path }) => path);
+  }
+
+  /** Lists the records of a kind. Journals of versions 1 and 2 hold each in a file whose name ends in its kind. */
+  #all<Fields>(kind: string, schema: v.GenericSchema<unknown, Fields>): Fields[] {
+    const files = listFolder(this.#folder).filter((name) => name.split(".").at(-1) === kind);
+    const stored = files.map((name) => parseObject(readSmallFile(join(this.#folder, name)) ?? ""));
+    return [...read(list(schema), stored), ...this.log.all(kind, schema)];
   }
 
   #briefPath(callId: string): string {
@@ -115,7 +117,7 @@ export function cleanDescription(description: string | undefined, env: Env): str
   return createRedactor(env)(description).slice(0, MAX_DESCRIPTION_CHARS).toWellFormed();
 }
 
-/** Lists the conversations that have state, by the name under which `Journal` finds them. */
-export function journalledSessions(dataDir: string): string[] {
+/** Lists the conversations that have state, by the id under which `Journal` finds them. */
+export function listConversations(dataDir: string): string[] {
   return listFolder(join(dataDir, STATE_FOLDERS.sessions));
 }

@@ -1,11 +1,11 @@
 // Past delegations, joined from the ledger's sizes and the journals' descriptions.
 
 import type { Workspace } from "../config/workspace.ts";
-import type { ArrivalEntry, BriefEntry, DeliveryEntry, LedgerLine, ReportEntry } from "../ledger/entry.ts";
-import { readRecentEntries } from "../ledger/files.ts";
-import { shortIdOf } from "../report/folder.ts";
+import type { LedgerLine, LineOf } from "../ledger/entry.ts";
+import { ledgerLines } from "../ledger/files.ts";
+import { shortIdOf } from "../report/store.ts";
 import { fingerprint, safeName } from "../system/text.ts";
-import { Journal, journalledSessions } from "./journal.ts";
+import { Journal, listConversations } from "./journal.ts";
 
 /** One run of a subagent, as `log --json` prints it. What is not known is null. */
 export interface PastDelegation {
@@ -24,8 +24,8 @@ export interface PastDelegation {
   isMessage: boolean;
   briefTokens: number | null;
   reportTokens: number | null;
-  /** What its parent got: the report as it was, a digest, a second answer, or only the path. */
-  delivered: "whole" | "digest" | "shortened" | "path" | null;
+  /** What its parent got: the report as it was, its summary, a digest, a second answer, or only the path. */
+  delivered: "whole" | "summary" | "digest" | "shortened" | "path" | null;
   deliveredTokens: number | null;
   path: string | null;
 }
@@ -61,15 +61,15 @@ export function readDelegations(
     all.push(delegation);
     return delegation;
   };
-  for (const session of journalledSessions(workspace.dataDir)) {
-    for (const { callerId: _, ...call } of new Journal(workspace.dataDir, session).calls()) {
+  for (const session of listConversations(workspace.dataDir)) {
+    for (const { callerId, needsWhole, ...call } of new Journal(workspace.dataDir, { id: session }).calls()) {
       const delegation = open({ ...call, session });
       latest.set(`call ${session} ${call.callId}`, delegation).set(`call ${call.callId}`, delegation);
     }
   }
 
-  readRecentEntries(workspace.ledgerDir, (line) => {
-    if (line.host !== host.ledgerName || !isPartOfDelegation(line)) return;
+  for (const line of ledgerLines(workspace.ledgerDirs)) {
+    if (line.host !== host.ledgerName || !isPartOfDelegation(line)) continue;
     const { ts: time, session, project, agentType, toolUseId: callId = null, agentId = null } = line;
     const keys = [callId && `call ${safeName(session)} ${callId}`, agentId && `agent ${agentId}`].flatMap(
       (key) => key || [],
@@ -92,14 +92,12 @@ export function readDelegations(
       factsIn(line, delegation),
     );
     if (!isMessage) for (const key of keys) latest.set(key, delegation);
-  });
+  }
   for (const delegation of all) delegation.id = savedIds.get(delegation.path ?? "") ?? idOf(delegation);
   return all.sort((a, b) => a.time.localeCompare(b.time));
 }
 
-function isPartOfDelegation(
-  line: LedgerLine,
-): line is LedgerLine & (BriefEntry | DeliveryEntry | ReportEntry | ArrivalEntry) {
+function isPartOfDelegation(line: LedgerLine): line is LineOf<"brief" | "delivery" | "report" | "arrival"> {
   return ["brief", "delivery", "report", "arrival"].includes(line.kind);
 }
 
@@ -120,9 +118,8 @@ function factsIn(line: LedgerLine, { path }: PastDelegation): Partial<PastDelega
   if (line.fate === "second") return { delivered: "shortened", deliveredTokens: line.tokens };
   const measured = { reportTokens: line.tokens, path: line.path ?? null };
   if (line.fate === "sent-back") return measured;
-  return line.fate === "digested"
-    ? { ...measured, delivered: "digest", deliveredTokens: line.deliveredTokens ?? null }
-    : { ...measured, delivered: "whole", deliveredTokens: line.tokens };
+  const delivered = line.fate === "summarised" ? "summary" : line.fate === "digested" ? "digest" : "whole";
+  return { ...measured, delivered, deliveredTokens: line.deliveredTokens ?? line.tokens };
 }
 
 /** Returns the id that the agent's saved reports have, or a short one for a call whose agent is not known yet. */

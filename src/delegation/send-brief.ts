@@ -10,14 +10,14 @@ import {
   REASONS,
   TASK_AGAIN,
 } from "../brief/wording.ts";
-import { spellAgentType } from "../config/load-config.ts";
 import { appendContextFilterLog } from "../predecessors/context-filter.ts";
+import { ownBudgetOf, termsFor, withBudget } from "../report/decide.ts";
+import { CONTRACT_MARK, contractLine } from "../report/wording.ts";
 import { errorMessage, isMissing } from "../system/errors.ts";
 import { countTokens } from "../system/text.ts";
-import { leaveBrief } from "./brief-files.ts";
+import { expectBrief, leaveBrief } from "./brief-files.ts";
 import type { EventContext } from "./context.ts";
-import type { Delegating, Effect } from "./events.ts";
-import { contractForPrompt } from "./terms.ts";
+import type { Effect, Spawn } from "./events.ts";
 
 /** A brief that was built, or the reason why there is none. */
 type BriefOutcome = { ok: true; brief: Brief } | { ok: false; reason: string };
@@ -25,30 +25,25 @@ type BriefOutcome = { ok: true; brief: Brief } | { ok: false; reason: string };
 const MAX_REASON_CHARS = 300;
 
 /** Gives a call its brief, and tells the parent how that went. */
-export async function sendBrief(
-  context: EventContext,
-  asked: Delegating,
-  { tellsParent }: { tellsParent: boolean } = { tellsParent: true },
-): Promise<Effect> {
-  const event = { ...asked, agentType: spellAgentType(context.config, asked.agentType) };
-  const { callId, task, agentType, channel, remote } = event;
+export async function sendBrief(context: EventContext, event: Spawn): Promise<Effect> {
+  const { callId, task, agentType, remote } = event;
   const settings = context.settingsFor(agentType);
   const isRefused = remote === "session" && !context.config.settings.createSession;
   if (!settings.briefs || isRefused || task.trim() === "" || hasBrief(task)) return {};
-  if (!context.runs.isFirst(event.kind, callId, channel, settings, task)) return {};
+  if (!context.journal.log.claim(event.kind, callId, settings, task)) return {};
   if (wantsNoContext(task)) return { task: rewrittenTask(context, event, "") };
 
   const allowance = allowanceFor(task, settings);
   const outcome = await prepareBrief(context, event, allowance);
-  if (!tellsParent) return {};
+  const rewritten = outcome.ok ? rewrittenTask(context, event, outcome.brief.text) : undefined;
+  if (event.agentId !== undefined) return { task: rewritten };
   const told = outcome.ok ? appendedNote(outcome.brief, allowance.style) : failedNote(outcome.reason);
   const note = settings.gist ? `${told} ${GIVE_GIST}` : told;
-  const notes = [context.recordNote(note, { agentType, about: "brief", to: "parent" })];
-  return { notes, task: outcome.ok ? rewrittenTask(context, event, outcome.brief.text) : undefined };
+  return { notes: [context.recordNote(note, { agentType, about: "brief", to: "parent" })], task: rewritten };
 }
 
 /** Returns the task, the brief, the task again if the brief is long, and the contract line. */
-function rewrittenTask(context: EventContext, event: Delegating, brief: string): string | undefined {
+function rewrittenTask(context: EventContext, event: Spawn, brief: string): string | undefined {
   const { task, channel } = event;
   if (channel !== "prompt") return undefined;
   const sections = brief === "" ? [task] : [task, brief];
@@ -57,10 +52,18 @@ function rewrittenTask(context: EventContext, event: Delegating, brief: string):
   return sections.length > 1 ? sections.join("\n\n") : undefined;
 }
 
+/** Returns the line on the report's size that ends a rewritten task. Only the predecessors' contract has one. */
+function contractForPrompt(context: EventContext, { task, agentType, remote, can }: Spawn): string[] {
+  const terms = withBudget(termsFor(context.config, agentType, can), ownBudgetOf(task));
+  // No guard stands behind a remote session.
+  if (!terms.reports || remote || terms.overflow !== "send-back" || task.includes(CONTRACT_MARK)) return [];
+  return [context.recordNote(contractLine(terms), { agentType, about: "contract", to: "subagent" })];
+}
+
 /** Builds a brief, writes the files that go with it, and records the outcome. */
 async function prepareBrief(
   context: EventContext,
-  event: Delegating,
+  event: Spawn,
   allowance: Allowance,
 ): Promise<BriefOutcome> {
   const { callId: toolUseId, tool, task, agentType, channel: route } = event;
@@ -87,19 +90,16 @@ async function prepareBrief(
   return outcome;
 }
 
-async function buildBrief(
-  context: EventContext,
-  event: Delegating,
-  allowance: Allowance,
-): Promise<BriefOutcome> {
+async function buildBrief(context: EventContext, event: Spawn, allowance: Allowance): Promise<BriefOutcome> {
   const { callId, task, remote, channel } = event;
-  const { env, workspace, config, runs, session } = context;
+  const { env, workspace, config, journal, session } = context;
   if (session.folder === undefined) return failure(REASONS.noTranscript);
   if (remote && !config.settings.createSession) return failure(REASONS.leavesMachine);
   if (channel === "file" && remote) return failure(REASONS.cannotRewrite);
-  if (channel === "file" && !(await event.canReadFiles(workspace))) return failure(REASONS.cannotReadFiles);
+  if (channel === "file" && (await event.canReadFiles?.("subagent", workspace)) === false)
+    return failure(REASONS.cannotReadFiles);
 
-  if (!remote) runs.rememberBriefFolder(session.folder);
+  if (!remote) journal.rememberBriefFolder(session.folder);
   const loaded = await loadConversation(context, event);
   if (!loaded) return failure(REASONS.noTranscript);
   const { source, archivePath } = loaded;
@@ -107,16 +107,17 @@ async function buildBrief(
   const { brief } = await selectBrief(source, request);
   if (brief.text !== "") context.journal.addBrief(callId, brief.text);
   if (brief.text !== "" && !remote)
-    runs.expectBrief(callId, channel === "file" ? leaveBrief(session.folder, event, brief.text) : 1);
+    expectBrief(context, callId, channel === "file" ? leaveBrief(session.folder, event, brief.text) : 1);
   return { ok: true, brief };
 }
 
-/** Loads the parent's conversation, if it is there. An agent on another machine could not read an archive, so it gets none. */
-async function loadConversation(context: EventContext, event: Delegating): Promise<SharedSource | undefined> {
+/** Loads the parent's conversation, if it is there. An agent that could not read an archive gets none. */
+async function loadConversation(context: EventContext, event: Spawn): Promise<SharedSource | undefined> {
   const conversation = await event.findConversation();
   if (!conversation) return undefined;
   try {
-    if (event.remote) return { source: loadSource(conversation, context.env), archivePath: undefined };
+    if (event.remote || context.session.isFolderClosed)
+      return { source: loadSource(conversation, context.env), archivePath: undefined };
     return loadAndArchive(conversation, context.env, (error) => context.recordError("brief", error));
   } catch (error) {
     if (isMissing(error)) return undefined;

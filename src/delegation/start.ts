@@ -1,81 +1,78 @@
-// The beginning of a delegation: its call, and the start of its subagent.
+// The beginning of a delegation: its call, and the start of its subagent. This fixes the terms of its report.
 
-import { existsSync } from "node:fs";
 import { readBriefFirst } from "../brief/wording.ts";
 import { spellAgentType } from "../config/load-config.ts";
+import { ownBudgetOf, termsFor } from "../report/decide.ts";
 import { contract } from "../report/wording.ts";
-import { briefFileFor, isBriefWaiting, placeBrief, withdrawRefusedBriefs } from "./brief-files.ts";
+import { briefFileFor, mayHaveBrief, placeBrief, withdrawRefusedBriefs } from "./brief-files.ts";
 import type { EventContext } from "./context.ts";
-import type { Delegating, Effect, Starting } from "./events.ts";
+import type { Effect, Spawn, Start, Subagent } from "./events.ts";
 import { cleanDescription } from "./journal.ts";
-import { notesForParent } from "./listening.ts";
-import { offeredTerms, settleRoute, withinCut } from "./terms.ts";
+import { notesAtTurn } from "./outbox.ts";
+import { Run } from "./run.ts";
 
-/** Records a call, settles the route of its report, and gives it a brief. */
-export async function takeCall(context: EventContext, event: Delegating): Promise<Effect> {
-  addToJournal(context, event);
-  const route = settleRoute(context, event);
-  if (event.hasContext) return route;
-  return { ...route, ...(await (await import("./send-brief.ts")).sendBrief(context, event)) };
-}
+/** Claimed in a conversation's log once a task names its own report budget, so that each agent's task is worth a look. */
+export const OWN_BUDGETS = "own-budgets";
 
-function addToJournal(context: EventContext, { callId, callerId, agentType, description }: Delegating): void {
-  if (callId === "") return;
-  context.journal.addCall({
-    callId,
-    callerId,
-    time: new Date().toISOString(),
-    project: context.workspace.projectRoot,
-    agentType: spellAgentType(context.config, agentType),
-    description: cleanDescription(description, context.env),
-  });
+/** Records a call, says whether its report should be offered for replacement, and gives it a brief. */
+export async function takeCall(context: EventContext, asked: Spawn): Promise<Effect> {
+  const { config, journal, workspace, session } = context;
+  const event = { ...asked, agentType: spellAgentType(config, asked.agentType) };
+  const { callId, callerId, agentId, agentType, can } = event;
+  const needsWhole = (await event.canReadFiles?.("parent", workspace)) === false;
+  if (callId !== "") {
+    const description = cleanDescription(event.description, context.env);
+    const time = new Date().toISOString();
+    journal.addCall({
+      callId,
+      callerId,
+      time,
+      project: workspace.projectRoot,
+      agentType,
+      description,
+      needsWhole,
+    });
+  }
+  if (ownBudgetOf(event.task) !== undefined) journal.log.claim(OWN_BUDGETS);
+  const takesReport =
+    can.replaceReport && !event.remote && termsFor(config, agentType, can).overflow !== "send-back";
+  if (event.hasContext) return { takesReport };
+
+  const effect = await (await import("./send-brief.ts")).sendBrief(context, event);
+  if (agentId !== undefined && session.folder) placeBrief(session.folder, { callId, agentId });
+  return { ...effect, takesReport };
 }
 
 /**
  * Opens a run, and tells the subagent its contract and where its brief is. These notes arrive as a system message,
  * so they hold only subrief's own words and paths.
  */
-export async function startRun(context: EventContext, event: Starting): Promise<Effect> {
-  const { id, type: agentType } = event.agent;
-  const offered = withinCut(offeredTerms(context, agentType, event.canReplaceReport), event.cutAt);
-  const { run, terms, isResumed } = context.runs.start(id, offered, event.turn);
+export function startRun(context: EventContext, event: Start): Effect {
+  const { agent, readTool, turn } = event;
+  const { id, type: agentType, can } = agent;
+  const offered = termsFor(context.config, agentType, can);
+  offered.reports &&= !isWantedWhole(context, agent);
+  const run = Run.start(context.logOf(id), { terms: offered, agentType, turn });
+  const terms = run.opening?.terms ?? offered;
+  const isResumed = run.number > 1 || run.has("paused");
   // A subagent that was waiting for its own child is started again when that child's report comes.
-  const notes = isResumed ? (await import("./arrival.ts")).notesOnChildren(context, id) : [];
+  const notes = isResumed ? notesAtTurn(context, { kind: "parentTurn", parentId: id, isIdle: true }) : [];
   const { briefs } = context.settingsFor(agentType);
-  const takesReport = terms.overflow === "digest";
-  if (!run.isFirst("start", briefs)) return { notes, takesReport };
+  if (!run.isFirst("start", briefs)) return { notes };
 
   const { folder } = context.session;
-  const to = "subagent";
+  const tell = (words: string, about: "brief" | "contract"): number =>
+    notes.push(context.recordNote(words, { agentType, about, to: "subagent" }));
   if (folder) withdrawRefusedBriefs(context, folder, event);
-  if (event.delegation) await takeDelegation(context, event.delegation, { id, isResumed });
-  if (briefs && !isResumed && !event.inheritsContext && folder && mayHaveBrief(folder, event)) {
-    const order = readBriefFirst(briefFileFor(folder, id), event.readTool);
-    notes.push(context.recordNote(order, { agentType, about: "brief", to }));
-  }
-  if (terms.reports)
-    notes.push(
-      context.recordNote(contract(terms, context.runs.hasOwnBudgets()), { agentType, about: "contract", to }),
-    );
-  if (event.hearsLate) notes.push(...(await notesForParent(context, { agentId: id, hearsLate: true })));
-  return { notes, takesReport };
+  if (briefs && !isResumed && readTool && folder && mayHaveBrief(folder, agent))
+    tell(readBriefFirst(briefFileFor(folder, id), readTool), "brief");
+  const mayNameOwn = context.journal.log.has(OWN_BUDGETS);
+  if (terms.reports) tell(contract(terms, { canReplace: can.replaceReport, mayNameOwn }), "contract");
+  return { notes };
 }
 
-/** Does for a subagent that has started what `delegating` does beforehand. Its parent can no longer be answered. */
-async function takeDelegation(
-  context: EventContext,
-  delegation: Delegating,
-  { id: agentId, isResumed }: { id: string; isResumed: boolean },
-): Promise<void> {
-  if (!isResumed) addToJournal(context, delegation);
-  settleRoute(context, delegation);
-  if (isResumed || delegation.hasContext) return;
-  const { sendBrief } = await import("./send-brief.ts");
-  await sendBrief(context, delegation, { tellsParent: false });
-  if (context.session.folder) placeBrief(context.session.folder, { callId: delegation.callId, agentId });
-}
-
-/** A brief that was built at the start is in place by now. Any other may still wait under its call's id. */
-function mayHaveBrief(folder: string, { agent, delegation }: Starting): boolean {
-  return delegation ? existsSync(briefFileFor(folder, agent.id)) : isBriefWaiting(folder, agent.id);
+/** Whether an agent's parent cannot open a saved report. While its call is unknown, that must hold for every call. */
+export function isWantedWhole({ journal }: EventContext, { callId }: Subagent): boolean {
+  const calls = journal.calls().filter((call) => callId === undefined || call.callId === callId);
+  return calls.length > 0 && calls.every(({ needsWhole }) => needsWhole);
 }

@@ -1,8 +1,9 @@
-import { chmodSync, existsSync, rmSync, statSync } from "node:fs";
+import { rmSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { listFolder } from "../system/files.ts";
 import { safeName } from "../system/text.ts";
-import { Runs, STATE_FOLDERS } from "./runs.ts";
+import { Journal } from "./journal.ts";
+import { STATE_FOLDERS } from "./log.ts";
 
 const KEEP_MILLISECONDS = 7 * 24 * 60 * 60 * 1000;
 
@@ -41,19 +42,17 @@ export function sweepState(
         if ((keep !== undefined && name === safeName(keep)) || !(now - lastUse >= KEEP_MILLISECONDS)) return;
         // If its briefs cannot be deleted, the state stays too, so that the next sweep knows where they are.
         if (kind === STATE_FOLDERS.sessions)
-          removeBriefs(new Runs(dataDir, { id: name, folder: undefined }).briefFolder());
+          new Journal(dataDir, { id: name }).briefFolders().forEach(removeBriefs);
         rmSync(folder, { recursive: true, force: true });
       });
     }
   }
-  // An earlier release sometimes created the folder open to others.
-  if (existsSync(dataDir)) attempt(() => chmodSync(dataDir, 0o700));
   return failures;
 }
 
 /** Deletes the briefs and archives in a conversation's folder. Reports lie in a folder below it, and stay. */
-function removeBriefs(folder: string | undefined): void {
-  if (folder === undefined || basename(folder) !== "subrief") return;
+function removeBriefs(folder: string): void {
+  if (basename(folder) !== "subrief") return;
   for (const name of listFolder(folder)) {
     if (/\.(?:md|txt|tmp)$/.test(name)) rmSync(join(folder, name), { force: true });
   }

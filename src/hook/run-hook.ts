@@ -1,17 +1,22 @@
 import { mkdirSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { isSwitchedOff } from "../config/load-config.ts";
+import { isSwitchedOff, spellAgentType } from "../config/load-config.ts";
+import { openBrief, settleBrief } from "../delegation/brief-files.ts";
 import { EventContext } from "../delegation/context.ts";
-import type { Effect, HookEvent, Session } from "../delegation/events.ts";
-import { respond } from "../delegation/respond.ts";
+import type { Effect, HookEvent, Session, Subagent } from "../delegation/events.ts";
+import { notesAtArrival, notesAtTurn } from "../delegation/outbox.ts";
+import { takeReport } from "../delegation/report.ts";
+import { Run } from "../delegation/run.ts";
+import { countReadBack, notesOnCompaction } from "../delegation/saved-reports.ts";
+import { startRun, takeCall } from "../delegation/start.ts";
 import type { Exchange, Host } from "../hosts/host.ts";
 import { DEFAULT_HOST, HOSTS } from "../hosts/list.ts";
-import type { EntrySource } from "../ledger/entry.ts";
-import { appendEntries, markFired } from "../ledger/files.ts";
+import type { Concerns } from "../ledger/entry.ts";
+import { appendEntries, markFired, rotateLedger } from "../ledger/files.ts";
 import { type JsonObject, parseObject } from "../system/json.ts";
 import { writeAtomic } from "../system/write-atomic.ts";
 
-/** The most config problems that are recorded. Each costs a marker file, and the wrong file in a config's place has thousands. */
+/** The most config problems that are recorded. The wrong file in a config's place has thousands. */
 const MAX_RECORDED_PROBLEMS = 20;
 const DAY_MILLISECONDS = 24 * 60 * 60 * 1000;
 /** Stands in when a payload could not be read, so that the failure can be recorded. */
@@ -43,20 +48,23 @@ async function handle(named: Host, eventName: string, plugin: boolean): Promise<
   };
   let context: EventContext | undefined;
   let exchange: Exchange | undefined;
-  let event: HookEvent | undefined;
   let effect: Effect = {};
   try {
     const payload = await readPayload();
     if (named === DEFAULT_HOST) host = HOSTS.find((other) => other.recognizes?.(payload, env)) ?? named;
-    exchange = ((host !== named && host.decodeAdopted) || host.decode)(eventName, payload, env);
+    exchange = host.decode(eventName, payload, env);
     if (exchange === undefined) return;
     context = contextFor(exchange.session);
-    event = context.config.settings.enabled ? await exchange.readEvent() : undefined;
-    if (event) effect = await respond(context, event);
+    for (const event of await eventsIn(exchange, context)) {
+      const next = await respond(context, event);
+      effect = { ...effect, ...next, notes: [...(effect.notes ?? []), ...(next.notes ?? [])] };
+    }
   } catch (error) {
     context ??= contextFor(UNKNOWN_SESSION);
     if (context.config.settings.enabled) context.recordError("hook", error);
   }
+  context.concerns = {};
+  recordConfigProblems(context);
   try {
     const failure = context.entries.find((entry) => entry.kind === "error");
     const answer = exchange?.encode({
@@ -67,52 +75,84 @@ async function handle(named: Host, eventName: string, plugin: boolean): Promise<
   } catch (error) {
     context.recordError("hook", error);
   }
-  await leaveRecord(context, exchange?.route, {
-    host: host === DEFAULT_HOST ? undefined : host.name,
-    ...idsOf(event),
-  });
+  // Some hosts load the default host's hooks, and `status` tells that route from their own.
+  await leaveRecord(context, host, host === named ? exchange?.route : "adopted");
+}
+
+async function eventsIn(exchange: Exchange, context: EventContext): Promise<HookEvent[]> {
+  if (!context.config.settings.enabled) return [];
+  return exchange.readEvents({ hasStarted: (agentId) => Run.current(context.logOf(agentId)).number > 0 });
+}
+
+/** Decides what to do about an event. */
+async function respond(context: EventContext, seen: HookEvent): Promise<Effect> {
+  const event = "agent" in seen && seen.agent ? { ...seen, agent: withKnownType(context, seen.agent) } : seen;
+  const { folder } = context.session;
+  context.concerns = concernsOf(event);
+  switch (event.kind) {
+    case "spawn":
+      return takeCall(context, event);
+    case "start":
+      return startRun(context, event);
+    case "report":
+      return takeReport(context, event);
+    case "arrival":
+      settleBrief(context, event);
+      return { notes: event.agent ? notesAtArrival(context, event.agent, event) : [] };
+    case "parentTurn":
+      return { notes: notesAtTurn(context, event) };
+    case "read":
+      if (event.content !== undefined) countReadBack(context, event);
+      else if (folder) openBrief(folder, event);
+      return {};
+    case "compacted":
+      return { notes: notesOnCompaction(context) };
+  }
+}
+
+/** Gives an agent the type that its run began with, if the host no longer says, and spells it as the config does. */
+function withKnownType(context: EventContext, agent: Subagent): Subagent {
+  const type = agent.type || Run.current(context.logOf(agent.id)).opening?.agentType || "";
+  return { ...agent, type: spellAgentType(context.config, type) };
 }
 
 /** Returns the ids that let `log` and `stats` tie an event's entries to their delegation. */
-function idsOf(event: HookEvent | undefined): Partial<EntrySource> {
-  if (event === undefined) return {};
-  // What a starting subagent is told of its own children goes to it, and not to the root conversation.
-  if (event.kind === "starting") {
-    return { agentId: event.agent.id, toolUseId: event.delegation?.callId, parentId: event.agent.id };
-  }
-  if ("agent" in event)
-    return { agentId: event.agent.id, toolUseId: event.agent.callId, parentId: event.agent.parentId };
-  return event.kind === "delegating" || event.kind === "file-read"
-    ? { toolUseId: event.callId, parentId: event.callerId }
-    : {};
+function concernsOf(event: HookEvent): Concerns {
+  if (event.kind === "spawn")
+    return { agentId: event.agentId, toolUseId: event.callId, parentId: event.callerId };
+  if (event.kind === "read") return { toolUseId: event.callId, parentId: event.readerId };
+  if (event.kind === "parentTurn") return { parentId: event.parentId };
+  if (event.kind === "compacted" || event.agent === undefined) return {};
+  const { id, callId, parentId } = event.agent;
+  // What a starting subagent is told of its own children goes to it, and not to its parent.
+  return { agentId: id, toolUseId: callId, parentId: event.kind === "start" ? id : parentId };
 }
 
-/** Writes the event's entries to the ledger, and notes that the hook fired. */
-async function leaveRecord(
-  context: EventContext,
-  route: string | undefined,
-  ids: Partial<EntrySource>,
-): Promise<void> {
+/** Records each value that the config passed over, once in a conversation. */
+function recordConfigProblems(context: EventContext): void {
+  for (const { source, message } of context.config.problems.slice(0, MAX_RECORDED_PROBLEMS)) {
+    if (context.journal.log.claim(source, message)) context.recordError("config", `${source}: ${message}`);
+  }
+}
+
+/** Writes the hook's entries to the ledger, and notes that it fired. */
+async function leaveRecord(context: EventContext, host: Host, route: string | undefined): Promise<void> {
   const { config, entries, session, workspace } = context;
-  for (const { source, message } of config.problems.slice(0, MAX_RECORDED_PROBLEMS)) {
-    if (context.runs.isFirst(source, message)) context.recordError("config", `${source}: ${message}`);
-  }
   await cleanUpDaily(context);
-  if (entries.length > 0) {
-    appendEntries(
-      workspace.ledgerDir,
-      { session: session.id, project: workspace.projectRoot, ...ids },
-      entries,
-    );
-  }
+  const source = {
+    session: session.id,
+    project: workspace.projectRoot,
+    host: host === DEFAULT_HOST ? undefined : host.name,
+  };
+  if (entries.length > 0) appendEntries(workspace.dataDir, source, entries);
   if (config.settings.enabled) markFired(workspace.dataDir, context.eventName);
   if (route && entries.some(({ kind }) => kind === "brief" || kind === "report"))
     markFired(workspace.dataDir, route);
 }
 
-/** Once a day, clears out old state and folds the ledger's old lines into totals. Otherwise it costs one `stat`. */
+/** Once a day, clears out old state and closes a ledger file that is due. Otherwise it costs one `stat`. */
 async function cleanUpDaily(context: EventContext): Promise<void> {
-  const { dataDir, ledgerDir } = context.workspace;
+  const { dataDir } = context.workspace;
   const stamp = join(dataDir, "swept");
   try {
     const lastTime = statSync(stamp, { throwIfNoEntry: false })?.mtimeMs;
@@ -130,7 +170,7 @@ async function cleanUpDaily(context: EventContext): Promise<void> {
     // Age is measured from the earlier of two readings, so one jump of the clock makes nothing old.
     const failures = sweepState(dataDir, { now: Math.min(lastTime, Date.now()), keep: context.session.id });
     for (const failure of failures.slice(0, MAX_RECORDED_PROBLEMS)) context.recordError("hook", failure);
-    (await import("../ledger/compact.ts")).compactLedger(ledgerDir);
+    rotateLedger(dataDir);
   } catch (error) {
     context.recordError("hook", error);
   }

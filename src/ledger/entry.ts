@@ -1,22 +1,49 @@
+// The lines of the ledger. They hold sizes, ids and paths only: never transcript or report text.
+
+import * as v from "valibot";
+import { maybe, NUMBER, TEXT } from "../system/shape.ts";
+
 /** The format of a ledger line. */
 export const LEDGER_VERSION = 1;
 
-/** A brief that was built for a delegation. */
-export interface BriefEntry {
-  kind: "brief";
-  agentType: string;
-  toolUseId: string;
+const COUNT = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
+
+const SOURCE = {
+  v: v.literal(LEDGER_VERSION),
+  /** An ISO 8601 time in UTC. */
+  ts: v.pipe(
+    v.string(),
+    v.check((ts) => !Number.isNaN(Date.parse(ts))),
+  ),
+  session: v.string(),
+  /** The project's root folder. */
+  project: v.string(),
+  /** The value of `--host`. The default host's lines have none. */
+  host: TEXT,
+  /** The subagent and the call that the event was about, and the subagent that delegated, as far as they were known. */
+  agentId: TEXT,
+  toolUseId: TEXT,
+  parentId: TEXT,
+};
+
+/** A brief that was built for a delegation. `tokens` is all that it adds to the subagent's context. */
+const BRIEF = {
+  kind: v.literal("brief"),
+  agentType: v.string(),
+  tokens: COUNT,
+  /** Why the local ranker stood in for the configured one. */
+  fallback: TEXT,
+};
+
+/** What a brief's line holds for people, and no command reads. */
+export interface BriefDetails {
   route: "prompt" | "file";
-  /** All that the brief adds to the subagent's context. */
-  tokens: number;
   budget: number;
   chunks: number;
   keptChunks: number;
   milliseconds: number;
   ranker: "local" | "jev";
-  /** Why the local ranker stood in for the configured one. */
-  fallback?: string;
-  remote?: RemoteUsage;
+  remote: RemoteUsage;
 }
 
 export interface RemoteUsage {
@@ -27,92 +54,106 @@ export interface RemoteUsage {
 }
 
 /** Whether a brief was found in its subagent's transcript when that stopped. */
-export interface DeliveryEntry {
-  kind: "delivery";
-  agentId: string;
-  agentType: string;
-  toolUseId: string;
-  arrived: boolean;
-}
+const DELIVERY = { kind: v.literal("delivery"), agentType: v.string(), arrived: v.boolean() };
 
 /**
- * A report that the guard measured.
- * - `passed`: within the budget.
- * - `digested`: over it, saved at `path` and replaced by a digest of `deliveredTokens`.
- * - `sent-back`: over it, saved at `path` and sent back.
- * - `second`: the answer that followed, delivered whatever its size.
- * - `let-through`: over the budget but not sent back, for `reason`.
+ * A report that was measured.
+ * - `passed`: it fitted.
+ * - `summarised`, `digested`: saved at `path`, and replaced by `deliveredTokens` with no further turn.
+ * - `marked-whole`: long, and its author said that all of it is wanted.
+ * - `sent-back`: saved at `path` and sent back.
+ * - `second`: the answer that followed.
+ * - `let-through`: long, and delivered whole for `reason`.
  */
-export interface ReportEntry {
-  kind: "report";
-  agentId: string;
-  agentType: string;
-  /** `final` is a report that the host offered for replacement, and `message` such a text in the middle of a run. */
-  route: "stop" | "handback" | "final" | "message";
-  fate: "passed" | "digested" | "sent-back" | "second" | "let-through";
-  tokens: number;
-  passTokens: number;
-  path?: string;
-  reason?: string;
-  deliveredTokens?: number;
-}
+const REPORT = {
+  kind: v.literal("report"),
+  agentType: v.string(),
+  route: TEXT,
+  fate: v.picklist([
+    "passed",
+    "summarised",
+    "digested",
+    "marked-whole",
+    "sent-back",
+    "second",
+    "let-through",
+  ]),
+  tokens: COUNT,
+  passTokens: COUNT,
+  path: TEXT,
+  reason: TEXT,
+  deliveredTokens: NUMBER,
+};
 
 /** What reached the parent of a report that was saved. */
-export interface ArrivalEntry {
-  kind: "arrival";
-  agentId: string;
-  agentType: string;
-  firstTokens: number;
+const ARRIVAL = {
+  kind: v.literal("arrival"),
+  agentType: v.string(),
+  firstTokens: COUNT,
   /** The report's text as the parent got it; 0 if none came. */
-  deliveredTokens: number;
-  passTokens: number;
+  deliveredTokens: COUNT,
+  passTokens: COUNT,
   /** subrief put a digest in the report's place. */
-  replaced: boolean;
+  replaced: v.boolean(),
   /** Where the replaced text is saved. */
-  path?: string;
-}
+  path: TEXT,
+};
 
 /** Words of subrief's own that entered a model's context. */
-export interface NoteEntry {
-  kind: "note";
-  agentType: string;
-  about: "contract" | "send-back" | "brief" | "report";
-  to: "parent" | "subagent";
-  tokens: number;
-}
+const NOTE = {
+  kind: v.literal("note"),
+  agentType: v.string(),
+  about: maybe(v.picklist(["contract", "send-back", "brief", "report"])),
+  to: maybe(v.picklist(["parent", "subagent"])),
+  tokens: COUNT,
+};
 
-/** A model opened a saved report with its host's tool for reading files. */
-interface ReadBackEntry {
-  kind: "read-back";
-  /** The type of the agent that wrote the report. */
-  agentType: string;
-  path: string;
-  tokens: number;
-}
+/** A model opened a saved report. `agentType` is that of its author. */
+const READ_BACK = {
+  kind: v.literal("read-back"),
+  agentType: v.string(),
+  path: TEXT,
+  tokens: COUNT,
+  reader: maybe(v.picklist(["parent", "other"])),
+};
 
 /** A failure that a hook swallowed, or a config value that it passed over. */
-export interface ErrorEntry {
-  kind: "error";
-  event: string;
-  during: "hook" | "config" | "brief" | "report";
-  message: string;
+const ERROR = { kind: v.literal("error"), event: v.string(), during: v.string(), message: v.string() };
+
+const LINE = v.variant("kind", [
+  v.object({ ...SOURCE, ...BRIEF }),
+  v.object({ ...SOURCE, ...DELIVERY }),
+  v.object({ ...SOURCE, ...REPORT }),
+  v.object({ ...SOURCE, ...ARRIVAL }),
+  v.object({ ...SOURCE, ...NOTE }),
+  v.object({ ...SOURCE, ...READ_BACK }),
+  v.object({ ...SOURCE, ...ERROR }),
+]);
+
+export type LedgerLine = v.InferOutput<typeof LINE>;
+export type LineOf<Kind extends LedgerLine["kind"]> = Extract<LedgerLine, { kind: Kind }>;
+
+/** Makes the fields optional that may be undefined. */
+type Sparse<Fields> = Partial<Fields> & {
+  [Key in keyof Fields as undefined extends Fields[Key] ? never : Key]: Fields[Key];
+};
+
+export type EntrySource = Sparse<Pick<LedgerLine, "session" | "project" | "host">>;
+export type Concerns = Partial<Pick<LedgerLine, "agentId" | "toolUseId" | "parentId">>;
+/** What a hook says of an event. The rest of its line is added as it is written. */
+export type EntryOf<Kind extends LedgerLine["kind"]> = Sparse<
+  Omit<LineOf<Kind>, "v" | "ts" | keyof EntrySource>
+>;
+export type Entry = { [Kind in LedgerLine["kind"]]: EntryOf<Kind> }[LedgerLine["kind"]] &
+  Partial<Omit<BriefDetails, "route">> & { route?: string | undefined };
+
+/** Returns a record as a ledger line, or undefined if it is of an unknown kind or version, or lacks what readers rely on. */
+export function asLedgerLine(record: unknown): LedgerLine | undefined {
+  const checked = v.safeParse(LINE, record);
+  return checked.success ? checked.output : undefined;
 }
 
-/** Sizes, ids and paths only: never transcript or report text. */
-export type Entry =
-  BriefEntry | DeliveryEntry | ReportEntry | ArrivalEntry | NoteEntry | ReadBackEntry | ErrorEntry;
-
-export interface EntrySource {
-  session: string;
-  /** The project's root folder. */
-  project: string;
-  /** The value of `--host`. The default host's lines have none. */
-  host?: string | undefined;
-  /** The subagent and the call that the event was about, and the subagent that delegated, as far as they were known. */
-  agentId?: string | undefined;
-  toolUseId?: string | undefined;
-  parentId?: string | undefined;
+/** Whether a saved report was read by the parent that it was kept from. A line that does not say shows only if the root read it. */
+export function isReadByParent({ reader, parentId }: LineOf<"read-back">): boolean {
+  return reader === undefined ? parentId === undefined : reader === "parent";
 }
-
-/** An entry as it is stored. `ts` is an ISO 8601 time in UTC. */
-export type LedgerLine = Entry & EntrySource & { v: number; ts: string };

@@ -1,18 +1,15 @@
 // The second account of `stats`: what subrief's words cost or spared each time that a model read them again.
 
-import { asNumber } from "../system/json.ts";
+import type { Item, Usage } from "../conversation/item.ts";
 import type { LedgerLine } from "./entry.ts";
 
 /** A token that is read from the prompt cache counts as this share of one that is read afresh. */
 export const CACHE_WEIGHT = 0.1;
 
 /** One request of an agent's model, with the usage that its API reported. */
-export interface ModelRequest {
+export interface ModelRequest extends Usage {
   /** When its answer began, in milliseconds since 1970. */
   time: number;
-  /** The input that was not read from the cache. */
-  freshTokens: number;
-  cachedTokens: number;
   /** The context was compacted since the request before. */
   followsCompaction: boolean;
 }
@@ -89,7 +86,7 @@ function changeOf(line: LedgerLine): Change | undefined {
     case "note":
       return {
         sum: line.about === "send-back" ? "extraTurns" : "added",
-        reader: line.to,
+        reader: line.to ?? "parent",
         tokens: line.tokens,
       };
     case "read-back":
@@ -98,11 +95,11 @@ function changeOf(line: LedgerLine): Change | undefined {
       return { sum: "spared", reader: "parent", tokens: line.firstTokens - line.deliveredTokens };
     case "report":
       if (line.fate === "sent-back") return { sum: "extraTurns", reader: "subagent", tokens: 0 };
-      if (line.fate !== "digested") return undefined;
+      if (line.deliveredTokens === undefined) return undefined;
       return {
         sum: "spared",
         reader: "parent",
-        tokens: line.tokens - (asNumber(line.deliveredTokens) ?? line.tokens),
+        tokens: line.tokens - line.deliveredTokens,
       };
     default:
       return undefined;
@@ -115,4 +112,19 @@ function weightOfReReads(requests: readonly ModelRequest[]): number {
   return requests
     .slice(0, end < 0 ? undefined : end)
     .reduce((sum, { cachedTokens }) => sum + (cachedTokens > 0 ? CACHE_WEIGHT : 1), 0);
+}
+
+/** Lists the requests in a transcript that show their usage. */
+export function requestsIn(items: Iterable<Item>): ModelRequest[] {
+  // One answer may be spread over several records, and the first has the time at which it began.
+  const requests = new Map<string, ModelRequest>();
+  let followsCompaction = false;
+  for (const item of items) {
+    if (item.mark.isOfSubagent) continue;
+    followsCompaction ||= item.kind === "compaction";
+    if (item.kind !== "request" || !item.usage || requests.has(item.id)) continue;
+    requests.set(item.id, { time: item.mark.time ?? NaN, ...item.usage, followsCompaction });
+    followsCompaction = false;
+  }
+  return [...requests.values()];
 }

@@ -1,9 +1,12 @@
-import { localDay } from "../system/text.ts";
+import type { Config } from "../config/load-config.ts";
+import { settingsFor } from "../config/load-config.ts";
+import { localDay, shellQuote } from "../system/text.ts";
 import type { LedgerLine } from "./entry.ts";
-import { readRecentEntries } from "./files.ts";
+import { isReadByParent } from "./entry.ts";
 import { type RequestFinder, type ReReading, weighReReading } from "./re-reading.ts";
-import { sumLedger, Tally } from "./tally.ts";
-import { type Counts, EARLIER, emptyTotals, type Place, type Row, sumCounts } from "./totals.ts";
+import type { Sums } from "./tally.ts";
+import { rowsOf } from "./tally.ts";
+import { type Counts, EARLIER, type Place, type Row, sumCounts } from "./totals.ts";
 
 const RECENT_FAILURES = 5;
 
@@ -25,7 +28,7 @@ export interface LedgerStats extends Figures {
     parents: { keptOut: number; notes: number; readBack: number; keptFree: number };
     overall: ReReading & { once: number; saved: number };
   };
-  /** Of the saved reports that the ledger still lists one by one, how many a model opened again. */
+  /** Of the saved reports that the ledger still lists one by one, how many their parent opened. */
   savedReports: { count: number; readBack: number };
   ledger: { skippedLines: number; damagedFiles: string[] };
 }
@@ -41,16 +44,14 @@ interface StatsFilter {
   countsHost(host: string | undefined): boolean;
 }
 
-export function readStats(ledgerDir: string, filter: StatsFilter, requestsOf: RequestFinder): LedgerStats {
-  const { totals, damaged } = sumLedger(ledgerDir);
-  const lines: LedgerLine[] = [];
-  readRecentEntries(ledgerDir, (line) => {
-    const isOfSession = filter.session === undefined || line.session === filter.session;
-    if (isOfSession && passes({ ...line, day: localDay(line.ts) }, filter)) lines.push(line);
-  });
-  // The totals are not kept by conversation.
-  const rows =
-    filter.session === undefined ? totals.rows.filter((row) => passes(row, filter)) : rowsOf(lines);
+export function readStats(sums: Sums, filter: StatsFilter, requestsOf: RequestFinder): LedgerStats {
+  const lines = sums.lines.filter(
+    (line) =>
+      line.session === (filter.session ?? line.session) &&
+      passes({ ...line, day: localDay(line.ts) }, filter),
+  );
+  // The rows are not kept by conversation.
+  const rows = filter.session === undefined ? sums.rows.filter((row) => passes(row, filter)) : rowsOf(lines);
   const order = (day: string): string => (day === EARLIER ? "" : day);
   return {
     ...sum(rows),
@@ -61,7 +62,7 @@ export function readStats(ledgerDir: string, filter: StatsFilter, requestsOf: Re
     recentFailures: recentFailures(lines),
     accounts: accountsOf(sumCounts(rows.map(({ counts }) => counts)), weighReReading(lines, requestsOf)),
     savedReports: countReadBacks(lines),
-    ledger: { skippedLines: totals.skippedLines, damagedFiles: damaged },
+    ledger: { skippedLines: sums.skippedLines, damagedFiles: sums.damagedFiles },
   };
 }
 
@@ -81,12 +82,6 @@ function byAgent(rows: readonly Row[]): AgentFigures[] {
     .sort((a, b) => weight(b) - weight(a));
 }
 
-function rowsOf(lines: readonly LedgerLine[]): Row[] {
-  const tally = new Tally(emptyTotals());
-  for (const line of lines) tally.add(line);
-  return tally.sums.rows;
-}
-
 function accountsOf(counts: Counts, reReading: ReReading): LedgerStats["accounts"] {
   const { keptOut, net: once } = figuresOf(counts).tokens;
   const { parentNoteTokens: notes, readBackTokens: readBack } = counts;
@@ -97,10 +92,11 @@ function accountsOf(counts: Counts, reReading: ReReading): LedgerStats["accounts
 }
 
 function countReadBacks(lines: readonly LedgerLine[]): LedgerStats["savedReports"] {
-  const pathsOf = (...kinds: string[]): Set<unknown> =>
-    new Set(lines.flatMap((line) => (kinds.includes(line.kind) && "path" in line && line.path) || []));
-  const saved = pathsOf("report", "arrival");
-  return { count: saved.size, readBack: saved.intersection(pathsOf("read-back")).size };
+  const pathsOf = (isWanted: (line: LedgerLine) => boolean): Set<string> =>
+    new Set(lines.filter(isWanted).flatMap((line) => ("path" in line && line.path) || []));
+  const saved = pathsOf(({ kind }) => kind === "report" || kind === "arrival");
+  const read = pathsOf((line) => line.kind === "read-back" && isReadByParent(line));
+  return { count: saved.size, readBack: saved.intersection(read).size };
 }
 
 function recentFailures(lines: readonly LedgerLine[]): Failure[] {
@@ -116,7 +112,10 @@ function recentFailures(lines: readonly LedgerLine[]): Failure[] {
 type ReportCounts = Pick<
   Counts,
   | "passed"
+  | "summarised"
   | "digested"
+  | "markedWhole"
+  | "handedOn"
   | "sentBack"
   | "letThrough"
   | "stillOver"
@@ -142,7 +141,14 @@ export interface Figures {
   failures: number;
   tokens: {
     keptOut: number;
-    added: { briefs: number; notes: number; secondAnswers: number; readBack: number; total: number };
+    added: {
+      briefs: number;
+      notes: number;
+      secondAnswers: number;
+      readBack: number;
+      handedOn: number;
+      total: number;
+    };
     /** Below 0 when subrief added more than it kept out. */
     net: number;
   };
@@ -150,11 +156,12 @@ export interface Figures {
 
 function figuresOf(counts: Counts): Figures {
   const { briefs, briefTokens, briefsArrived, briefsMissed, rankerFallbacks, errors, ...rest } = counts;
-  const { noteTokens, parentNoteTokens: _, secondTokens, readBackTokens, ...reports } = rest;
+  const { noteTokens, parentNoteTokens: _, secondTokens, readBackTokens, handedOnTokens, ...reports } = rest;
   const keptOut = reports.firstTokens - reports.deliveredTokens;
-  const total = briefTokens + noteTokens + secondTokens + readBackTokens;
+  const total = briefTokens + noteTokens + secondTokens + readBackTokens + handedOnTokens;
+  const { passed, summarised, digested, markedWhole, sentBack, letThrough } = reports;
   return {
-    reports: { count: reports.passed + reports.digested + reports.sentBack + reports.letThrough, ...reports },
+    reports: { count: passed + summarised + digested + markedWhole + sentBack + letThrough, ...reports },
     briefs: {
       count: briefs,
       tokens: briefTokens,
@@ -171,9 +178,48 @@ function figuresOf(counts: Counts): Figures {
         notes: noteTokens,
         secondAnswers: secondTokens,
         readBack: readBackTokens,
+        handedOn: handedOnTokens,
         total,
       },
       net: keptOut - total,
     },
   };
+}
+
+/** What to change for an agent type whose long reports seldom end as a summary that its parent can act on. */
+export interface StatsAdvice {
+  agentType: string;
+  finding: string;
+  remedy: string;
+}
+
+const FEWEST_LONG_REPORTS = 3;
+
+/** `definitions` has the file behind each custom agent. */
+export function adviceOn(
+  { agents }: LedgerStats,
+  { config, definitions }: { config: Config; definitions: ReadonlyMap<string, { path: string }> },
+): StatsAdvice[] {
+  return agents.flatMap(({ agentType, reports }) => {
+    const { count, passed, summarised, digested, sentBack, markedWhole, readBacks } = reports;
+    const { reports: isHeld, passTokens, overflow } = settingsFor(config, agentType);
+    const [long, shortened] = [count - passed, summarised + digested + sentBack];
+    const isUsual = (part: number): boolean => part * 2 >= long;
+    const set = (words: string): string => `subrief config set ${words} --agent ${shellQuote(agentType)}`;
+    const raise = set(`passTokens ${passTokens * 2}`);
+    const advise = (finding: string, remedy: string): StatsAdvice[] => [{ agentType, finding, remedy }];
+    const path = definitions.get(agentType)?.path;
+    if (!isHeld || long < FEWEST_LONG_REPORTS) return [];
+    if (isUsual(readBacks)) {
+      const finding = `parents read ${Math.min(readBacks, shortened)} of ${shortened} shortened reports back`;
+      return advise(finding, overflow === "summary" ? raise : set("overflow summary"));
+    }
+    if (isUsual(markedWhole))
+      return advise(`${markedWhole} of ${long} long reports were wanted whole`, set("reports false"));
+    if (!isUsual(sentBack) || overflow === "send-back") return [];
+    return advise(
+      `${sentBack} of ${long} long reports cost an extra turn`,
+      path ? `ask for a shorter report in ${path}` : raise,
+    );
+  });
 }

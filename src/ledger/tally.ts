@@ -1,128 +1,96 @@
-import { join } from "node:path";
-import { errorMessage, isMissing } from "../system/errors.ts";
-import { asNumber, asString } from "../system/json.ts";
 import { localDay } from "../system/text.ts";
-import type { ArrivalEntry, LedgerLine, ReportEntry } from "./entry.ts";
-import { type History, ledgerPath, listHistory, readLedgerFile } from "./files.ts";
-import {
-  type Counts,
-  loadTotals,
-  type OpenReport,
-  type Place,
-  type Row,
-  type SavedEntry,
-  type StoredTotals,
-  type Totals,
-} from "./totals.ts";
+import type { LedgerLine, LineOf } from "./entry.ts";
+import { isReadByParent } from "./entry.ts";
+import { readLedger } from "./files.ts";
+import type { Counts, OpenReport, Place, Row, SavedEntry, Totals } from "./totals.ts";
 
-const ATTEMPTS = 20;
+/** All that some ledgers have ever recorded. */
+export interface Sums {
+  rows: Row[];
+  saved: SavedEntry[];
+  /** Those that are kept one by one, oldest first. */
+  lines: LedgerLine[];
+  skippedLines: number;
+  damagedFiles: string[];
+}
 
-/** All that the ledger has ever recorded: the stored totals, and the entries since. Changes nothing. */
-export function sumLedger(dataDir: string): StoredTotals {
-  for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
-    const history = listHistory(dataDir);
-    try {
-      const stored = sumHistory(history);
-      const totals = withLiveEntries(stored.totals, dataDir);
-      // A compaction meanwhile may have moved entries out of sight.
-      if (listHistory(dataDir).names.join() === history.names.join()) return { ...stored, totals };
-    } catch (error) {
-      if (isMissing(error)) continue;
-      throw new Error(
-        `The ledger cannot be read: ${errorMessage(error)}. Repair that file, or move it away.`,
-      );
-    }
-  }
-  throw new Error(
-    `A file in ${join(dataDir, "history")} keeps vanishing. Remove any broken link there and try again.`,
+export function sumLedgers(ledgerDirs: readonly string[]): Sums {
+  const ledgers = ledgerDirs.map(readLedger);
+  const lines = ledgers.flatMap((ledger) => ledger.lines).sort((a, b) => Date.parse(a.ts) - Date.parse(b.ts));
+  const openings = ledgers.map(({ totals }) => totals);
+  const saved = lines.flatMap((line) =>
+    (line.kind === "report" || line.kind === "arrival") && line.path ? { ...line, path: line.path } : [],
   );
+  return {
+    rows: rowsOf(lines, openings),
+    saved: [...openings.flatMap((totals) => totals.saved), ...saved],
+    lines,
+    skippedLines: ledgers.reduce((sum, ledger) => sum + ledger.skippedLines + ledger.totals.skippedLines, 0),
+    damagedFiles: ledgers.flatMap(({ damaged }) => damaged),
+  };
 }
 
-/** The stored totals, with each part added that they do not hold yet. */
-export function sumHistory(history: History): StoredTotals {
-  const stored = loadTotals(history);
-  const unsummed = history.parts.filter((part) => !stored.totals.parts.includes(part));
-  const totals = unsummed.reduce((sum, part) => withFile(sum, join(history.folder, part)), stored.totals);
-  return { ...stored, totals: { ...totals, parts: history.parts } };
+/** Sums lines by day, agent type, project and host, on top of any opening balances. */
+export function rowsOf(lines: readonly LedgerLine[], openings: readonly Totals[] = []): Row[] {
+  const tally = new Tally(openings);
+  for (const line of lines) tally.add(line);
+  return [...tally.rows.values()];
 }
-
-function withLiveEntries(totals: Totals, dataDir: string): Totals {
-  try {
-    return withFile(totals, ledgerPath(dataDir));
-  } catch (error) {
-    if (isMissing(error)) return totals;
-    throw error;
-  }
-}
-
-function withFile(totals: Totals, path: string): Totals {
-  const tally = new Tally(totals);
-  const skipped = readLedgerFile(path, (line) => tally.add(line));
-  return { ...totals, ...tally.sums, skippedLines: totals.skippedLines + skipped };
-}
-
-type Line<Entry> = Entry & LedgerLine;
 
 const FATE_COUNTS = {
   passed: { passed: 1 },
+  summarised: { summarised: 1 },
+  digested: { digested: 1 },
+  "marked-whole": { markedWhole: 1 },
   "sent-back": { sentBack: 1, unanswered: 1 },
   "let-through": { letThrough: 1 },
 } as const;
 
-/** Adds ledger entries to totals. */
-export class Tally {
-  readonly #rows: Map<string, Row>;
+class Tally {
+  readonly rows = new Map<string, Row>();
   readonly #open: Map<string, OpenReport>;
-  readonly #saved: SavedEntry[];
 
-  constructor({ rows, runs, saved }: Totals) {
-    this.#rows = new Map(rows.map((row) => [keyOf(row), row]));
-    this.#open = new Map(runs.map((report) => [report.id, report]));
-    this.#saved = saved;
-  }
-
-  get sums(): Pick<Totals, "rows" | "runs" | "saved"> {
-    return { rows: [...this.#rows.values()], runs: [...this.#open.values()], saved: this.#saved };
+  constructor(openings: readonly Totals[]) {
+    for (const { counts, ...place } of openings.flatMap(({ rows }) => rows)) this.#count(place, counts);
+    this.#open = new Map(openings.flatMap(({ runs }) => runs).map((report) => [report.id, report]));
   }
 
   add(line: LedgerLine): void {
-    if (line.kind !== "report" && line.kind !== "arrival") {
-      this.#count(placeOf(line), countsOf(line));
-      return;
-    }
-    const { path, ts, project, agentType } = line;
-    if (typeof path === "string") this.#saved.push({ path, ts, project, agentType });
     if (line.kind === "arrival") this.#addArrival(line);
-    else if (line.fate === "digested") {
-      const deliveredTokens = asNumber(line.deliveredTokens) ?? line.tokens;
-      this.#count(placeOf(line), { digested: 1, firstTokens: line.tokens, deliveredTokens });
-    } else if (line.fate === "second") this.#addSecond(line);
-    else if (Object.hasOwn(FATE_COUNTS, line.fate)) this.#begin(line, line.fate, line.tokens);
+    else if (line.kind !== "report") this.#count(placeOf(line), countsOf(line));
+    else if (line.fate === "second") this.#addSecond(line);
+    else this.#begin(line, line.fate, line.tokens);
   }
 
   /** Counts a new report. Until something shows otherwise, all of it counts as delivered. */
-  #begin(line: Line<ReportEntry | ArrivalEntry>, fate: keyof typeof FATE_COUNTS, tokens: number): OpenReport {
+  #begin(line: LineOf<"report" | "arrival">, fate: keyof typeof FATE_COUNTS, tokens: number): OpenReport {
     const state = fate === "sent-back" ? "unanswered" : "let-through";
     const report: OpenReport = { id: reportKey(line), place: placeOf(line), tokens, state };
-    this.#count(report.place, { ...FATE_COUNTS[fate], firstTokens: tokens, deliveredTokens: tokens });
-    this.#open.delete(report.id);
-    if (fate !== "passed") this.#open.set(report.id, report);
+    const isReplaced = fate === "summarised" || fate === "digested";
+    const deliveredTokens = (isReplaced ? line.deliveredTokens : undefined) ?? tokens;
+    this.#count(report.place, { ...FATE_COUNTS[fate], firstTokens: tokens, deliveredTokens });
+    if (fate === "passed") this.#open.delete(report.id);
+    else if (!isReplaced) this.#open.set(report.id, report);
     return report;
   }
 
-  #addSecond(line: Line<ReportEntry>): void {
+  #addSecond(line: LineOf<"report">): void {
     const report = this.#open.get(reportKey(line));
     this.#count(report?.place ?? placeOf(line), { secondTokens: line.tokens });
     if (report) this.#settle(report, line.tokens, line.tokens > line.passTokens);
   }
 
-  #addArrival(line: Line<ArrivalEntry>): void {
+  #addArrival(line: LineOf<"arrival">): void {
     const { firstTokens, deliveredTokens, passTokens, replaced } = line;
     // A digest may replace a report that the guard never saw.
     const report =
       this.#open.get(reportKey(line)) ?? (replaced && this.#begin(line, "let-through", firstTokens));
     if (!report) return;
-    this.#settle(report, deliveredTokens, replaced || deliveredTokens > passTokens);
+    this.#settle(
+      report,
+      deliveredTokens,
+      replaced || (report.state !== "within" && deliveredTokens > passTokens),
+    );
     this.#count(report.place, { undelivered: Number(deliveredTokens === 0), replaced: Number(replaced) });
     this.#open.delete(report.id);
   }
@@ -139,15 +107,15 @@ export class Tally {
   }
 
   #count(place: Place, changes: Partial<Counts>): void {
-    const row = this.#rows.get(keyOf(place)) ?? { ...place, counts: {} };
-    this.#rows.set(keyOf(place), row);
+    const row = this.rows.get(keyOf(place)) ?? { ...place, counts: {} };
+    this.rows.set(keyOf(place), row);
     for (const [name, change] of Object.entries(changes) as [keyof Counts, number][]) {
       if (change !== 0) row.counts[name] = (row.counts[name] ?? 0) + change;
     }
   }
 }
 
-function countsOf(line: Exclude<LedgerLine, ReportEntry | ArrivalEntry>): Partial<Counts> {
+function countsOf(line: Exclude<LedgerLine, LineOf<"report" | "arrival">>): Partial<Counts> {
   switch (line.kind) {
     case "brief":
       return { briefs: 1, briefTokens: line.tokens, rankerFallbacks: Number(line.fallback !== undefined) };
@@ -156,7 +124,9 @@ function countsOf(line: Exclude<LedgerLine, ReportEntry | ArrivalEntry>): Partia
     case "note":
       return { noteTokens: line.tokens, parentNoteTokens: line.to === "parent" ? line.tokens : 0 };
     case "read-back":
-      return { readBacks: 1, readBackTokens: line.tokens };
+      return isReadByParent(line)
+        ? { readBacks: 1, readBackTokens: line.tokens }
+        : { handedOn: 1, handedOnTokens: line.tokens };
     case "error":
       return { errors: 1 };
   }
@@ -164,13 +134,13 @@ function countsOf(line: Exclude<LedgerLine, ReportEntry | ArrivalEntry>): Partia
 
 function placeOf(line: LedgerLine): Place {
   const agentType = line.kind === "error" ? "" : line.agentType.slice(0, 100);
-  return { day: localDay(line.ts), agentType, project: line.project, host: asString(line.host) };
+  return { day: localDay(line.ts), agentType, project: line.project, host: line.host };
 }
 
 function keyOf({ day, agentType, project, host = "" }: Place): string {
   return `${day}\0${agentType}\0${project}\0${host}`;
 }
 
-function reportKey({ session, agentId }: Line<ReportEntry | ArrivalEntry>): string {
+function reportKey({ session, agentId }: LineOf<"report" | "arrival">): string {
   return `${session.slice(0, 100)}/${String(agentId).slice(0, 100)}`;
 }

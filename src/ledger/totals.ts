@@ -1,12 +1,16 @@
 import { readFileSync, statSync } from "node:fs";
-import { asObject, type JsonObject, parseObject } from "../system/json.ts";
-import { type History, totalsPath } from "./files.ts";
+import { join } from "node:path";
+import * as v from "valibot";
+import { parseObject } from "../system/json.ts";
+import { TEXT } from "../system/shape.ts";
 
-/** Everything that is summed from the ledger. These names are stored, so they only ever gain new ones. */
+/** Everything that is summed from the ledger. Totals files hold these names. */
 const COUNT_NAMES = [
   "passed",
-  /** Replaced by a digest with no further turn. */
+  /** Replaced with no further turn: by its own summary, or by a digest. */
+  "summarised",
   "digested",
+  "markedWhole",
   "sentBack",
   "letThrough",
   /** Sent back, and what followed was over the budget too. */
@@ -30,6 +34,9 @@ const COUNT_NAMES = [
   "parentNoteTokens",
   "readBacks",
   "readBackTokens",
+  /** Saved reports that another agent than their parent read. */
+  "handedOn",
+  "handedOnTokens",
   "errors",
 ] as const;
 
@@ -46,89 +53,61 @@ const TOTALS_VERSION = 1;
 /** The `day` of rows that are too old to be kept by day and project. */
 export const EARLIER = "earlier";
 
-export interface Place {
-  day: string;
+const PLACE = {
+  day: v.string(),
   /** Empty for what belongs to no agent. */
-  agentType: string;
-  project: string;
+  agentType: v.string(),
+  project: v.string(),
   /** The default host's rows have none. */
-  host?: string | undefined;
-}
+  host: TEXT,
+};
 
-export interface Row extends Place {
-  counts: Partial<Counts>;
-}
+/** What releases before 0.3.0 kept of the ledger lines that they deleted. It is read as an opening balance. */
+const TOTALS = v.object({
+  v: v.literal(TOTALS_VERSION),
+  /** The files that are summed here, so that one which outlived a kill is not summed again. */
+  parts: v.array(v.string()),
+  rows: v.array(v.object({ ...PLACE, counts: v.record(v.string(), v.number()) })),
+  /** The over-long reports whose outcome may yet be recorded. `tokens` is what has been counted as delivered. */
+  runs: v.array(
+    v.object({
+      id: v.string(),
+      place: v.object(PLACE),
+      tokens: v.number(),
+      state: v.picklist(["unanswered", "within", "over", "let-through"]),
+    }),
+  ),
+  saved: v.array(v.object({ path: v.string(), project: v.string(), agentType: v.string() })),
+  skippedLines: v.number(),
+});
 
-/** An over-long report whose outcome may yet be recorded. */
-export interface OpenReport {
-  id: string;
-  place: Place;
-  /** What has been counted as delivered. */
-  tokens: number;
-  state: "unanswered" | "within" | "over" | "let-through";
-}
+export type Totals = v.InferOutput<typeof TOTALS>;
+export type OpenReport = Totals["runs"][number];
+export type SavedEntry = Totals["saved"][number];
+export type Place = OpenReport["place"];
+export type Row = Place & { counts: Partial<Counts> };
 
-export interface SavedEntry {
-  path: string;
-  ts: string;
-  project: string;
-  agentType: string;
-}
-
-/** What is kept of ledger entries once they are deleted. */
-export interface Totals {
-  v: number;
-  /** The parts that are summed here, so that one which outlives a kill is not summed again. */
-  parts: string[];
-  rows: Row[];
-  runs: OpenReport[];
-  saved: SavedEntry[];
-  skippedLines: number;
-}
-
-export interface StoredTotals {
+export interface OpeningBalance {
   totals: Totals;
-  /** 0 if there is no sound file. */
-  generation: number;
   /** Newer files that were passed over. */
   damaged: string[];
 }
 
-/** The newest totals that are sound. Throws rather than pass over a file that may be good. */
-export function loadTotals(history: History): StoredTotals {
+/** Reads the newest sound totals among a folder's `names`. Throws rather than pass over a file that may be good. */
+export function loadTotals(folder: string, names: readonly string[]): OpeningBalance {
+  const generations = names.flatMap((name) => /^totals-(\d{1,15})\.json$/.exec(name)?.[1] ?? []).map(Number);
   const damaged: string[] = [];
-  for (const generation of history.generations) {
-    const path = totalsPath(history, generation);
+  for (const generation of generations.sort((a, b) => b - a)) {
+    const path = join(folder, `totals-${generation}.json`);
     const content = statSync(path).isFile() ? parseObject(readFileSync(path, "utf8")) : undefined;
-    if (typeof content?.v === "number" && content.v > TOTALS_VERSION) {
+    if (Number(content?.v) > TOTALS_VERSION)
       throw new Error(`${path} is from a newer subrief (an upgrade would read it)`);
-    }
-    if (content && isTotals(content)) return { totals: content, generation, damaged };
+    const checked = v.safeParse(TOTALS, content);
+    if (checked.success) return { totals: checked.output, damaged };
     damaged.push(path);
   }
-  return { totals: emptyTotals(), generation: 0, damaged };
-}
-
-export function emptyTotals(): Totals {
-  return { v: TOTALS_VERSION, parts: [], rows: [], runs: [], saved: [], skippedLines: 0 };
-}
-
-function isTotals(content: JsonObject): content is JsonObject & Totals {
-  const every = (list: unknown, check: (item: JsonObject) => boolean): boolean =>
-    Array.isArray(list) && list.every((item) => check(asObject(item) ?? {}));
-  const hasTexts = (item: unknown, ...fields: string[]): boolean =>
-    fields.every((field) => typeof asObject(item)?.[field] === "string");
-  const isPlace = (item: unknown): boolean => hasTexts(item, "day", "agentType", "project");
-  const isCounts = (item: unknown): boolean => Object.values(asObject(item) ?? [NaN]).every(Number.isFinite);
-  return (
-    content.v === TOTALS_VERSION &&
-    Array.isArray(content.parts) &&
-    Number.isFinite(content.skippedLines) &&
-    every(content.rows, (row) => isPlace(row) && isCounts(row.counts)) &&
-    every(
-      content.runs,
-      (report) => hasTexts(report, "id", "state") && isPlace(report.place) && Number.isFinite(report.tokens),
-    ) &&
-    every(content.saved, (saved) => hasTexts(saved, "path", "ts", "project", "agentType"))
-  );
+  return {
+    totals: { v: TOTALS_VERSION, parts: [], rows: [], runs: [], saved: [], skippedLines: 0 },
+    damaged,
+  };
 }

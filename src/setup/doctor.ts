@@ -2,8 +2,8 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Config } from "../config/load-config.ts";
 import { CONFIG_FILE, resolveReportDir, type Workspace } from "../config/workspace.ts";
-import type { ErrorEntry } from "../ledger/entry.ts";
-import { readRecentEntries } from "../ledger/files.ts";
+import type { LineOf } from "../ledger/entry.ts";
+import { ledgerLines } from "../ledger/files.ts";
 import { AGENT_RETURN_FILE } from "../predecessors/settings.ts";
 import { describeJev, probeJev } from "../rank/jev/check.ts";
 import { errorMessage } from "../system/errors.ts";
@@ -55,7 +55,7 @@ export async function examine(machine: Machine, { online }: { online: boolean })
     ...(await registrar.examine(machine)),
     ...(isRegistered(status) ? checkActivity(activityOf(status, machine, view), machine) : []),
     ...checkLastRoute(status),
-    ...checkRecentErrors(workspace.ledgerDir),
+    ...checkRecentErrors(workspace.ledgerDirs),
     ...(await checkJev(machine, view, online)),
   ];
   const place = ({ check }: Finding): number =>
@@ -191,16 +191,16 @@ function checkLastRoute({ lastRoute }: Status): Finding[] {
   ];
 }
 
-function checkRecentErrors(dataDir: string): Finding[] {
+function checkRecentErrors(ledgerDirs: readonly string[]): Finding[] {
   const since = Date.now() - RECENT_DAYS * 24 * 60 * 60 * 1000;
-  const errors = new Map<string, { entry: ErrorEntry; count: number; last: Date }>();
+  const errors = new Map<string, { entry: LineOf<"error">; count: number; last: Date }>();
   try {
-    readRecentEntries(dataDir, (line) => {
+    for (const line of ledgerLines(ledgerDirs)) {
       // A bad config value is checked as it is now.
-      if (line.kind !== "error" || line.during === "config" || Date.parse(line.ts) < since) return;
+      if (line.kind !== "error" || line.during === "config" || Date.parse(line.ts) < since) continue;
       const key = `${line.event} ${line.message}`;
       errors.set(key, { entry: line, count: (errors.get(key)?.count ?? 0) + 1, last: new Date(line.ts) });
-    });
+    }
   } catch (error) {
     return [
       warning(

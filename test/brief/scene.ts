@@ -3,7 +3,7 @@ import { loadSource } from "../../src/brief/load-source.ts";
 import { allowanceFor } from "../../src/brief/markers.ts";
 import { DEFAULT_SETTINGS } from "../../src/config/settings.ts";
 import { type Step, toJsonl } from "../../src/hosts/claude/demo.ts";
-import { openTranscript } from "../../src/hosts/claude/transcript/read-chunks.ts";
+import { openTranscript } from "../../src/hosts/claude/transcript/read.ts";
 import { findWorkspace } from "../../src/hosts/claude/workspace.ts";
 import { Sandbox } from "../support/sandbox.ts";
 

@@ -8,7 +8,6 @@ import { recordCommands } from "./record/commands.ts";
 import { recordConfigs } from "./record/configs.ts";
 import { recordJev } from "./record/jev.ts";
 import { recordJsonFields } from "./record/json-output.ts";
-import { recordRuns } from "./record/runs.ts";
 import { recordSettings } from "./record/settings.ts";
 import { recordUsage } from "./record/usage.ts";
 
@@ -27,15 +26,7 @@ if (existsSync(release.folder)) {
 }
 try {
   // The last two run on what the others have recorded.
-  const steps = [
-    recordSettings,
-    recordConfigs,
-    recordRuns,
-    recordJev,
-    recordUsage,
-    recordCommands,
-    recordJsonFields,
-  ];
+  const steps = [recordSettings, recordConfigs, recordJev, recordUsage, recordCommands, recordJsonFields];
   for (const record of steps) await record(release, newMachine);
 } catch (error) {
   rmSync(release.folder, { recursive: true, force: true });

@@ -11,6 +11,14 @@ describeEachRelease("the ledger and saved reports", (release) => {
     expect(await machine.json("stats")).toMatchObject(stats);
   });
 
+  // The first release kept no journal.
+  test.if(release.notes("usage").delegations !== undefined)("log and show read the journal", async () => {
+    using machine = new Machine();
+    const { delegations, brief } = release.restore("usage", machine);
+    expect((await machine.json("log", "--all")).delegations).toEqual(expect.arrayContaining(delegations));
+    expect(await machine.json("show", brief.id, "--brief")).toEqual(brief);
+  });
+
   test("a new run adds to those figures", async () => {
     using machine = new Machine();
     const { reports } = release.restore("usage", machine).stats;

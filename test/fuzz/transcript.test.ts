@@ -1,7 +1,6 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
-import { scanDelegations } from "../../src/hosts/claude/audit/scan.ts";
-import { readChunks } from "../../src/hosts/claude/transcript/read-chunks.ts";
+import { readTranscript } from "../../src/hosts/claude/transcript/read.ts";
 import {
   agentMessage,
   foreground,
@@ -11,6 +10,7 @@ import {
   taskOutput,
   teammate,
 } from "../hosts/claude/framing.ts";
+import { readChunks } from "../hosts/claude/records.ts";
 import { Sandbox } from "../support/sandbox.ts";
 import { damaged, fuzzRuns, splice } from "./damage.ts";
 
@@ -85,8 +85,9 @@ const lines = fc
   .array(fc.tuple(line, ending), { maxLength: 12 })
   .map((pairs) => Buffer.concat(pairs.flatMap(([text, end]) => [Buffer.from(text), end])));
 
-const ignore = () => {};
-const DEAF = { delegation: ignore, contract: ignore, request: ignore, compaction: ignore, progress: ignore };
+/** The texts of the reports that an audit counts. */
+const audited = (path) =>
+  [...readTranscript(path, { isOwn: true })].flatMap((item) => (item.arrived ? [item.text] : []));
 
 test("no damage stops a transcript from being read, and a whole message after it is still found", async () => {
   using sandbox = new Sandbox();
@@ -101,7 +102,7 @@ test("no damage stops a transcript from being read, and a whole message after it
         expect(field).toBeString();
     });
 
-    scanDelegations(path, { ...DEAF, report: ({ text }) => expect(text).toBeString() });
+    for (const text of audited(path)) expect(text).toBeString();
   });
   await fc.assert(property, fuzzRuns(300));
 });
@@ -126,9 +127,7 @@ test("every whole record is read, for a brief and for an audit, whatever is spli
         ];
       });
       const path = sandbox.write("chat.jsonl", Buffer.concat([...pieces, tail]));
-      const audited: string[] = [];
-      scanDelegations(path, { ...DEAF, report: ({ text }) => audited.push(text) });
-      for (const texts of [audited, readChunks(path).chunks.map((chunk) => chunk.text)])
+      for (const texts of [audited(path), readChunks(path).chunks.map((chunk) => chunk.text)])
         expect(texts.filter((text) => text.startsWith("Whole "))).toEqual(reports);
     },
   );

@@ -1,8 +1,8 @@
 import { describe, expect, test } from "bun:test";
 import { existsSync, mkdirSync, symlinkSync, utimesSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { deleteReportFolder, readReportFolder, reportFolderName } from "../../src/report/folder.ts";
-import { writeReport } from "../../src/report/store.ts";
+import { deleteReportFolder, readReportFolder } from "../../src/report/listing.ts";
+import { reportFolderName, writeReport } from "../../src/report/store.ts";
 import { dataDir, record, report } from "../ledger/lines.ts";
 import { BINARY, Sandbox } from "../support/sandbox.ts";
 import { json, shown, transcript } from "./records.ts";

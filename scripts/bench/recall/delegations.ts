@@ -6,12 +6,13 @@ import { selectBrief } from "../../../src/brief/compose.ts";
 import { loadSource } from "../../../src/brief/load-source.ts";
 import { allowanceFor } from "../../../src/brief/markers.ts";
 import { DEFAULT_SETTINGS } from "../../../src/config/settings.ts";
-import { blocksOf } from "../../../src/hosts/claude/audit/scan.ts";
-import { findTranscripts } from "../../../src/hosts/claude/audit/transcripts.ts";
 import { isAgentTool } from "../../../src/hosts/claude/report-framing.ts";
-import { openTranscript } from "../../../src/hosts/claude/transcript/read-chunks.ts";
+import { findTranscripts } from "../../../src/hosts/claude/transcript/history.ts";
+import { openTranscript } from "../../../src/hosts/claude/transcript/read.ts";
+import { blocksOf, RECORD } from "../../../src/hosts/claude/transcript/record.ts";
 import { findWorkspace } from "../../../src/hosts/claude/workspace.ts";
-import { asObject, asString, parseObject } from "../../../src/system/json.ts";
+import { parseObject } from "../../../src/system/json.ts";
+import { read, TEXT } from "../../../src/system/shape.ts";
 import { row, sizeCells } from "./table.ts";
 
 export async function printDelegations(folder: string, dataDir: string): Promise<void> {
@@ -48,8 +49,6 @@ export async function printDelegations(folder: string, dataDir: string): Promise
 
 function promptsIn(line: string): string[] {
   const record = line.includes('"prompt"') ? parseObject(line) : undefined;
-  const calls = record?.type === "assistant" ? blocksOf(record, "tool_use") : [];
-  return calls.flatMap(({ name, input }) =>
-    isAgentTool(name) ? (asString(asObject(input)?.prompt) ?? []) : [],
-  );
+  const calls = record?.type === "assistant" ? blocksOf(read(RECORD, record)) : [];
+  return calls.flatMap(({ name, input }) => (isAgentTool(name) ? (read(TEXT, input?.prompt) ?? []) : []));
 }

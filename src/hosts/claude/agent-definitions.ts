@@ -5,7 +5,8 @@ import { basename, join, relative, resolve, sep } from "node:path";
 import { sameAgentType } from "../../config/agent-types.ts";
 import { repositoryRoot, startFolder, type Workspace } from "../../config/workspace.ts";
 import { foldersUpFrom, isInside, listFolder, readSmallFile } from "../../system/files.ts";
-import { asObject, asString, isObject, type JsonObject, parseObject } from "../../system/json.ts";
+import { isObject, type JsonObject, parseObject } from "../../system/json.ts";
+import { OBJECT, read, TEXT } from "../../system/shape.ts";
 
 /** A custom agent: its Markdown file, and the fields of that file's front matter. */
 interface AgentDefinition {
@@ -61,8 +62,8 @@ export function findAgentDefinitions(workspace: Workspace): Map<string, AgentDef
     const block = frontMatterOf(path);
     const whole = parseFields(block);
     const fields = whole ?? parseFieldByField(block);
-    const name = asString(fields.name);
-    if (name && asString(whole?.description)) sound.set(name, { path, fields });
+    const name = read(TEXT, fields.name);
+    if (name && read(TEXT, whole?.description)) sound.set(name, { path, fields });
     else if (name && !workspace.defaults.agentTypes.includes(name)) faulty.set(name, { path, fields });
   }
   return new Map([...faulty, ...sound]);
@@ -79,7 +80,7 @@ function configFolders(workspace: Workspace): string[] {
 function pluginAgents(agentType: string, workspace: Workspace): [string, AgentDefinition][] {
   return pluginFolders(workspace).flatMap(({ root, installedAs }) => {
     const manifest = readObject(join(root, ".claude-plugin", "plugin.json"));
-    const plugin = asString(manifest.name) ?? installedAs;
+    const plugin = read(TEXT, manifest.name) ?? installedAs;
     if (plugin === undefined || !sameAgentType(plugin, agentType.split(":", 1)[0] ?? "")) return [];
     // The paths in a manifest take the place of the usual folder.
     const places = [manifest.agents ?? "agents"].flat().filter((place) => typeof place === "string");
@@ -89,7 +90,7 @@ function pluginAgents(agentType: string, workspace: Workspace): [string, AgentDe
         markdownFilesAt(place).map((path): [string, AgentDefinition] => {
           const fields = parseFields(frontMatterOf(path)) ?? {};
           const subfolders = relative(place, path).split(sep).slice(0, -1);
-          const name = asString(fields.name) || basename(path, ".md");
+          const name = read(TEXT, fields.name) || basename(path, ".md");
           return [[plugin, ...subfolders, name].join(":"), { path, fields }];
         }),
       );
@@ -103,10 +104,10 @@ function pluginFolders(workspace: Workspace): { root: string; installedAs?: stri
     {},
     ...configs
       .flatMap((folder) => [join(folder, "settings.json"), join(folder, "settings.local.json")])
-      .map((path) => asObject(readObject(path).enabledPlugins)),
+      .map((path) => read(OBJECT, readObject(path).enabledPlugins)),
   );
   const { plugins } = readObject(join(workspace.globalDir, "plugins", "installed_plugins.json"));
-  const installed = Object.entries(asObject(plugins) ?? {}).flatMap(([id, installs]) =>
+  const installed = Object.entries(read(OBJECT, plugins) ?? {}).flatMap(([id, installs]) =>
     [installs]
       .flat()
       .filter(isObject)
@@ -185,7 +186,7 @@ function parseFieldByField(block: string): JsonObject {
 
 function parseYaml(text: string): JsonObject | undefined {
   try {
-    return asObject(Bun.YAML.parse(text));
+    return read(OBJECT, Bun.YAML.parse(text));
   } catch {
     return undefined;
   }

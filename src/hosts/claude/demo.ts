@@ -1,10 +1,11 @@
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { CONFIG_FILE } from "../../config/workspace.ts";
-import { asString, type JsonObject, parseObject } from "../../system/json.ts";
+import { type JsonObject, parseObject } from "../../system/json.ts";
+import { read, TEXT } from "../../system/shape.ts";
 import { writeAtomic } from "../../system/write-atomic.ts";
 import type { DemoOutcome, DemoSample } from "../host.ts";
-import { agentTranscriptPath } from "./session-files.ts";
+import { agentTranscriptPath } from "./workspace.ts";
 
 /** Plays the client's part in one delegation, against this executable's own hook. */
 export function playDemo(
@@ -23,18 +24,22 @@ export function playDemo(
   const agent = { agent_id: "a1b2c3d4", agent_type: "Explore" };
   const pending = { tool: "Agent", input: call.tool_input, id: call.tool_use_id };
   writeAtomic(join(folder, ".claude", CONFIG_FILE), JSON.stringify({ passTokens: reportBudget }));
-  writeAtomic(join(folder, "chat.jsonl"), toJsonl([...steps, pending]));
+  writeAtomic(transcriptIn(folder), toJsonl([...steps, pending]));
 
   const prompt = answerText(runHook(folder, "ModSpawn", call).task);
-  writeAtomic(agentTranscriptPath(join(folder, "chat.jsonl"), agent.agent_id), toJsonl([{ user: prompt }]));
-  const digest = answerText(runHook(folder, "ModReport", { ...agent, text: longReport }).report);
-  return { transcript: toJsonl(steps), prompt, digest };
+  writeAtomic(agentTranscriptPath(transcriptIn(folder), agent.agent_id), toJsonl([{ user: prompt }]));
+  const delivered = answerText(runHook(folder, "ModReport", { ...agent, text: longReport }).report);
+  return { transcript: toJsonl(steps), prompt, delivered };
+}
+
+function transcriptIn(folder: string): string {
+  return join(folder, ".claude", "projects", "shop", "chat.jsonl");
 }
 
 function runHook(folder: string, event: string, fields: JsonObject): JsonObject {
   const common = {
     session_id: "demo",
-    transcript_path: join(folder, "chat.jsonl"),
+    transcript_path: transcriptIn(folder),
   };
   const { stdout } = Bun.spawnSync([process.execPath, "hook", "--event", event], {
     cwd: folder,
@@ -45,7 +50,7 @@ function runHook(folder: string, event: string, fields: JsonObject): JsonObject 
 }
 
 function answerText(value: unknown): string {
-  const text = asString(value);
+  const text = read(TEXT, value);
   if (text === undefined)
     throw new Error(`The hook gave no answer in ${tmpdir()}. Check that it has free space.`);
   return text;

@@ -1,12 +1,16 @@
 // Claude Code's hook payloads and answers, as JSON.
 
+import * as v from "valibot";
 import type { Effect, Session } from "../../delegation/events.ts";
-import { asObject, asString, type JsonObject } from "../../system/json.ts";
-import { type Env, envValue } from "../../system/process.ts";
-import { asName, asPath } from "../payload-fields.ts";
-import { ownFolderOf } from "./session-files.ts";
+import type { JsonObject } from "../../system/json.ts";
+import type { Env } from "../../system/process.ts";
+import type { Lenient } from "../../system/shape.ts";
+import { list, NAME, OBJECT, PATH, read, readJson, shape, TEXT } from "../../system/shape.ts";
+import type { Claim } from "./mod/wire.ts";
+import { ownerOf } from "./workspace.ts";
 
-export const HOOK_EVENTS = [
+/** The last two are what subrief's own mod sends, in payloads of the same shape. */
+export const EVENTS = [
   "PreToolUse",
   "SubagentStart",
   "SubagentStop",
@@ -14,13 +18,11 @@ export const HOOK_EVENTS = [
   "PostToolUseFailure",
   "UserPromptSubmit",
   "SessionStart",
+  "ModSpawn",
+  "ModReport",
 ] as const;
 
-/** What subrief's own mod sends, in payloads of the same shape. */
-export const MOD_EVENTS = ["ModSpawn", "ModReport"] as const;
-
-export type EventName = (typeof HOOK_EVENTS)[number];
-type ModEventName = (typeof MOD_EVENTS)[number];
+export type EventName = (typeof EVENTS)[number];
 
 /** Where the installed mod and the plugin's mod each list what they serve. */
 export const CLAIM_VARIABLES = ["SUBRIEF_MOD_CLAIMS", "SUBRIEF_PLUGIN_CLAIMS"] as const;
@@ -28,47 +30,80 @@ export const CLAIM_VARIABLES = ["SUBRIEF_MOD_CLAIMS", "SUBRIEF_PLUGIN_CLAIMS"] a
 /** Fields that Claude Code never sends, and that show another program to be running its hooks. */
 const FOREIGN_FIELDS = ["cursor_version", "hookEventName", "sessionId", "timestamp", "turn_id"];
 
+const COMMON = shape({
+  session_id: NAME,
+  cwd: PATH,
+  transcript_path: PATH,
+  agent_id: NAME,
+  agent_type: NAME,
+  permission_mode: TEXT,
+  tool_name: TEXT,
+  tool_use_id: NAME,
+  tool_input: OBJECT,
+});
+
+const CLAIMS: Lenient<{ claims: Claim[] }> = shape({
+  claims: list(
+    v.object({
+      kind: v.picklist(["call", "skill", "agent", "workflow", "teammate"]),
+      id: v.string(),
+      name: TEXT,
+      type: NAME,
+    }),
+  ),
+});
+
 /** The fields that all events share, checked. An event reads its own from `fields`. */
 export interface Payload {
-  eventName: EventName | ModEventName;
+  eventName: EventName;
   session: Session;
   /** The root conversation's transcript, also inside a subagent. */
   transcriptPath: string | undefined;
   /** The subagent that the event is about, or that made the tool call. */
   agentId: string | undefined;
+  /** That subagent's type, or the one under which the root conversation runs. */
   agentType: string;
   permissionMode: string | undefined;
   toolName: string;
   toolUseId: string | undefined;
+  toolInput: JsonObject | undefined;
   fields: JsonObject;
-  /** The ids of the calls and agents that the mod serves. */
-  modClaims: readonly string[];
+  claims: readonly Claim[];
 }
 
 /** Checks the shared fields. Returns undefined for what Claude Code did not send, since other editors load its hooks too. */
 export function checkPayload(name: string, fields: JsonObject, env: Env): Payload | undefined {
-  const eventName = [...HOOK_EVENTS, ...MOD_EVENTS].find((known) => known === name);
+  const eventName = EVENTS.find((known) => known === name);
   const isForeign = FOREIGN_FIELDS.some((field) => field in fields);
   if (eventName === undefined || fields.hook_event_name !== eventName || isForeign) return undefined;
-  const transcriptPath = asTranscriptPath(fields.transcript_path);
-  const folder = transcriptPath && ownFolderOf(transcriptPath);
+  const common = read(COMMON, fields);
+  const transcriptPath = common.transcript_path?.endsWith(".jsonl") ? common.transcript_path : undefined;
+  const owner = transcriptPath === undefined ? undefined : ownerOf(transcriptPath);
   return {
     eventName,
-    session: { id: asName(fields.session_id) ?? "", cwd: asPath(fields.cwd), folder },
+    session: {
+      id: common.session_id ?? "",
+      cwd: common.cwd,
+      folder: owner?.folder,
+      reportDir: owner?.reportDir,
+    },
     transcriptPath,
-    agentId: asName(fields.agent_id),
-    agentType: asName(fields.agent_type) ?? "",
-    permissionMode: asString(fields.permission_mode),
-    toolName: asString(fields.tool_name) ?? "",
-    toolUseId: asName(fields.tool_use_id),
+    agentId: common.agent_id,
+    agentType: common.agent_type ?? "",
+    permissionMode: common.permission_mode,
+    toolName: common.tool_name ?? "",
+    toolUseId: common.tool_use_id,
+    toolInput: common.tool_input,
     fields,
-    modClaims: CLAIM_VARIABLES.flatMap((variable) => envValue(env, variable)?.split(" ") ?? []),
+    claims: CLAIM_VARIABLES.flatMap((variable) =>
+      env[variable] ? readJson(CLAIMS, env[variable]).claims : [],
+    ),
   };
 }
 
 /** Spells an effect as the answer to `payload`. `updatedToolOutput` is the tool's result with the new report in it. */
 export function encodeAnswer(
-  { eventName: hookEventName, fields }: Payload,
+  { eventName: hookEventName, toolInput }: Payload,
   { notes = [], task, sendBack }: Effect,
   updatedToolOutput?: JsonObject,
 ): JsonObject | undefined {
@@ -79,12 +114,7 @@ export function encodeAnswer(
       : { hookSpecificOutput: denial };
   }
   const additionalContext = notes.join("\n") || undefined;
-  const updatedInput = task === undefined ? undefined : { ...asObject(fields.tool_input), prompt: task };
+  const updatedInput = task === undefined ? undefined : { ...toolInput, prompt: task };
   if (!additionalContext && !updatedInput && !updatedToolOutput) return undefined;
   return { hookSpecificOutput: { hookEventName, additionalContext, updatedInput, updatedToolOutput } };
-}
-
-export function asTranscriptPath(value: unknown): string | undefined {
-  const path = asPath(value);
-  return path?.endsWith(".jsonl") ? path : undefined;
 }

@@ -1,7 +1,16 @@
-import type { Arrival } from "../../delegation/events.ts";
-import { asObject, asString, type JsonObject } from "../../system/json.ts";
+// How Claude Code wraps a report on each of its ways to the parent.
 
-interface Notification extends Arrival {
+import type { Unfinished } from "../../report/wording.ts";
+
+/** A report as it reached the parent. */
+interface Framed {
+  agentId: string;
+  /** The subagent's own words. Undefined if the host only says that there are none, or that they came another way. */
+  text: string | undefined;
+  unfinished?: Unfinished | undefined;
+}
+
+interface Notification extends Framed {
   /** Older clients do not name the call. */
   toolUseId: string | undefined;
   /** `completed`, `failed`, `killed` and the like. */
@@ -25,6 +34,20 @@ const CLIENT_NOTES = [
   /^\(Subagent completed but returned no output\.\)/,
 ];
 
+const UNFINISHED_STATES = new Map<string | undefined, Unfinished>([
+  ["failed", "failed"],
+  ["killed", "stopped"],
+  ["stopped", "stopped"],
+]);
+
+/** Reads what the host's own opening note says of a run that it calls completed. */
+export function whyUnfinished(result: string): Unfinished | undefined {
+  if (/^\s*NOTE: this agent stopped at its /.test(result)) return "cut-off";
+  return /^\s*(?:The subagent ended without delivering|\(Subagent completed but returned no)/.test(result)
+    ? "empty"
+    : undefined;
+}
+
 /** Whether a tool starts a subagent. Older clients call that tool Task. */
 export function isAgentTool(toolName: unknown): boolean {
   return toolName === "Agent" || toolName === "Task";
@@ -39,11 +62,14 @@ export function parseNotifications(message: string): Notification[] {
     const head = rest.slice(0, endOr(rest, rest.search(/<result>|<\/task-notification>/)));
     const body = rest.startsWith("<result>", head.length) ? resultBody(rest.slice(head.length + 8)) : "";
     opening.lastIndex += head.length + body.length;
+    const status = tagText(head, "status");
+    const isAgent = tagText(head, "summary")?.startsWith("Agent ") ?? body !== "";
     found.push({
       agentId: match[1] ?? "",
       toolUseId: tagText(head, "tool-use-id"),
-      status: tagText(head, "status"),
-      isAgent: tagText(head, "summary")?.startsWith("Agent ") ?? body !== "",
+      status,
+      isAgent,
+      unfinished: isAgent ? (UNFINISHED_STATES.get(status) ?? whyUnfinished(body)) : undefined,
       text: withoutClientNotes(unescaped(body)),
     });
   }
@@ -51,7 +77,7 @@ export function parseNotifications(message: string): Notification[] {
 }
 
 /** Each hand-back in a message. Any other `<agent-message>` is talk between agents, and is left out. */
-export function parseHandbacks(message: string): Arrival[] {
+export function parseHandbacks(message: string): Framed[] {
   // The report is indented, so a tag at the start of a line is the client's.
   const [, ...frames] = message.split(/^<agent-message (?=[^\n>]{0,200}from=")/m);
   return frames.flatMap((frame) => {
@@ -76,7 +102,7 @@ export function foregroundReport(content: unknown): string | undefined {
 }
 
 /** The report in a `TaskOutput` result, if that is of an agent which has finished. */
-export function parseTaskOutput(result: string): Arrival | undefined {
+export function parseTaskOutput(result: string): Framed | undefined {
   const outputAt = result.indexOf("<output>");
   const head = result.slice(0, Math.max(0, outputAt));
   const agentId = tagText(head, "task_id");
@@ -93,15 +119,10 @@ export function resumedReport(result: string): string | undefined {
   return result.startsWith('{"success":true') ? withoutClientNotes(framedText(result) ?? "") : undefined;
 }
 
-/** Whether the response to such a call says that the agent ran and died, and not that it was never reached. */
-export function isFailedResumption({ success, message }: JsonObject): boolean {
-  return success === false && asString(message)?.includes(" was resumed but failed") === true;
-}
-
 /** The texts of a message's or a result's `content`, which is a string or a list of blocks. */
 export function textsOf(content: unknown): string[] {
   if (!Array.isArray(content)) return typeof content === "string" ? [content] : [];
-  return content.flatMap((block) => asString(asObject(block)?.text) ?? []);
+  return content.flatMap((block) => (typeof block?.text === "string" ? block.text : []));
 }
 
 /** Older clients do not escape a report, so it may hold `</result>` itself. */

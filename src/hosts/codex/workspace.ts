@@ -1,17 +1,20 @@
 import { join, resolve } from "node:path";
-import { findPlaces, type HostDefaults, type HostFolders, type Workspace } from "../../config/workspace.ts";
+import { findPlaces, type HostFolders, projectName, type Workspace } from "../../config/workspace.ts";
+import type { Abilities } from "../../delegation/events.ts";
 import { type Env, envValue } from "../../system/process.ts";
 import { safeName } from "../../system/text.ts";
 
 export const DEFAULT_AGENT_TYPE = "default";
+export const HOOK_EVENTS = [
+  "SubagentStart",
+  "SubagentStop",
+  "PostToolUse",
+  "UserPromptSubmit",
+  "SessionStart",
+];
 export const HOOKS_FILE = "hooks.json";
 
-const HOST_DEFAULTS: HostDefaults = {
-  reportDir: ".codex/reports",
-  agentTypes: [DEFAULT_AGENT_TYPE, "explorer", "worker"],
-  defaultAgentType: DEFAULT_AGENT_TYPE,
-  agents: new Map(),
-};
+export const CAN: Abilities = { replaceReport: false, seeArrival: false };
 
 export const FOLDERS: HostFolders = {
   globalDir: (env, home) => resolve(envValue(env, "CODEX_HOME") ?? join(home, ".codex")),
@@ -25,18 +28,20 @@ export function findWorkspace(env: Env, cwd: string): Workspace {
     ...places,
     // Rollouts lie in two of its folders.
     conversationsDir: places.globalDir,
-    defaults: HOST_DEFAULTS,
+    defaults: {
+      // An agent of Codex may read the whole disk, so no folder is one project's alone. This one is at least never packed.
+      reportDir: join(places.dataDir, "reports", projectName(places)),
+      formerReportDir: ".codex/reports",
+      agentTypes: [DEFAULT_AGENT_TYPE, "explorer", "worker"],
+      defaultAgentType: DEFAULT_AGENT_TYPE,
+      agents: new Map(),
+    },
     // A project's config can set variables for the agent's commands, but not for hooks.
     projectVariables: () => new Map(),
   };
 }
 
-/** Returns the folder that holds one folder for each conversation. It is not among the rollouts, which Codex lists and moves. */
-function ownFoldersIn(codexHome: string): string {
-  return join(codexHome, "subrief", "conversations");
-}
-
-/** Returns subrief's folder for a conversation and all of its subagents. */
+/** Returns subrief's folder for a conversation and its subagents. It is not among the rollouts, which Codex lists and moves. */
 export function ownFolderOf(codexHome: string, sessionId: string): string {
-  return join(ownFoldersIn(codexHome), safeName(sessionId), "subrief");
+  return join(codexHome, "subrief", "conversations", safeName(sessionId), "subrief");
 }

@@ -1,4 +1,4 @@
-import { JevDouble } from "../../brief/jev/double.ts";
+import { JevDouble } from "../../rank/jev/double.ts";
 import { Conversation, TASK } from "../conversation.ts";
 import { HIDDEN_FACT, jevPlaceholders, MODEL } from "../jev-setup.ts";
 import { fieldsOf } from "../json-fields.ts";

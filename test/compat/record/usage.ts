@@ -1,6 +1,6 @@
 import { readdirSync, utimesSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { foreground } from "../../transcript/framing.ts";
+import { foreground } from "../../hosts/claude/framing.ts";
 import { Conversation, reportOf, reportPathIn, TASK } from "../conversation.ts";
 
 /** Records a ledger with totals and a part behind it, saved reports, and a transcript for `audit`. */
@@ -23,6 +23,8 @@ export async function recordUsage(release, newMachine) {
   const { reports } = await machine.json("reports", "--all");
   release.save("usage", machine, {
     stats: await machine.json("stats"),
+    delegations: (await machine.json("log", "--all")).delegations,
+    brief: await machine.json("show", "a21aaaaa", "--brief"),
     // A fixture keeps a file's time in whole seconds.
     reports: reports.map((report) => ({ ...report, savedAt: report.savedAt.replace(/\d{3}Z$/, "000Z") })),
   });

@@ -1,8 +1,7 @@
 import { expect, test } from "bun:test";
-import { readChunks } from "../../../src/hosts/claude/transcript/read-chunks.ts";
 import { Sandbox } from "../../support/sandbox.ts";
 import { json, run, transcript } from "../../usage/records.ts";
-import { assistant, bash, jsonl, result, user } from "./records.ts";
+import { assistant, bash, jsonl, readChunks, result, user } from "./records.ts";
 
 function textsIn(content) {
   using box = new Sandbox();

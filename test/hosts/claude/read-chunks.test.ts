@@ -1,9 +1,9 @@
 import { describe, expect, test } from "bun:test";
 import { symlinkSync } from "node:fs";
-import { MAX_CHUNKS, readChunks } from "../../../src/hosts/claude/transcript/read-chunks.ts";
+import { MAX_CHUNKS } from "../../../src/conversation/collect.ts";
 import { Sandbox } from "../../support/sandbox.ts";
 import { foreground, handback, notification, pointer, taskOutput } from "./framing.ts";
-import { assistant, attachment, bash, jsonl, read, result, said, use, user } from "./records.ts";
+import { assistant, attachment, bash, jsonl, read, readChunks, result, said, use, user } from "./records.ts";
 
 describe("the shape of a conversation", () => {
   test("parallel results stay with their calls, though they are off the path to the last record", () => {

@@ -1,5 +1,5 @@
 // Transcript records, and the conversation that is read from them.
-import { readChunks } from "../../../src/hosts/claude/transcript/read-chunks.ts";
+import { openTranscript } from "../../../src/hosts/claude/transcript/read.ts";
 import { Sandbox } from "../../support/sandbox.ts";
 
 export const user = (content, fields = {}) => ({
@@ -30,6 +30,8 @@ export function jsonl(records) {
   });
   return records.map((record, index) => `${JSON.stringify({ ...links(index), ...record })}\n`).join("");
 }
+
+export const readChunks = (path) => openTranscript(path).read();
 
 export function read(records, { name = "chat.jsonl", tail = "" } = {}) {
   using sandbox = new Sandbox();

@@ -1,6 +1,6 @@
 import { expect, spyOn, test } from "bun:test";
 import { toJsonl } from "../../../src/hosts/claude/demo.ts";
-import { waitForCall } from "../../../src/hosts/claude/session-files.ts";
+import { waitForCall } from "../../../src/hosts/claude/subagent.ts";
 import { Sandbox } from "../../support/sandbox.ts";
 
 test("the wait ends as soon as the call's own record is written, also in a file that was not there", () => {

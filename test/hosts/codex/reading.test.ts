@@ -1,7 +1,8 @@
 import { describe, expect, test } from "bun:test";
 import { appendFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { openRollout } from "../../../src/hosts/codex/rollout/read-chunks.ts";
+import { collectChunks } from "../../../src/conversation/collect.ts";
+import { readRollout } from "../../../src/hosts/codex/rollout/read.ts";
 import { CodexSandbox } from "../../support/codex/client.ts";
 import {
   agentMessage,
@@ -20,7 +21,7 @@ import {
 
 function chunksOf(records: object[], meta?: object) {
   using sandbox = new CodexSandbox();
-  return openRollout(writeRollout(sandbox, ROOT, records, meta), sandbox.config).read().chunks;
+  return collectChunks(readRollout(writeRollout(sandbox, ROOT, records, meta))).chunks;
 }
 
 const wordsOf = (records: object[], meta?: object) =>
@@ -121,7 +122,7 @@ describe("a rollout as a conversation", () => {
       const history_base = { thread_id: ROOT, end_byte_offset: statSync(base).size };
       const paths = [base, writeRollout(sandbox, idOf(2), [user("New.")], { history_base })];
       paths[moved] = archive(sandbox, paths[moved]);
-      expect(openRollout(paths[1], sandbox.config).read().chunks).toMatchObject([
+      expect(collectChunks(readRollout(paths[1])).chunks).toMatchObject([
         { text: "Kept." },
         { text: "New." },
       ]);
@@ -133,10 +134,11 @@ describe("a rollout as a conversation", () => {
     const end_byte_offset = statSync(writeRollout(sandbox, ROOT, [user("Kept.")])).size;
     writeRollout(sandbox, ROOT, [user("Kept."), user("Rewound.")]);
     const readFrom = (thread_id: string) =>
-      openRollout(
-        writeRollout(sandbox, idOf(2), [user("New.")], { history_base: { thread_id, end_byte_offset } }),
-        sandbox.config,
-      ).read();
+      collectChunks(
+        readRollout(
+          writeRollout(sandbox, idOf(2), [user("New.")], { history_base: { thread_id, end_byte_offset } }),
+        ),
+      );
     expect(readFrom(ROOT)).toMatchObject({
       chunks: [{ text: "Kept." }, { text: "New." }],
       onlyNewest: false,

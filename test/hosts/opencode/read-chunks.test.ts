@@ -1,8 +1,10 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
-import { readChunks } from "../../../src/hosts/opencode/conversation/read-chunks.ts";
+import { collectChunks } from "../../../src/conversation/collect.ts";
+import { readMessages } from "../../../src/hosts/opencode/session/read.ts";
 import { assistant, fileOutput, hidden, task, text, tool, user, wrapped } from "./messages.ts";
 
+const readChunks = (session) => collectChunks(readMessages(session));
 const chunksOf = (...messages: unknown[]) => readChunks({ messages }).chunks;
 const wordsOf = (...messages: unknown[]) => chunksOf(...messages).map(({ role, text }) => [role, text]);
 

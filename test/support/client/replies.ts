@@ -55,6 +55,6 @@ export function longReport(tag: string, length = 12_000) {
   const head = `${tag}-VERDICT: the cause is at src/pool.ts:41 (café, →).\n`;
   const steps = (from, count) =>
     Array.from({ length: count }, (_, n) => `- Checked src/step${from + n}.ts:${n + 1} as well.\n`).join("");
-  const tail = `\n${"and so on ".repeat(20)}${tag}-DETAIL${" and so on".repeat(20)}\n${steps(9000, 6)}That is all.`;
+  const tail = `\n- Checked src/step1.ts:1 as well, ${"and so on ".repeat(20)}${tag}-DETAIL${" and so on".repeat(20)}\n${steps(9000, 6)}That is all.`;
   return head + steps(1, length / 25).slice(0, length - head.length - tail.length) + tail;
 }

@@ -7,8 +7,8 @@ import { REPORT_FILE } from "../../../report/store.ts";
 import { type Machine, type Problem, warning } from "../../../setup/registrar.ts";
 import { foldersUpFrom, isInside } from "../../../system/files.ts";
 import { asObject, listOf } from "../../../system/json.ts";
-import { ownFolderOf } from "../session-files.ts";
-import { openTranscript } from "../transcript/read-chunks.ts";
+import { openTranscript } from "../transcript/read.ts";
+import { ownerOf } from "../workspace.ts";
 import { transcriptFolder } from "./sessions.ts";
 import type { MergedSettings } from "./settings.ts";
 
@@ -32,7 +32,7 @@ export function checkDenyRules({ loaded, env, start, plugin }: MergedSettings, m
   const needs = [
     {
       isOn: settings.briefs,
-      samples: [join(ownFolderOf(transcript), "agent.md"), openTranscript(transcript).archivePath],
+      samples: [join(ownerOf(transcript).folder, "agent.md"), openTranscript(transcript).archivePath],
       loss: `the briefs' folder under ${workspace.conversationsDir}, so a subagent cannot open its brief's file or the archive`,
       remedy: "Narrow that rule to the files that it should guard.",
     },

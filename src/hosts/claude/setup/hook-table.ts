@@ -22,6 +22,8 @@ const ENTRIES: readonly (Omit<HookEntry, "command"> & { event: EventName })[] = 
   },
   // Counts saved reports that are read back.
   { event: "PostToolUse", matcher: "^Read$", if: "Read(//**/full-report*.md)", timeout: 10 },
+  { event: "PostToolUse", matcher: "^Bash$", if: "Bash(*full-report*)", timeout: 10 },
+  { event: "PostToolUse", matcher: "^Bash$", if: "Bash(*subrief* show *)", timeout: 10 },
   // The only event that follows when a foreground agent dies after its report was sent back.
   { event: "PostToolUseFailure", matcher: "^(Agent|Task)$", timeout: 10 },
   { event: "UserPromptSubmit", timeout: 10 },

@@ -1,7 +1,8 @@
 import { INSTALL_FOLDERS, type Launcher } from "../../../setup/hook-command.ts";
 import { MANAGED_MARK } from "../../../setup/managed-files.ts";
 import type { Bundle, ManagedFile } from "../../../setup/registrar.ts";
-import source from "../mod/register.js" with { type: "text" };
+import { shimText } from "../../../setup/shim-text.ts" with { type: "macro" };
+import type { Launch } from "../mod/wire.ts";
 import { CLAIM_VARIABLES } from "../payload.ts";
 
 /** The mod is a plugin of its own, which the client loads from a scope's skills folder. */
@@ -16,14 +17,16 @@ export function modModule(launcher: Launcher): string {
     "subrief",
     ...[...INSTALL_FOLDERS, "$CONFIG/subrief/bin"].map((folder) => `${folder}/subrief`),
   ];
-  const launch =
+  const launch: Launch =
     typeof launcher === "object"
       ? { paths: [launcher.binary], flags: [], isOptional: false }
       : { paths: searched, flags: launcher === "plugin" ? ["--plugin"] : [], isOptional: true };
   const [installedClaims, pluginClaims] = CLAIM_VARIABLES;
-  return `// ${MANAGED_MARK}\n${source}`
-    .replace(/^const LAUNCH = .*$/m, () => `const LAUNCH = ${JSON.stringify(launch)};`)
-    .replaceAll(installedClaims, launcher === "plugin" ? pluginClaims : installedClaims);
+  const source = shimText("claude/mod/register.ts").replaceAll(
+    installedClaims,
+    launcher === "plugin" ? pluginClaims : installedClaims,
+  );
+  return `// ${MANAGED_MARK}\nconst LAUNCH = ${JSON.stringify(launch)};\n${source}`;
 }
 
 export function modFiles(launcher: Launcher): ManagedFile[] {

@@ -6,7 +6,6 @@ import { refusal } from "../../../setup/plan.ts";
 import type { HostView, Machine, ManagedFile, Registrar, Scope } from "../../../setup/registrar.ts";
 import { asObject } from "../../../system/json.ts";
 import { type JsonFile, readJsonFile } from "../../../system/json-file.ts";
-import { HOOK_EVENTS } from "../payload.ts";
 import { checkMod } from "./check-mod.ts";
 import { checkReach, checkSettings, outOfReach } from "./check-settings.ts";
 import { checkDenyRules } from "./deny-rules.ts";
@@ -27,7 +26,7 @@ export const SKILLS: readonly ManagedFile[] = [
 
 export const REGISTRAR: Registrar = {
   title: "Claude Code",
-  events: HOOK_EVENTS,
+  events: [...new Set(HOOK_TABLE.map(({ event }) => event))],
   routes: {
     mod: "the mod, which delivers digests",
     hooks: "the command hooks, which send long reports back",

@@ -5,10 +5,10 @@ import { join, resolve } from "node:path";
 import { lastChange } from "../../../setup/activity.ts";
 import type { Machine } from "../../../setup/registrar.ts";
 import { foldersUpFrom, listFolder } from "../../../system/files.ts";
-import { asString } from "../../../system/json.ts";
+import type { JsonObject } from "../../../system/json.ts";
 import { envValue } from "../../../system/process.ts";
+import { findRecord } from "../../../system/records.ts";
 import { safeName } from "../../../system/text.ts";
-import { parseLine, readLines } from "../transcript/lines.ts";
 
 const OPENING_BYTES = 2 * 1024 * 1024;
 const MAX_TRANSCRIPTS = 3;
@@ -49,17 +49,10 @@ export function findLastConversation(start: string, machine: Machine): Date | un
 /** Returns the time of the first prompt, if a model answered. A program built on the SDK may load no settings, so it does not count. */
 function beginningOf(transcript: string): number | undefined {
   let began = Number.NaN;
-  let isAnswered = false;
-  const visit = (line: Buffer): void => {
-    const record = isAnswered ? undefined : parseLine(line);
-    if (/^sdk-(?!cli)/.test(asString(record?.entrypoint) ?? "")) return;
-    if (record?.type === "user" && Number.isNaN(began)) began = Date.parse(asString(record.timestamp) ?? "");
-    isAnswered ||= record?.type === "assistant";
+  const isAnswer = (record: JsonObject): boolean => {
+    if (/^sdk-(?!cli)/.test(String(record.entrypoint))) return false;
+    if (record.type === "user" && Number.isNaN(began)) began = Date.parse(String(record.timestamp));
+    return record.type === "assistant";
   };
-  try {
-    readLines(transcript, visit, { end: OPENING_BYTES });
-  } catch {
-    return undefined;
-  }
-  return isAnswered && began <= Date.now() ? began : undefined;
+  return findRecord(transcript, isAnswer, { end: OPENING_BYTES }) && began <= Date.now() ? began : undefined;
 }

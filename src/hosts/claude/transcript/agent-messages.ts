@@ -1,8 +1,9 @@
 // What other agents send into a conversation: hand-backs, teammates' results, and talk along the way.
 
-import { asString, isObject, type JsonObject, parseObject } from "../../../system/json.ts";
+import { attributeOf, type Frame, splitFrames } from "../../../conversation/frames.ts";
+import { parseObject } from "../../../system/json.ts";
+import { list, read, shape, TEXT } from "../../../system/shape.ts";
 import { parseHandbacks } from "../report-framing.ts";
-import { attributeOf, type Frame, splitFrames } from "./frames.ts";
 
 export interface AgentMessage {
   /** A `result` is a teammate's last text. An `order` comes from the team's lead, and `foreign` from another session. */
@@ -31,13 +32,13 @@ export function parseAgentMessages(text: string): AgentMessage[] | undefined {
 }
 
 /** Returns the messages in an attachment that brought a teammate's mail in the middle of a turn. */
-export function mailboxMessages({ type, messages }: JsonObject): AgentMessage[] {
-  if (type !== "teammate_mailbox" || !Array.isArray(messages)) return [];
-  return messages
-    .filter(isObject)
-    .map(({ from, text }) => messageFrom(asString(from) ?? "", asString(text) ?? ""))
+export function mailboxMessages(messages: unknown): AgentMessage[] {
+  return read(MAIL, messages)
+    .map(({ from = "", text = "" }) => messageFrom(from, text))
     .filter((message) => message.text !== "");
 }
+
+const MAIL = list(shape({ from: TEXT, text: TEXT }));
 
 /** The types of the JSON notices with which the client runs a team. */
 const NOTICE_TYPE =
@@ -59,11 +60,11 @@ function messageFrom(sender: string, body: string): AgentMessage {
   const kind = sender === "team-lead" ? "order" : "talk";
   const text = body.trim();
   const notice = (text.startsWith("{") && parseObject(text)) || {};
-  const type = asString(notice.type) ?? "";
+  const type = read(TEXT, notice.type) ?? "";
   if (!NOTICE_TYPE.test(type)) return { kind, sender, text };
   const words = type.includes("permission")
     ? []
-    : NOTICE_WORDS.flatMap((field) => asString(notice[field]) ?? []);
+    : NOTICE_WORDS.flatMap((field) => read(TEXT, notice[field]) ?? []);
   const isResult = kind === "talk" && typeof notice.result === "string";
   return { kind: isResult ? "result" : kind, sender, text: words.join("\n").trim() };
 }

@@ -2,7 +2,8 @@
 // But the client also links far back by mistake: after an API error, for a local command, or from a second terminal.
 // So only one shape counts as a rewind: a typed prompt that takes the very place of an earlier typed prompt.
 
-import { asObject, asString, type JsonObject } from "../../../system/json.ts";
+import type { JsonObject } from "../../../system/json.ts";
+import { OBJECT, read, TEXT } from "../../../system/shape.ts";
 
 /**
  * What a record is to a rewind. A `prompt` was typed for the model, and an `answer` is the model's.
@@ -49,9 +50,9 @@ export class RecordTree {
     this.#parents.push(parent);
     this.#kinds.push(kind);
     this.#messages.push(isMessage ? index : (this.#messages[parent] ?? ROOT));
-    this.#previousUuid = asString(record.uuid);
+    this.#previousUuid = read(TEXT, record.uuid);
     if (this.#previousUuid !== undefined) this.#indexOf.set(this.#previousUuid, index);
-    this.#session = asString(record.sessionId) ?? this.#session;
+    this.#session = read(TEXT, record.sessionId) ?? this.#session;
 
     if (prompt !== undefined) this.#addPrompt(index, prompt);
     else if (kind === "answer") [this.#lastPrompt.isAnswered, this.#isAfterError] = [true, false];
@@ -143,7 +144,7 @@ function kindOf(record: JsonObject): Kind {
 }
 
 function isFromClient({ message, isApiErrorMessage }: JsonObject): boolean {
-  return isApiErrorMessage === true || asObject(message)?.model === "<synthetic>";
+  return isApiErrorMessage === true || read(OBJECT, message)?.model === "<synthetic>";
 }
 
 function isApiError({ isApiErrorMessage, subtype }: JsonObject): boolean {

@@ -1,7 +1,15 @@
+// What stands in the user's role, credited to whoever wrote it: the user, the host, an editor or another agent.
+
 import type { ChunkContent } from "../../../conversation/chunk.ts";
-import { parseNotifications } from "../report-framing.ts";
-import { type AgentMessage, parseAgentMessages } from "./agent-messages.ts";
-import { attributeOf, type Frame, splitFrames } from "./frames.ts";
+import { attributeOf, type Frame, splitFrames } from "../../../conversation/frames.ts";
+import type { Content } from "../../../conversation/item.ts";
+import { CONTRACT_MARK } from "../../../report/wording.ts";
+import type { JsonObject } from "../../../system/json.ts";
+import { ANY, FLAG, read, shape, TEXT } from "../../../system/shape.ts";
+import { parseNotifications, textsOf } from "../report-framing.ts";
+import { type AgentMessage, mailboxMessages, parseAgentMessages } from "./agent-messages.ts";
+import type { TranscriptRecord } from "./record.ts";
+import { ORIGIN } from "./record.ts";
 
 /** Blocks that the client or an editor puts around the user's words and around tool results. */
 const HARNESS_TAGS = [
@@ -23,15 +31,90 @@ const INTERRUPTION = /^\[Request interrupted by user[^\]\n]{0,40}\]\s*/;
 const HARNESS_MESSAGE =
   /^(?:<local-command-|Caveat: The messages below|Stop hook feedback:|\[Image[ :][^\]\n]{0,500}\]$)/;
 
-/** Who wrote a text, as far as its record says. The `client` writes such things as a skill's body. */
-type Author = "human" | "client" | "unknown";
+const ATTACHMENT = shape({
+  type: TEXT,
+  prompt: ANY,
+  isMeta: FLAG,
+  origin: ORIGIN,
+  messages: ANY,
+  filename: TEXT,
+  snippet: TEXT,
+  content: ANY,
+  planFilePath: TEXT,
+  planContent: TEXT,
+  hookEvent: TEXT,
+});
+const ATTACHED_FILE = shape({ file: shape({ content: TEXT }) });
 
-/** What a user-role text really is. */
-export function readUserMessage(message: string, author: Author): ChunkContent[] {
+/** What shows whether a message came up from a subagent, and not down from a lead or across between teammates. */
+export interface Senders {
+  isRoot: boolean;
+  callOf(sender: string): string | undefined;
+}
+
+export function readAttachment(unchecked: JsonObject, record: TranscriptRecord, senders: Senders): Content[] {
+  const attachment = read(ATTACHMENT, unchecked);
+  const { filename, content, isMeta, origin } = attachment;
+  const file = (tool: string, path?: string, text = ""): Content[] => [
+    asMessage({ role: "tool", tool, path, text }),
+  ];
+  if (attachment.hookEvent === "SubagentStart" && record.agentId !== undefined) {
+    const isContract = [content]
+      .flat()
+      .flatMap(textsOf)
+      .some((text) => text.includes(CONTRACT_MARK));
+    return isContract ? [{ kind: "contract", agentId: record.agentId }] : [];
+  }
+  switch (attachment.type) {
+    case "queued_command":
+      return textsOf(attachment.prompt).flatMap((text) =>
+        readUserText(text, { ...record, isMeta, origin }, senders),
+      );
+    case "teammate_mailbox":
+      return mailboxMessages(attachment.messages).map((message) => fromAgent(message, senders));
+    case "file":
+      return file("attached", filename, read(ATTACHED_FILE, content).file.content);
+    case "edited_text_file":
+      return file("changed", filename, attachment.snippet);
+    case "selected_lines_in_ide":
+      return file("editor", filename, read(TEXT, content));
+    case "plan_file_reference":
+      return file("attached", attachment.planFilePath, attachment.planContent);
+    default:
+      return [];
+  }
+}
+
+export function readUserText(message: string, record: TranscriptRecord, senders: Senders): Content[] {
+  const { kind } = record.origin;
+  if (record.isCompactSummary) return [{ kind: "compaction" }, asMessage(readSummary(message))];
+  if (kind === "channel") return readChannelMessages(message).map(asMessage);
   const text = withoutHarnessBlocks(message).trim().replace(INTERRUPTION, "");
-  const relayed = readRelayed(text === "" ? message : text, author);
-  if (relayed) return relayed;
-  if (author === "client") return [];
+  const relayed = readRelayed(text === "" ? message : text, kind === "human", senders);
+  // What the user pasted, or was only shown, did not arrive from a subagent.
+  const hasArrived = kind !== "human" && !record.queueTranscriptOnly;
+  if (relayed)
+    return relayed.map((content) =>
+      content.kind === "report" && !hasArrived ? { ...content, arrived: undefined } : content,
+    );
+  // The host writes such things as a skill's body.
+  if (record.isMeta && kind !== "human" && kind !== "coordinator") return [];
+  const role =
+    kind === "task-notification" || kind === "peer"
+      ? "report"
+      : record.isSidechain && kind !== "human"
+        ? "task"
+        : "user";
+  return readOwnWords(text).map((content) =>
+    asMessage(content.role === "user" ? { ...content, role } : content),
+  );
+}
+
+function asMessage(content: ChunkContent): Content {
+  return { kind: "message", content };
+}
+
+function readOwnWords(text: string): ChunkContent[] {
   if (!EDITOR_TAG.test(text) || /^<(?:bash|local-command)-/.test(text) || text.startsWith(SUMMARY_OPENING))
     return readTyped(text);
   return splitFrames(text, EDITOR_OPENING).flatMap((piece) =>
@@ -79,18 +162,26 @@ const FROM_CHANNEL =
   /^(?:<system-reminder>\s*)?(?:A message arrived from [^\n]{0,200}:\s+)?<channel (?:[\w-]{1,100}="[^"]{0,2000}"\s+){0,50}source="/;
 
 /** Reads what the client passed on from an agent or a channel. Returns undefined for any other text. */
-function readRelayed(message: string, author: Author): ChunkContent[] | undefined {
-  if (NOTIFICATION.test(message))
-    return parseNotifications(message).flatMap(({ text }) => (text ? { role: "report", text } : []));
-  if (author === "human") return undefined;
-  return FROM_CHANNEL.test(message)
-    ? readChannelMessages(message)
-    : parseAgentMessages(message)?.map(fromAgent);
+function readRelayed(message: string, isHuman: boolean, senders: Senders): Content[] | undefined {
+  if (NOTIFICATION.test(message)) {
+    return parseNotifications(message).flatMap(({ text, agentId, toolUseId: callId, isAgent }) =>
+      text
+        ? { kind: "report", text, arrived: isAgent ? { way: "notification", agentId, callId } : undefined }
+        : [],
+    );
+  }
+  if (isHuman) return undefined;
+  if (FROM_CHANNEL.test(message)) return readChannelMessages(message).map(asMessage);
+  return parseAgentMessages(message)?.map((sent) => fromAgent(sent, senders));
 }
 
-export function fromAgent({ kind, sender, text }: AgentMessage): ChunkContent {
-  if (kind === "order") return { role: "task", text };
-  return { role: "report", tool: kind === "handback" ? undefined : labelled("from", sender), text };
+function fromAgent({ kind, sender: agentId, text }: AgentMessage, { isRoot, callOf }: Senders): Content {
+  if (kind === "order") return asMessage({ role: "task", text });
+  if (kind === "handback") return { kind: "report", text, arrived: { way: "handback", agentId } };
+  const callId = callOf(agentId);
+  const cameUp = kind !== "foreign" && (isRoot || callId !== undefined);
+  const arrived = { way: kind === "result" ? "teammate" : "message", agentId, callId } as const;
+  return { kind: "report", text, label: labelled("from", agentId), arrived: cameUp ? arrived : undefined };
 }
 
 const CHANNEL_OPENING = /<(channel)((?:\s+[\w-]{1,100}="[^"]{0,2000}"){1,50})\s*>/g;
@@ -100,7 +191,7 @@ const PERSON_ATTRIBUTE = /\s(?:(?:user|sender|author|person|from)(?:[_-]?(?:name
  * Reads the messages that came through a channel, such as a chat app. A channel can also carry a program's alerts,
  * so only a message that names a person or a chat is the user's.
  */
-export function readChannelMessages(message: string): ChunkContent[] {
+function readChannelMessages(message: string): ChunkContent[] {
   const frames = splitFrames(message, CHANNEL_OPENING).filter((piece) => typeof piece !== "string");
   if (frames.length === 0) return [{ role: "tool", tool: "channel", text: message.trim() }];
   return frames.map((frame) => ({
@@ -127,7 +218,13 @@ function readSlashCommand(text: string): ChunkContent[] {
 function readShell(text: string): ChunkContent {
   const command = tagged(text, "bash-input") || undefined;
   const parts = [command && `$ ${command}`, tagged(text, "bash-stdout"), tagged(text, "bash-stderr")];
-  return { role: "tool", tool: "shell", subject: command, text: parts.filter(Boolean).join("\n") };
+  return {
+    role: "tool",
+    tool: "shell",
+    toolKind: "user-shell",
+    subject: command,
+    text: parts.filter(Boolean).join("\n"),
+  };
 }
 
 function tagged(text: string, tag: string): string {
@@ -144,7 +241,7 @@ const CLOSING_ORDERS =
 const CLOSING_CHARS = 2000;
 
 /** A compaction's summary, without the client's words around it. */
-export function readSummary(message: string): ChunkContent {
+function readSummary(message: string): ChunkContent {
   const bodyAt = message.startsWith(SUMMARY_OPENING) ? message.search(/^(?:Analysis|Summary):/m) : 0;
   const body = message.slice(Math.max(0, bodyAt));
   const closing = body.slice(-CLOSING_CHARS);

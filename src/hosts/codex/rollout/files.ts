@@ -2,17 +2,27 @@
 
 import { statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import * as v from "valibot";
+import { MAX_TRANSCRIPT_BYTES } from "../../../conversation/item.ts";
+import type { Owner } from "../../../conversation/transcripts.ts";
 import { listFolder } from "../../../system/files.ts";
-import { asNumber, asObject, asString, parseObject } from "../../../system/json.ts";
-import { type SplitOptions, type SplitResult, splitLines } from "../../../system/split-lines.ts";
-import { asName } from "../../payload-fields.ts";
+import { recordsIn } from "../../../system/records.ts";
+import { ANY, maybe, NAME, NUMBER, read, shape, TEXT } from "../../../system/shape.ts";
+import { fingerprint } from "../../../system/text.ts";
+import { ownFolderOf } from "../workspace.ts";
 
-/** A longer record is skipped and counted. Only inline images come near it. */
-export const MAX_LINE_BYTES: number = 32 * 1024 * 1024;
-/** Of a longer history, only the newest part is read. */
-export const MAX_HISTORY_BYTES: number = 256 * 1024 * 1024;
-/** The first record holds the model's instructions, and nearly always fits in the smaller size. */
-const HEADER_BYTES = [64 * 1024, 4 * 1024 * 1024];
+const META = shape({
+  id: NAME,
+  session_id: NAME,
+  cwd: TEXT,
+  parent_thread_id: NAME,
+  agent_path: NAME,
+  forked_from_id: TEXT,
+  subagent_history_start_ordinal: NUMBER,
+  source: shape({ subagent: ANY }),
+  history_base: shape({ thread_id: NAME, end_byte_offset: NUMBER }),
+});
+const SPAWN = shape({ thread_spawn: maybe(v.object({ parent_thread_id: NAME, agent_path: NAME })) });
 const ARCHIVE_FOLDER = "archived_sessions";
 
 /** What the first record of a rollout says. */
@@ -35,40 +45,24 @@ export interface Header {
   base: { id: string; bytes: number } | undefined;
 }
 
-/** Visits each line as bytes that are valid only during the visit. Throws if the file cannot be read as text. */
-export function readLines(
-  path: string,
-  visit: (line: Buffer, offset: number, isEnded: boolean) => void,
-  range: Pick<SplitOptions, "start" | "end"> = {},
-): SplitResult {
-  const checkOpening = (bytes: Buffer): void => {
-    if (bytes.subarray(0, 64).includes(0) || /\.(?:zst|gz)$/.test(path))
-      throw new Error(`${path} is compressed or not in UTF-8; unpack or convert it first`);
-  };
-  return splitLines(path, visit, { maxLineBytes: MAX_LINE_BYTES, checkOpening, ...range });
-}
-
 /** Returns undefined for a file that does not open as a rollout does. Throws if it cannot be read. */
 export function readHeader(path: string): Header | undefined {
-  const record = parseObject(firstLine(path));
-  const meta = record?.type === "session_meta" ? asObject(record.payload) : undefined;
-  const id = asName(meta?.id);
-  if (!meta || !id) return undefined;
-  const subagent = asObject(meta.source)?.subagent;
-  const spawn = asObject(asObject(subagent)?.thread_spawn);
-  const parentId = asName(meta.parent_thread_id ?? spawn?.parent_thread_id);
-  const base = asObject(meta.history_base);
-  const [baseId, bytes] = [asName(base?.thread_id), asNumber(base?.end_byte_offset)];
+  const [record] = recordsIn(path).take(1);
+  const meta = read(META, record?.type === "session_meta" ? record.payload : undefined);
+  if (meta.id === undefined) return undefined;
+  const spawn = read(SPAWN, meta.source.subagent).thread_spawn;
+  const parentId = meta.parent_thread_id ?? spawn?.parent_thread_id;
+  const { thread_id: baseId, end_byte_offset: bytes } = meta.history_base;
   return {
-    id,
-    sessionId: asName(meta.session_id) ?? parentId ?? id,
-    cwd: asString(meta.cwd),
+    id: meta.id,
+    sessionId: meta.session_id ?? parentId ?? meta.id,
+    cwd: meta.cwd,
     parentId,
     isSpawned: spawn !== undefined,
-    isSubagent: subagent !== undefined,
-    agentPath: asName(meta.agent_path ?? spawn?.agent_path),
-    isFork: typeof meta.forked_from_id === "string",
-    ownFrom: asNumber(meta.subagent_history_start_ordinal) ?? 0,
+    isSubagent: meta.source.subagent !== undefined,
+    agentPath: meta.agent_path ?? spawn?.agent_path,
+    isFork: meta.forked_from_id !== undefined,
+    ownFrom: meta.subagent_history_start_ordinal ?? 0,
     base: baseId && bytes !== undefined ? { id: baseId, bytes } : undefined,
   };
 }
@@ -82,15 +76,12 @@ export function findHeader(path: string | undefined): Header | undefined {
   }
 }
 
-function firstLine(path: string): string {
-  let first: string | undefined;
-  for (const end of HEADER_BYTES) {
-    const visit = (line: Buffer, _: number, isEnded: boolean): void => {
-      if (isEnded) first ??= line.toString();
-    };
-    if (readLines(path, visit, { end }).size < end || first !== undefined) break;
-  }
-  return first ?? "";
+export function ownerOf(path: string, codexHome: string = homeOf(path)): Owner {
+  const { id = fingerprint(path), sessionId = id, isSubagent } = findHeader(path) ?? {};
+  return {
+    folder: ownFolderOf(codexHome, sessionId),
+    subagent: isSubagent || id !== sessionId ? id : undefined,
+  };
 }
 
 /** Finds the rollout that a thread now writes to. A rewind begins a new one. */
@@ -98,12 +89,11 @@ export function findRollout(folders: RolloutFolders, threadId: string): string |
   return findInFolders(folders, (name) => name.includes(threadId));
 }
 
-interface Stretch {
+export interface Stretch {
   path: string;
   start: number;
   end: number;
-  /** From this ordinal on, what stands in the user's role is a parent's task. */
-  tasksFrom: number;
+  header: Header | undefined;
 }
 
 /** Follows a rollout back through the files that it continues. The oldest stretch comes first. */
@@ -112,11 +102,10 @@ export function findHistory(
   bytes: number = statSync(newest).size,
 ): { stretches: Stretch[]; isWhole: boolean } {
   const stretches: Stretch[] = [];
-  let [path, end, room] = [newest, bytes, MAX_HISTORY_BYTES];
+  let [path, end, room] = [newest, bytes, MAX_TRANSCRIPT_BYTES];
   for (;;) {
     const header = readHeader(path);
-    const tasksFrom = header?.isSubagent ? header.ownFrom : Infinity;
-    stretches.unshift({ path, start: Math.max(0, end - room), end, tasksFrom });
+    stretches.unshift({ path, start: Math.max(0, end - room), end, header });
     room -= end;
     if (!header?.base || room < 0) return { stretches, isWhole: room >= 0 };
     const base = findBase(path, header.base.id);
@@ -134,7 +123,7 @@ function findBase(path: string, baseId: string): string | undefined {
 }
 
 /** Returns the home of Codex in which a rollout lies. */
-export function homeOf(rollout: string): string {
+function homeOf(rollout: string): string {
   const folder = dirname(rollout);
   return resolve(folder, folder.endsWith(ARCHIVE_FOLDER) ? ".." : "../../../..");
 }

@@ -2,8 +2,9 @@
 
 import { isAbsolute, join } from "node:path";
 import type { ChunkContent } from "../../../conversation/chunk.ts";
-import { asNumber, asObject, asString, type JsonObject, listOf, parseObject } from "../../../system/json.ts";
-import { type Call, taskOf } from "./items.ts";
+import { type JsonObject, parseObject } from "../../../system/json.ts";
+import { ANY, list, NUMBER, OBJECT, read, shape, TEXT, TEXTS } from "../../../system/shape.ts";
+import { type Call, taskOf } from "./parts.ts";
 
 const SHELL_TOOLS = ["exec_command", "shell", "shell_command"];
 /** Tools that steer agents or the display. Their results hold nothing but the reports that are read separately. */
@@ -12,12 +13,26 @@ const STEERING_TOOLS = new Set([
   ...["send_message", "followup_task", "tool_search", "view_image"],
 ]);
 
+const ACTION = shape({
+  type: TEXT,
+  status: TEXT,
+  source: TEXT,
+  cwd: TEXT,
+  changes: OBJECT,
+  command: ANY,
+  aggregated_output: TEXT,
+  exit_code: NUMBER,
+  parsed_cmd: list(shape({ type: TEXT, path: TEXT })),
+});
+const CHANGE = shape({ type: TEXT, content: TEXT, unified_diff: TEXT });
+
 /** Describes Codex's own record of a command or a patch. It has the clean output, also where a script ran the command. */
-export function describeAction(action: JsonObject): ChunkContent[] {
+export function describeAction(unchecked: JsonObject): ChunkContent[] {
+  const action = read(ACTION, unchecked);
   if (action.type === "FileChange") {
-    return Object.entries(asObject(action.changes) ?? {}).map(([path, value]) => {
-      const { type, content, unified_diff: diff } = asObject(value) ?? {};
-      const text = type === "delete" ? "(deleted)" : (asString(diff ?? content) ?? "");
+    return Object.entries(action.changes ?? {}).map(([path, value]) => {
+      const { type, content, unified_diff: diff } = read(CHANGE, value);
+      const text = type === "delete" ? "(deleted)" : (diff ?? content ?? "");
       const toolKind = type === "add" ? "write" : "edit";
       return {
         role: "tool",
@@ -31,19 +46,18 @@ export function describeAction(action: JsonObject): ChunkContent[] {
   }
   // The message that follows a command of the user's has the same text.
   if (action.source === "user_shell") return [];
-  const chunk = commandChunk(commandLine(action.command), asString(action.aggregated_output) ?? "");
-  chunk.failed = (asNumber(action.exit_code) ?? 0) !== 0;
-  const steps = listOf(action.parsed_cmd).map(asObject);
-  const file = steps.length === 1 && steps[0]?.type === "read" ? asString(steps[0].path) : undefined;
+  const chunk = commandChunk(commandLine(action.command), action.aggregated_output ?? "");
+  chunk.failed = (action.exit_code ?? 0) !== 0;
+  const steps = action.parsed_cmd;
+  const file = steps.length === 1 && steps[0]?.type === "read" ? steps[0].path : undefined;
   if (file !== undefined)
-    return [{ ...chunk, toolKind: "read", path: pathFrom(action.cwd, file), subject: undefined }];
+    return [{ ...chunk, toolKind: "read", path: pathFrom(action.cwd ?? "", file), subject: undefined }];
   const isSearch =
-    steps.length > 0 && steps.every((step) => step?.type === "search" || step?.type === "list_files");
+    steps.length > 0 && steps.every((step) => step.type === "search" || step.type === "list_files");
   return [isSearch ? { ...chunk, toolKind: "search" } : chunk];
 }
 
-function pathFrom(cwd: unknown, file: string): string {
-  const folder = asString(cwd) ?? "";
+function pathFrom(folder: string, file: string): string {
   if (isAbsolute(file)) return file;
   try {
     return join(folder.startsWith("file:") ? Bun.fileURLToPath(folder) : folder, file);
@@ -53,7 +67,7 @@ function pathFrom(cwd: unknown, file: string): string {
 }
 
 function commandLine(command: unknown): string {
-  const words = typeof command === "string" ? [command] : listOf(command).map(String);
+  const words = typeof command === "string" ? [command] : read(TEXTS, command);
   return words.length === 3 && /^-(?:l?c|Command)$/.test(words[1] ?? "") ? (words[2] ?? "") : words.join(" ");
 }
 
@@ -63,6 +77,7 @@ function commandChunk(command: string, output: string): ChunkContent {
     tool: "shell",
     toolKind: "shell",
     subject: command,
+    failed: false,
     text: `$ ${command}\n${output}`.trimEnd(),
   };
 }
@@ -78,12 +93,12 @@ const CALL_OF_OTHER_TOOL =
 
 /** Whether a call is a script that does nothing but what Codex also records as actions. */
 export function isScriptOfActions({ tool, input }: Call): boolean {
-  const script = tool === "exec" ? asString(input.input) : undefined;
+  const script = tool === "exec" ? read(TEXT, input.input) : undefined;
   return script !== undefined && !CALL_OF_OTHER_TOOL.test(script);
 }
 
 /** Describes a call with its result, where no action stands for it. */
-export function describeCall(call: Call, texts: readonly string[]): ChunkContent[] {
+export function describeResult(call: Call, texts: readonly string[]): ChunkContent[] {
   const { tool, input } = call;
   if (STEERING_TOOLS.has(tool)) return [];
   if (tool === "spawn_agent" || tool === "send_input") {
@@ -95,13 +110,21 @@ export function describeCall(call: Call, texts: readonly string[]): ChunkContent
     const failed = /^(?:Process exited with code|Exit code:) [1-9]/m.test(texts[0]?.slice(0, 200) ?? "");
     return [{ ...commandChunk(commandLine(input.cmd ?? input.command), output), failed }];
   }
-  if (tool === "apply_patch") return patchChunks(asString(input.input) ?? "", !/\bSuccess\b/.test(output));
+  if (tool === "apply_patch") return patchChunks(read(TEXT, input.input) ?? "", !/\bSuccess\b/.test(output));
   const lines = Object.entries(input).map(([name, value]) =>
-    name === "input" ? String(value) : `${name}: ${asString(value) ?? JSON.stringify(value)}`,
+    name === "input" ? String(value) : `${name}: ${read(TEXT, value) ?? JSON.stringify(value)}`,
   );
   const text = [...lines, output].join("\n").trim();
   if (tool === "request_user_input") return [{ role: "user", tool, text }];
-  return [{ role: "tool", tool, subject: text.split("\n", 1)[0], text }];
+  return [
+    {
+      role: "tool",
+      tool,
+      toolKind: tool === "update_plan" ? "notes" : undefined,
+      subject: text.split("\n", 1)[0],
+      text,
+    },
+  ];
 }
 
 function patchChunks(patch: string, failed: boolean): ChunkContent[] {
@@ -118,6 +141,6 @@ const HEADING =
 
 /** Takes the timings and ids off a command's output, which comes as text under a heading or as JSON. */
 function withoutHeading(result: string): string {
-  const wrapped = result.startsWith("{") ? asString(parseObject(result)?.output) : undefined;
+  const wrapped = result.startsWith("{") ? read(TEXT, parseObject(result)?.output) : undefined;
   return wrapped ?? result.replace(HEADING, "");
 }

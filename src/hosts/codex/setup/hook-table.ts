@@ -1,12 +1,11 @@
 import { hookCommand } from "../../../setup/hook-command.ts";
 import type { HookEntry } from "../../../setup/hook-file.ts";
-import type { EventName } from "../payload.ts";
 
 /** Where a project install leaves a link, when the executable is in none of the usual folders. */
 const LINK_FOLDER = `\${CODEX_HOME:-$HOME/.codex}/subrief/bin`;
 
 // Codex skips an entry after any change to it, until the user trusts it again. So these must stay as they are.
-const ENTRIES: readonly (Omit<HookEntry, "command"> & { event: EventName })[] = [
+const ENTRIES: readonly Omit<HookEntry, "command">[] = [
   // These two build briefs, and must outlast the remote ranker's longest deadline.
   { event: "SubagentStart", timeout: 30 },
   { event: "UserPromptSubmit", timeout: 30 },

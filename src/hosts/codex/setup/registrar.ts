@@ -22,8 +22,7 @@ import {
 } from "../../../setup/registrar.ts";
 import { isSameFile } from "../../../system/files.ts";
 import { type JsonFile, readJsonFile } from "../../../system/json-file.ts";
-import { HOOK_EVENTS } from "../payload.ts";
-import { HOOKS_FILE } from "../workspace.ts";
+import { HOOK_EVENTS, HOOKS_FILE } from "../workspace.ts";
 import {
   type ClientConfig,
   enabledPlugin,

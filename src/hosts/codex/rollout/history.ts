@@ -1,0 +1,48 @@
+// Where Codex keeps past conversations, and the definitions of its agents.
+
+import { existsSync } from "node:fs";
+import { basename, join } from "node:path";
+import { homeFolder, isOfProject } from "../../../config/workspace.ts";
+import { type FoundTranscripts, findFiles, type Transcripts } from "../../../conversation/transcripts.ts";
+import { isSameFile, listFolder, readSmallFile } from "../../../system/files.ts";
+import { FOLDERS } from "../workspace.ts";
+import { findHeader, findRollout, ownerOf, rolloutFolders } from "./files.ts";
+import { readRollout } from "./read.ts";
+
+export const TRANSCRIPTS: Transcripts = {
+  ofProject(workspace) {
+    const { files } = findRollouts(rolloutFolders(workspace.globalDir).filter(existsSync));
+    return files.map(({ path }) => path).filter((path) => isOfProject(findHeader(path)?.cwd, workspace));
+  },
+  find: findRollouts,
+  pathOf: ({ globalDir }, { session, agentId = session }) =>
+    agentId ? findRollout(rolloutFolders(globalDir), agentId) : undefined,
+  read: readRollout,
+  ownerOf: (path) => ownerOf(path),
+  definitionsIn: ({ globalDir, projectDir }) => new Map([globalDir, projectDir].flatMap(agentDefinitions)),
+  sessionVariable: "CODEX_THREAD_ID",
+};
+
+/** Finds the rollouts at or under `paths`, each once. A packed one counts, so that it is named as unreadable. */
+function findRollouts(paths: readonly string[]): FoundTranscripts {
+  // Codex's home also holds files of the same kind that are no rollouts, such as its history and subrief's ledger.
+  const home = FOLDERS.globalDir(process.env, homeFolder(process.env));
+  const places = paths.flatMap((path) =>
+    isSameFile(path, home) ? rolloutFolders(home).filter(existsSync) : path,
+  );
+  const found = findFiles(places, (name) => /\.jsonl(?:\.zst|\.gz)?$/.test(name));
+  // A rollout's name opens with the time at which it was begun.
+  found.files.sort((a, b) => basename(a.path).localeCompare(basename(b.path)));
+  return found;
+}
+
+/** Lists the custom agents in one of Codex's folders, each under the name that its file gives. */
+function agentDefinitions(folder: string): [string, { path: string }][] {
+  const paths = listFolder(join(folder, "agents")).map((name) => join(folder, "agents", name));
+  return paths
+    .filter((path) => path.endsWith(".toml"))
+    .map((path) => [
+      /^name\s*=\s*["']([^"'\n]+)/m.exec(readSmallFile(path) ?? "")?.[1] ?? basename(path, ".toml"),
+      { path },
+    ]);
+}

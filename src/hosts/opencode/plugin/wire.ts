@@ -1,0 +1,57 @@
+// What passes between the plugin and the executable. The plugin imports nothing of subrief's but these types.
+
+import type { Effect } from "../../../delegation/events.ts";
+
+/** How the plugin reaches the executable: by its path, or by searching PATH and some folders. `install` writes it in. */
+export type Launch = { binary: string; folders?: undefined } | { binary?: undefined; folders: string[] };
+
+/** Where something happens: in the root conversation, at every depth, and below that in the subagent `callerId`. */
+export interface Place {
+  sessionId: string;
+  callerId?: string;
+}
+
+/** A subagent's run, in its parent's place. */
+export interface RunIds extends Place {
+  agentId: string;
+  agentType: string;
+  callId: string;
+}
+
+/** A session's newest messages, in the host's own shape. */
+export interface Messages {
+  messages?: unknown[];
+  onlyNewest?: boolean;
+}
+
+/** A parent's model, and its use of that model's context. */
+export interface Fill {
+  context?: number;
+  input?: number;
+  output?: number;
+  used: number | undefined;
+  /** The subagents whose reports are on their way into it. */
+  sharedBy: string[];
+}
+
+export interface Payloads {
+  TaskCall: RunIds &
+    Messages & { task: string; description: string; isResumed: boolean; parentRules: unknown };
+  TaskStart: RunIds;
+  /** `messages` are the subagent's own. */
+  TaskReport: RunIds &
+    Messages & {
+      report: string;
+      status: "completed" | "failed" | "stopped";
+      canSendBack: boolean;
+      fill: Fill | undefined;
+    };
+  UserPrompt: Place;
+  FileRead: Place & { callId: string; content: string } & ({ path: string } | { command: string });
+  Compacted: Place;
+}
+
+/** `brief` is all that follows the task. */
+export type Answer = Pick<Effect, "notes" | "sendBack" | "report" | "notice"> & {
+  brief?: string | undefined;
+};

@@ -1,0 +1,108 @@
+// How a report ends: with its author's summary, with the mark that it is wanted whole, or with neither.
+
+export type Ending =
+  | { kind: "plain" }
+  /** `isAlone` says that nothing stands before the tag. */
+  | { kind: "whole"; isAlone: boolean }
+  | { kind: "summary"; isAlone: boolean; text: string };
+
+interface Tag {
+  name: "summary" | "whole";
+  isEndTag: boolean;
+  start: number;
+  end: number;
+  /** What stands before and after it on its line. */
+  before: string;
+  after: string;
+}
+
+const TAG = /<[ \t]{0,4}(\/?)[ \t]{0,4}report[-_ ]?(summary|whole)[ \t]{0,4}\/?[ \t]{0,4}>/gi;
+const FENCE = /^\s*(?:[-*+]\s+|\d+[.)]\s+)?(`{3,}(?!.*`)|~{3,})(.*)$/s;
+/** A line of a block quotation or of indented code. */
+const QUOTED_LINE = /^(?: {0,3}>| {4}|\t)/;
+/** Markdown that a model may put around a tag. */
+const BARE = /^[\s*_#]*$/;
+const ENDS_SENTENCE = /[.!?。！？][*_)]{0,2}\s*$/;
+const RULE = /^\s*([-*_])(?:\s*\1){2,}\s*$/;
+const NEARBY_CHARS = 200;
+const LONGEST_LAST_LINE = 1000;
+
+/** Reads a report's closing block. A tag that the report quotes, fences or goes on from is only text. */
+export function endingOf(report: string): Ending {
+  const tags = report.search(TAG) < 0 ? [] : unquotedTags(report);
+  return wholeMark(report, tags) ?? summary(report, tags) ?? { kind: "plain" };
+}
+
+function wholeMark(report: string, tags: readonly Tag[]): Ending | undefined {
+  const last = tags.at(-1);
+  if (last?.name !== "whole" || !BARE.test(last.after) || lastLineAfter(report, last) === undefined)
+    return undefined;
+  const first = last.isEndTag ? (tags.at(-2) ?? last) : last;
+  // In the middle of a sentence, the tag is being spoken of.
+  return /[\p{L}:]\s+$/u.test(first.before)
+    ? undefined
+    : { kind: "whole", isAlone: BARE.test(report.slice(0, first.start)) };
+}
+
+function summary(report: string, tags: readonly Tag[]): Ending | undefined {
+  const own = tags.filter(({ name }) => name === "summary");
+  const opening = own.findLast(
+    ({ isEndTag, before }) => !isEndTag && (BARE.test(before) || ENDS_SENTENCE.test(before)),
+  );
+  if (opening === undefined) return undefined;
+  const closing = own.findLast(({ isEndTag, start }) => isEndTag && start > opening.start);
+  // The emphasis around a tag is no part of the summary.
+  const from = opening.end + (BARE.test(opening.after) ? opening.after.length : 0);
+  const to = closing ? closing.start - (BARE.test(closing.before) ? closing.before.length : 0) : undefined;
+  const body = report
+    .slice(from, to)
+    .replace(/^\s*\n|^[ \t]+/, "")
+    .trimEnd();
+  const isAlone = BARE.test(report.slice(0, opening.start));
+  // Without an end tag, only its place and its size tell a summary from a sentence about the tag.
+  const isPlausible =
+    BARE.test(opening.before) && !/^ \p{Ll}/u.test(opening.after) && (isAlone || body.length < opening.start);
+  const lastLine = closing ? lastLineAfter(report, closing) : isPlausible ? "" : undefined;
+  if (lastLine === undefined || !/[\p{L}\p{N}]/u.test(body)) return undefined;
+  return { kind: "summary", isAlone, text: lastLine ? `${body}\n${lastLine}` : body };
+}
+
+/** Returns the one line that follows a tag, which is empty if none does. Returns undefined if more follows. */
+function lastLineAfter(report: string, { end }: Tag): string | undefined {
+  const lines = report
+    .slice(end)
+    .split(/\r\n?|\n/)
+    .filter((line) => !BARE.test(line) && !RULE.test(line));
+  const [line = ""] = lines;
+  return lines.length <= 1 && line.length <= LONGEST_LAST_LINE ? line.trim() : undefined;
+}
+
+/** Lists the tags that stand outside code fences, code spans, quotation marks and block quotations. */
+function unquotedTags(report: string): Tag[] {
+  const tags: Tag[] = [];
+  let fence: string | undefined;
+  for (const { 0: line, index: lineStart } of report.matchAll(/[^\r\n]+/g)) {
+    const [, marks, rest = ""] = FENCE.exec(line.slice(0, NEARBY_CHARS)) ?? [];
+    if (marks !== undefined && fence === undefined) fence = marks;
+    else if (fence !== undefined && marks?.startsWith(fence) && rest.trim() === "") fence = undefined;
+    else if (fence === undefined) tags.push(...tagsOn(line, lineStart).slice(-4));
+  }
+  return tags;
+}
+
+function tagsOn(line: string, lineStart: number): Tag[] {
+  if (line.search(TAG) < 0) return [];
+  const plain = line.replace(/(`{1,2})[^`]{1,500}\1/g, (span) => "x".repeat(span.length));
+  return [...plain.matchAll(TAG)].flatMap(({ 0: tag, 1: slash, 2: name, index }): Tag[] => {
+    const end = index + tag.length;
+    const [before, after] = [
+      line.slice(Math.max(0, index - NEARBY_CHARS), index),
+      line.slice(end, end + NEARBY_CHARS),
+    ];
+    const isEndTag = slash === "/";
+    // A summary may well end in a quotation or in an indented line.
+    if (!isEndTag && (QUOTED_LINE.test(line) || /(?:^|\s)["'“‘«]$/.test(before))) return [];
+    const kind = name?.toLowerCase() === "whole" ? "whole" : "summary";
+    return [{ name: kind, isEndTag, start: lineStart + index, end: lineStart + end, before, after }];
+  });
+}
