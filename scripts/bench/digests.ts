@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { digestOf } from "../../src/report/digest/digest.ts";
-import { SIGNALS, type Signals } from "../../src/report/digest/worth.ts";
+import { WEIGHTS, type Weights } from "../../src/report/digest/worth.ts";
 import { errorMessage } from "../../src/system/errors.ts";
 import { isObject, listOf } from "../../src/system/json.ts";
 import { CHARS_PER_TOKEN, countTokens } from "../../src/system/text.ts";
@@ -16,7 +16,7 @@ const USAGE = `Usage: npm run bench:digests -- <folder> [--budget N] [--draws N]
 /** Only reports of more characters than this are scored. */
 const LONG_REPORT = 8000;
 const SAVED_PATH = "/home/dev/project/.claude/subrief/full-report.md";
-const NAMES = Object.keys(SIGNALS) as (keyof Signals)[];
+const NAMES = Object.keys(WEIGHTS) as (keyof Weights)[];
 
 interface Case {
   repository: string;
@@ -45,14 +45,14 @@ function main(): void {
     throw new Error(USAGE);
   const cases = readCases(resolve(process.env.INIT_CWD ?? "", folder));
   const repositories = [...new Set(cases.map(({ repository }) => repository))].sort();
-  const run = (signals: Signals): Outcome[] =>
+  const run = (weights: Weights): Outcome[] =>
     judge(cases, ({ report, task }) => {
-      const digest = digestOf({ report, task, path: SAVED_PATH, budget }, signals);
+      const digest = digestOf({ report, task, path: SAVED_PATH, budget }, weights);
       if (countTokens(digest) > budget) throw new Error(`A digest is over the budget of ${budget} tokens.`);
       return digest;
     });
 
-  const shipped = run(SIGNALS);
+  const shipped = run(WEIGHTS);
   const half = (budget * CHARS_PER_TOKEN) / 2;
   printHeading(`At ${budget} tokens`);
   printRow("the digest", shipped);
@@ -76,9 +76,9 @@ function main(): void {
       shipped.filter(({ repository }) => repository === name),
     );
 
-  printHeading("With one signal off");
-  for (const name of NAMES) printRow(name, run({ ...SIGNALS, [name]: 0 }));
-  printRow("all off", run(scaled(() => 0)));
+  printHeading("With one weight at 0");
+  for (const name of NAMES) printRow(name, run({ ...WEIGHTS, [name]: 0 }));
+  printRow("all", run(scaled(() => 0)));
 
   // The shipped weights are not among the draws, though each draw lies between none and twice of them.
   const runs = Array.from({ length: draws }, (_, draw) =>
@@ -98,8 +98,8 @@ function main(): void {
   printRow("all, each left out in turn", heldOut);
 }
 
-function scaled(factor: (name: keyof Signals) => number): Signals {
-  return { ...SIGNALS, ...Object.fromEntries(NAMES.map((name) => [name, SIGNALS[name] * factor(name)])) };
+function scaled(factor: (name: keyof Weights) => number): Weights {
+  return { ...WEIGHTS, ...Object.fromEntries(NAMES.map((name) => [name, WEIGHTS[name] * factor(name)])) };
 }
 
 function judge(cases: readonly Case[], shorten: (one: Case) => string): Outcome[] {

@@ -94,7 +94,7 @@ export function folderNote(folder: string): string {
 
 /** Opens a digest. The path comes last, so that nothing can be taken for a part of it. */
 export function digestHeading(tokens: number, path: string): string {
-  return `[subrief] This is a digest of a ${tokens}-token report. Each gap gives its lines in the report, saved in full at ${path}`;
+  return `[subrief] This is a digest of a ${tokens}-token report, and is incomplete. Each gap gives its lines in the report, saved in full at ${path}`;
 }
 
 function size(tokens: number): string {

@@ -1,354 +1,249 @@
-// Cuts a report into the pieces that a digest keeps or leaves out whole, and finds what each one stands under.
-import { parseObject } from "../../system/json.ts";
+// Reads a report, in Markdown as loose as models write it, into the pieces that a digest keeps whole or not at all.
 import { weightOf } from "../../system/text.ts";
-import { type Run, runsOf } from "./code-runs.ts";
-import { BACK_REFERENCE, PROCEDURE, RATING, RETRACTION } from "./cues.ts";
-import { FENCE_LINE, type Fence } from "./fences.ts";
-import { type Line, linesOf } from "./lines.ts";
-import { sentencesOf } from "./sentences.ts";
+import { CORRECTION, PASS, SEQUEL } from "./cues.ts";
 
-/**
- * A sentence, or a line that cannot be cut. A `listing` is a whole fenced block. Any other fenced block comes as runs
- * of `code` between two `frame` pieces, and the head of a table is a `frame` too.
- */
+/** A stretch of the report. Only white space and horizontal rules lie between one piece and the next. */
 export interface Piece {
-  kind: "heading" | "prose" | "row" | "listing" | "code" | "frame";
-  /** Its place among the report's pieces. */
+  /**
+   * A `title` is a heading or a lead-in, and a `list` is a whole list, item or table. A table or output that is too
+   * long to be one piece comes as a `row` for each line, and its head or its fences are each a `frame`.
+   */
+  kind: "title" | "prose" | "list" | "code" | "output" | "row" | "frame";
   index: number;
+  start: number;
+  text: string;
+  /** The piece without which it would mislead: its title, its frame, or the start of its item. */
+  parent: Piece | undefined;
+  /** The fence that closes the block which it opens. */
+  closer?: Piece;
+}
+
+/** A line that is not blank. Its span has its indent and its text does not. */
+interface Line {
   start: number;
   end: number;
   text: string;
-  weight: number;
-  /** The piece without which it would mislead: its heading, list item, lead-in, fence or enclosing code. */
-  parent: Piece | undefined;
-  /** The nearest heading above it that it belongs to. */
-  heading: Piece | undefined;
-  /** A heading's level from 1 to 7, where 7 is a line in bold. It is 0 for other pieces. */
-  level: number;
-  /** The first line of its fenced block, or the head of its table. Such a piece is its own block. */
-  block: Piece | undefined;
-  /** The last line of the fenced block that it opens. */
-  closer: Piece | undefined;
-  /** The line that rates the finding which this heading opens. */
-  rating: Piece | undefined;
-  /** The sentence that withdraws the finding which this heading opens. */
-  retraction: Piece | undefined;
-  /** The step of a procedure, or the run of code, that this one goes on from. */
-  previous: Piece | undefined;
+  indent: number;
+  followsBlank: boolean;
+  /** How many lines further on the fenced block that it opens is closed, or 0 if it opens none. */
+  fenced: number;
 }
 
-/** Matches what a reader would take for a digest's own words. No piece holds it, so every gap in a digest is true. */
-const IMITATION = /\[… ?\d[^\]\n]{0,40}\]|\[subrief\] This is a digest.*/g;
+type Lines = [Line, ...Line[]];
 
-const HEADING = /^ {0,3}(#{1,6})[ \t]+\S/;
-const BOLD_LINE = /^\*\*[^*]+\*\*(?: \([^()]*\))?:?$/;
-/** Matches a line in bold that is no heading: a label, or a sentence without a number. */
-const BOLD_STATEMENT = /[:：]\**$|^\*\*\D.*\.\*\*$/;
-/** Matches a label such as "Option B", which governs the paragraphs after it too. */
-const ALTERNATIVE = /^\*\*\p{L}+ [A-Z\d]\b/u;
-const LIST_ITEM = /^\s*(?:[-*+•]|\d{1,3}[.)])\s/;
-const STEP = /^[\s*]*(?:\p{L}+ )?(\d{1,2})[.):]\**\s/u;
-const RULE = /^ {0,3}([-*_=])(?: ?\1){2,200}$/;
-const UNDERLINE = /^(?:={3,200}|-{3,200})$/;
-const TABLE_RULE = /^(?=.*\|)(?=.*-)[ \t|:-]+$/;
+interface Block {
+  kind: "fence" | "heading" | "list" | "table" | "paragraph";
+  lines: Lines;
+}
+
+const LIST_ITEM = /^(?:[-*+•]|\d{1,3}[.)])\s/;
+const RULE = /^ {0,3}([-*_=])(?: ?\1){2,200}\s*$/;
+const HEADING = /^#{1,6}\s.{1,300}$|^\*\*[^*]{1,200}[^*.]\*\*(?: \([^()]*\))?:?$/;
+const FENCE = /^(`{3,40}|~{3,40})([^`]{0,200})$/;
+const TABLE_RULE = /^(?=.*\|)(?=.*-)[\s|:-]+$/;
+const DEEPEST_FENCE = 8;
 /** Matches text that announces what follows it. */
-export const LEAD_IN = /[:：]\**$/;
-const LONGEST_HEADING = 200;
-const SHORTEST_WRAPPED_LINE = 50;
+export const LEAD_IN = /[:：]\*{0,2}$/;
+/** Matches a fenced block that names no programming language, or begins at a prompt. */
+const OUTPUT = /^\s*[`~]+(?:(?:te?xt|log|console|output)?[^\S\n]*\n|\w*\s+\$ )/;
+const MARKDOWN = /^[`~]+(?:markdown|md)$/;
+/** Matches a line of a program, of JSON or YAML, or of a drawn box, none of which can spare a line. */
+const PROGRAM = /(?:[;{\\│]|\):|&&)$|^(?:(?:WHERE|where|cd|rm|mv|sudo|export) |"[^"]*":|[a-z][\w.-]*:$)/;
+/** The share of lines that must look the part, for code in a fence, for code with no fence, and for a test run. */
+const SHARE = { fenced: 1 / 16, bare: 1 / 3, passes: 1 / 3 };
+/** Matches a span of inline code, which is skipped, or the end of a sentence. A line's end is one unless it wraps. */
+const CODE_OR_STOP =
+  /`[^`\n]{1,300}`|([.!?।؟][*_"”')]{0,3}(?=\s+[^\s\p{Ll}])|[。！？][」』）*]{0,3}|\n(?:(?<![^\n]{50}\n)|(?=\*)))/gu;
+const ABBREVIATION = /(?:\b(?:e\.g|i\.e|vs|cf|[A-Z])|\.\.)\.$/;
+/** A shorter start, such as a list's number or a label, belongs to the sentence after it. */
+const SHORTEST_SENTENCE = 16;
+/** A longer text with no full stop is no statement, and is cut into parts that end at a space if they can. */
+const LONGEST_SENTENCE = 1000;
+const PART = /\S(?:.{0,160}\S(?!\S)|\S{0,80})/gsu;
+/** A paragraph of more lines is output, whose lines do not wrap. */
+const LONGEST_PARAGRAPH = 16;
+/** The levels of a line in bold, and of one that ends in a colon. That one is a title for the next block alone. */
+const LEVEL = { bold: 7, label: 8 };
+/** Lists are opened up to this depth, which keeps the work linear. */
+const DEEPEST = 6;
 
-/** Depths below those of the headings. A piece stands under the nearest open piece of a lesser depth. */
-const BOLD_HEADING = 7;
-const LABEL = 8;
-const PARAGRAPH = 9;
-const INDENTED = 10;
-/** Nesting past this is ignored, which keeps every chain of parents short. */
-const DEEPEST = 16;
+/** Lists the pieces of a report in order. A list, a table or output is one piece unless it weighs over `heaviest`. */
+export function piecesOf(report: string, heaviest: number): Piece[] {
+  const pieces: Piece[] = [];
+  read(linesOf(report), undefined, 0);
+  return pieces;
 
-/** The weight past which a sentence is cut into parts, and the least that is worth showing of one. */
-const HEAVIEST_SENTENCE = 600;
-const LIGHTEST_PART = 8;
-/** A fenced block of up to this many characters is not cut, since its gaps would save too little. */
-const SHORT_LISTING = 200;
-/** Matches a fenced block that is meant for a person: source code or a diagram. */
-const FOR_READING =
-  /^\s*[`~]+(?:[jt]sx?|(?:java|type)script|py|python|go|rust|java|c|cpp|ruby|elixir|css|mermaid)\s|[│├└]/;
-
-/** Matches a fenced block that is meant for a program. */
-export const DATA_BLOCK = /^\s*[`~]+(?:json|ya?ml|xml)\s/;
-
-/** Lists the pieces of a report in order. Where a text can be cut, no piece weighs more than `room`. */
-export function piecesOf(report: string, room: number): Piece[] {
-  return new Reader(report, room).read();
-}
-
-/** Whether the text between two pieces says nothing: it holds only white space and horizontal rules. */
-export function isEmptySpace(text: string): boolean {
-  return (
-    text.length < 1000 && text.split("\n").every((line) => line.trim() === "" || RULE.test(line.trimEnd()))
-  );
-}
-
-class Reader {
-  readonly #report: string;
-  readonly #room: number;
-  readonly #heaviest: number;
-  readonly #lines: Line[];
-  readonly #pieces: Piece[] = [];
-  /** The pieces that later ones can stand under, outermost first. */
-  #open: { depth: number; piece: Piece }[] = [];
-  /** The latest step of the procedure under each piece. */
-  readonly #lastSteps = new Map<Piece | undefined, { number: number; piece: Piece }>();
-  #next = 0;
-
-  constructor(report: string, room: number) {
-    this.#report = report;
-    this.#room = room;
-    this.#heaviest = Math.max(LIGHTEST_PART, Math.min(HEAVIEST_SENTENCE, room));
-    this.#lines = linesOf(report);
-  }
-
-  read(): Piece[] {
-    for (let line = this.#take(); line; line = this.#take()) {
-      if (line.fence) this.#readFence(line, line.fence);
-      else if (this.#readClosingJson(line)) break;
-      else if (RULE.test(line.text)) this.#parentAt(BOLD_HEADING);
-      else if (!FENCE_LINE.test(line.text) && !this.#readTable(line) && !this.#readHeading(line))
-        this.#readProse(line);
+  /** Reads the report, or the inside of an item. A block stands under its lead-in, or else under its heading. */
+  function read(all: readonly Line[], outer: Piece | undefined, depth: number): void {
+    const headings: { level: number; piece: Piece }[] = [];
+    let leadIn: Piece | undefined;
+    for (const { kind, lines } of blocksOf(all)) {
+      const leadsIn = LEAD_IN.test(textOf(lines).slice(-3));
+      const level =
+        kind === "heading" ? lines[0].text.search(/[^#]/) || LEVEL[leadsIn ? "label" : "bold"] : 0;
+      while (level > 0 && (headings.at(-1)?.level ?? 0) >= level) headings.pop();
+      if (level > 0 || (kind === "paragraph" && leadsIn)) leadIn = undefined;
+      const parent = leadIn ?? headings.at(-1)?.piece ?? outer;
+      if (kind === "heading") headings.push({ level, piece: addLines("title", lines, parent) });
+      else if (kind === "list") readList(lines, parent, depth);
+      else if (kind === "table") readTable(lines, parent);
+      else if (kind === "fence") readFence(lines, parent, depth);
+      else if (lines.length > 1 && isProgram(lines, SHARE.bare)) addLines("code", lines, parent);
+      else if (lines.length > LONGEST_PARAGRAPH) for (const line of lines) readProse([line], parent);
+      else readProse(lines, parent);
+      leadIn = kind === "paragraph" && leadsIn ? pieces.at(-1) : undefined;
+      if (leadIn) leadIn.kind = "title";
+      if (!leadsIn && headings.at(-1)?.level === LEVEL.label) headings.pop();
     }
-    return this.#pieces;
   }
 
-  #readFence(first: Line, fence: Fence): void {
-    const body: Line[] = [];
-    while (this.#lines[this.#next]?.fence === fence) body.push(this.#take() as Line);
-    const last = body.pop();
-    if (last === undefined || isImitation(first.text)) return;
-    const whole = this.#report.slice(first.start, fence.end);
-    if (this.#staysWhole(whole)) {
-      this.#add("listing", first.start, whole, this.#announcerOf(first));
-      return;
-    }
-    const opener = this.#addBlock(first, first.text);
-    const outer = this.#open;
-    this.#open = [{ depth: -1, piece: opener }];
-    // A block that holds most of the report is the report, and any line of it may be what matters.
-    const isAside = whole.length < this.#report.length / 2 && !isImitation(whole);
-    const runs = isAside
-      ? runsOf(body, this.#report)
-      : body.map((line) => ({ lines: [line], depth: indentOf(line.text), continues: false }));
-    for (const run of runs) this.#readRun(run);
-    this.#open = outer;
-    opener.closer = this.#add("frame", last.start, last.text, opener);
-  }
-
-  #readRun({ lines, depth, continues }: Run): void {
-    const [first, last] = [lines[0] as Line, lines.at(-1) as Line];
-    const text = this.#report.slice(first.start, last.start + last.text.length);
-    const isPlain =
-      text.length <= this.#heaviest &&
-      !isImitation(text) &&
-      !lines.some((line) => FENCE_LINE.test(line.text));
-    if (!isPlain && first !== last) {
-      for (const line of lines)
-        this.#readRun({ lines: [line], depth, continues: continues || line !== first });
-      return;
-    }
-    if (FENCE_LINE.test(text)) return;
-    const [previous, parent] = [this.#pieces.at(-1), this.#parentAt(depth)];
-    const [piece] = isPlain
-      ? [this.#add("code", first.start, text, parent)]
-      : this.#addSentences("code", first.start, text, parent);
-    if (!piece) return;
-    if (continues) piece.previous = previous;
-    this.#hold(depth, piece);
-  }
-
-  /** Whether the fenced block that was just read is one piece. The one that ends a report is, as a caller may parse it. */
-  #staysWhole(block: string): boolean {
-    const linesLeft = this.#lines.length - this.#next;
-    const isBeforeSignOff = linesLeft === 1 && DATA_BLOCK.test(block) && !isImitation(block);
-    if (linesLeft > 0 && !isBeforeSignOff) return block.length <= SHORT_LISTING && !isImitation(block);
-    return (
-      block.length <= this.#room && weightOf(block) <= (FOR_READING.test(block) ? this.#room / 2 : this.#room)
-    );
-  }
-
-  /** Reads the rest of the report as one piece if it is a JSON object without a fence, which a caller may parse. */
-  #readClosingJson({ start, text }: Line): boolean {
-    if (!text.startsWith("{") || this.#report.length - start > this.#room) return false;
-    const rest = this.#report.slice(start).trimEnd();
-    if (weightOf(rest) > this.#room || !parseObject(rest) || isImitation(rest)) return false;
-    this.#add("listing", start, rest, undefined);
-    return true;
-  }
-
-  #readTable(first: Line): boolean {
-    const rule = this.#adjoining(first);
-    if (!rule || !first.text.includes("|") || !TABLE_RULE.test(rule.text) || isImitation(first.text))
-      return false;
-    const head = this.#addBlock(first, this.#report.slice(first.start, rule.start + rule.text.length));
-    this.#next++;
-    for (let row = this.#adjoining(rule); row?.text.includes("|"); row = this.#adjoining(row)) {
-      if (!isImitation(row.text)) this.#add("row", row.start, row.text, head);
-      this.#next++;
-    }
-    return true;
-  }
-
-  #readHeading(line: Line): boolean {
-    const { start, text } = line;
-    if (text.length > LONGEST_HEADING || isImitation(text)) return false;
-    const below = this.#adjoining(line);
-    let [level, end] = [HEADING.exec(text)?.[1]?.length, start + text.length];
-    if (
-      level === undefined &&
-      below &&
-      UNDERLINE.test(below.text) &&
-      !LIST_ITEM.test(text) &&
-      !/[.。]$/.test(text)
-    ) {
-      [level, end] = [below.text.startsWith("=") ? 1 : 2, below.start + below.text.length];
-      this.#next++;
-    }
-    if (BOLD_LINE.test(text) && !BOLD_STATEMENT.test(text) && !RATING.test(text)) level ??= BOLD_HEADING;
-    if (level === undefined) return false;
-    const heading = this.#add("heading", start, this.#report.slice(start, end), this.#parentAt(level));
-    heading.level = level;
-    this.#hold(level, heading);
-    return true;
-  }
-
-  #readProse(first: Line): void {
-    let last = first;
-    for (let line = this.#adjoining(last); line && isWrapped(last, line); line = this.#adjoining(last)) {
-      last = line;
-      this.#next++;
-    }
-    const text = this.#report.slice(first.start, last.start + last.text.length);
-    const isNested = LIST_ITEM.test(text) || indentOf(text) > 1;
-    const isLabelled = text.startsWith("**");
-    const depth = isNested ? INDENTED + indentOf(text) : isLabelled ? LABEL : PARAGRAPH;
-    const sentences = this.#addSentences("prose", first.start, text, this.#parentAt(depth));
-    const [opening, closing] = [sentences[0], sentences.at(-1)];
-    if (!opening || !closing) return;
-    this.#linkStep(opening);
-    if (opening.heading && opening.parent === opening.heading && RATING.test(opening.text))
-      opening.heading.rating ??= opening;
-    // A list's item can withdraw only itself, not its heading.
-    if (opening.heading && !isNested)
-      opening.heading.retraction ??= sentences.find((sentence) => RETRACTION.test(sentence.text));
-    if (isNested || isLabelled) {
-      for (const sentence of sentences)
-        if (sentence !== opening && sentence.parent === opening.parent) sentence.parent = opening;
-      this.#hold(isNested || BOLD_LINE.test(text) || ALTERNATIVE.test(text) ? depth : PARAGRAPH, opening);
-    } else if (LEAD_IN.test(closing.text.slice(-4))) this.#hold(depth, closing);
-  }
-
-  /** Ties a numbered step to the one before it. Other numbered items, such as findings, stand by themselves. */
-  #linkStep(piece: Piece): void {
-    const { text, parent, heading } = piece;
-    const number = Number(STEP.exec(text)?.[1] ?? 0);
-    if (number === 0 || ![parent, heading].some((title) => title && PROCEDURE.test(title.text))) return;
-    const last = this.#lastSteps.get(parent);
-    if (last?.number === number - 1) piece.previous = last.piece;
-    this.#lastSteps.set(parent, { number, piece });
-  }
-
-  #addSentences(kind: Piece["kind"], start: number, text: string, parent: Piece | undefined): Piece[] {
-    const pieces: Piece[] = [];
-    const imitations = [...text.matchAll(IMITATION)];
-    let offset = 0;
-    for (const [at, stretch] of text.split(IMITATION).entries()) {
-      for (const [from, to] of sentencesOf(stretch, this.#heaviest)) {
-        const sentence = stretch.slice(from, to);
-        if (FENCE_LINE.test(sentence)) continue;
-        const before = pieces.at(-1);
-        const leans = before && BACK_REFERENCE.test(sentence) && chainLength(before) < DEEPEST;
-        pieces.push(this.#add(kind, start + offset + from, sentence, leans ? before : parent));
+  /** Reads a list whole, or else item by item. An item that is too long is read as a report under its first sentence. */
+  function readList(lines: Lines, parent: Piece | undefined, depth: number): void {
+    for (const item of fits(lines) ? [lines] : blocksOf(lines, true).map((block) => block.lines)) {
+      if (fits(item) || depth > DEEPEST) {
+        addLines("list", item, parent);
+        continue;
       }
-      offset += stretch.length + (imitations[at]?.[0].length ?? 0);
+      const first = pieces.length;
+      // Without its text, the item's first line opens a paragraph.
+      read(item.with(0, { ...item[0], text: "" }), parent, depth + 1);
+      for (const piece of pieces.slice(first + 1)) if (piece.parent === parent) piece.parent = pieces[first];
     }
-    return pieces;
   }
 
-  /** Adds the first line of a fenced block, or the head of a table. */
-  #addBlock(first: Line, text: string): Piece {
-    const piece = this.#add("frame", first.start, text, this.#announcerOf(first));
-    piece.block = piece;
-    return piece;
+  function readTable(lines: Lines, parent: Piece | undefined): void {
+    if (fits(lines)) return void addLines("list", lines, parent);
+    const head = addLines("frame", lines.slice(0, 2), parent);
+    for (const line of lines.slice(2)) addLines("row", [line], head);
   }
 
-  /** Finds the piece that a block stands under. A lead-in such as "Before:" decides what the block means. */
-  #announcerOf(first: Line): Piece | undefined {
-    const before = this.#pieces.at(-1);
-    const parent = this.#parentAt(INDENTED + indentOf(first.text));
-    return before?.kind === "prose" && LEAD_IN.test(before.text) ? before : parent;
+  /** Reads a fenced block. Code is never cut, since a part of a script or a patch does something else. */
+  function readFence(lines: Lines, parent: Piece | undefined, depth: number): void {
+    const isOutput =
+      shareMatching(lines, PASS) >= SHARE.passes ||
+      (OUTPUT.test(textOf(lines)) && !isProgram(lines, SHARE.fenced));
+    const isDocument = MARKDOWN.test(lines[0].text) && depth <= DEEPEST;
+    if (fits(lines) || !(isOutput || isDocument))
+      return void addLines(isOutput ? "output" : "code", lines, parent);
+    const opener = addLines("frame", [lines[0]], parent);
+    if (isDocument) read(lines.slice(1, -1), opener, depth + 1);
+    else for (const line of lines.slice(1, -1)) addLines("row", [line], opener);
+    opener.closer = addLines("frame", lines.slice(-1), opener);
   }
 
-  #add(kind: Piece["kind"], start: number, source: string, parent: Piece | undefined): Piece {
-    const text = source.replaceAll("\r\n", "\n");
-    const piece: Piece = {
-      kind,
-      index: this.#pieces.length,
-      start,
-      end: start + source.length,
-      text,
-      weight: weightOf(text),
-      parent,
-      heading: parent?.kind === "heading" ? parent : parent?.heading,
-      level: 0,
-      block: parent?.block,
-      closer: undefined,
-      rating: undefined,
-      retraction: undefined,
-      previous: undefined,
-    };
-    this.#pieces.push(piece);
-    return piece;
+  function readProse(lines: Lines, parent: Piece | undefined): void {
+    for (const [offset, text] of statementsOf(textOf(lines)))
+      add("prose", lines[0].start + offset, text, parent);
   }
 
-  /** Closes what is open at this depth or deeper, and returns the piece that is then innermost. */
-  #parentAt(depth: number): Piece | undefined {
-    while ((this.#open.at(-1)?.depth ?? -1) >= depth) this.#open.pop();
-    return this.#open.at(-1)?.piece;
+  function addLines(kind: Piece["kind"], lines: readonly Line[], parent: Piece | undefined): Piece {
+    return add(kind, (lines[0] as Line).start, textOf(lines), parent);
   }
 
-  #hold(depth: number, piece: Piece): void {
-    if (this.#open.length < DEEPEST) this.#open.push({ depth, piece });
+  function add(kind: Piece["kind"], start: number, text: string, parent: Piece | undefined): Piece {
+    pieces.push({ kind, index: pieces.length, start, text, parent });
+    return pieces.at(-1) as Piece;
   }
 
-  #take(): Line | undefined {
-    return this.#lines[this.#next++];
+  function textOf(lines: readonly Line[]): string {
+    return report.slice(lines[0]?.start, lines.at(-1)?.end);
   }
 
-  /** Returns the next line if it is directly below `above` and outside any fence. */
-  #adjoining(above: Line): Line | undefined {
-    const line = this.#lines[this.#next];
-    if (line === undefined || line.fence) return undefined;
-    return /^[ \t\r]*\n$/.test(this.#report.slice(above.start + above.text.length, line.start))
-      ? line
-      : undefined;
+  function fits(lines: Lines): boolean {
+    return weightOf(textOf(lines)) <= heaviest;
   }
 }
 
-/** Whether `line` goes on with a sentence that was broken to fit a margin. */
-function isWrapped(above: Line, line: Line): boolean {
+/**
+ * Lists the lines that say something, and pairs their fences. Models nest fences of one length, so a fence that names
+ * a language always opens a block. One that is never closed opens none, or it would swallow the rest of the report.
+ */
+function linesOf(report: string): Line[] {
+  const lines: Line[] = [];
+  const open: { marker: string; at: number }[] = [];
+  let [start, followsBlank] = [0, true];
+  for (const raw of report.split("\n")) {
+    const [text, length] = [raw.trim(), raw.trimEnd().length];
+    const isBlank = text === "" || RULE.test(raw);
+    const [, marker, label] = FENCE.exec(text) ?? [];
+    const depth = marker && !label ? open.findLastIndex((fence) => fence.marker === marker) : -1;
+    const opener = depth < 0 ? undefined : open.splice(depth)[0];
+    if (opener) (lines[opener.at] as Line).fenced = lines.length - opener.at;
+    else if (marker && open.push({ marker, at: lines.length }) > DEEPEST_FENCE) open.shift();
+    if (!isBlank)
+      lines.push({ start, end: start + length, text, indent: length - text.length, followsBlank, fenced: 0 });
+    [start, followsBlank] = [start + raw.length + 1, isBlank];
+  }
+  return lines;
+}
+
+/** Groups lines into blocks. A list holds all that is indented under its items. With `byItem`, each item is a block. */
+function blocksOf(lines: readonly Line[], byItem = false): Block[] {
+  const blocks: Block[] = [];
+  for (let at = 0; at < lines.length; at++) {
+    const [line, block] = [lines[at] as Line, blocks.at(-1)];
+    const kind = kindOf(line, lines[at + 1]);
+    const own = lines.slice(at, at + 1 + line.fenced) as Lines;
+    const isNextItem = byItem && kind === "list" && line.indent <= (block?.lines[0].indent ?? 0);
+    if (block && !isNextItem && goesOn(block, line, kind)) for (const next of own) block.lines.push(next);
+    else blocks.push({ kind, lines: own });
+    at += line.fenced;
+  }
+  return blocks;
+}
+
+function kindOf({ text, fenced }: Line, below: Line | undefined): Block["kind"] {
+  if (fenced > 0) return "fence";
+  if (HEADING.test(text)) return "heading";
+  if (LIST_ITEM.test(text)) return "list";
+  return text.includes("|") && below && TABLE_RULE.test(below.text) ? "table" : "paragraph";
+}
+
+function goesOn({ kind, lines: [first] }: Block, line: Line, lineKind: Block["kind"]): boolean {
+  const adjoins = lineKind === "paragraph" && !line.followsBlank;
+  if (kind === "list")
+    return lineKind === "list" || line.indent > first.indent || (adjoins && /^\p{Ll}/u.test(line.text));
+  if (kind === "table") return adjoins && line.text.includes("|");
+  // The lines of a patch look like a list's items.
+  return kind === "paragraph" && (adjoins || (!line.followsBlank && /^(?:diff |--- |@@ )/.test(first.text)));
+}
+
+/** Whether lines are a JSON value, a patch or a script, or at least `share` of them look like code. */
+function isProgram(lines: Lines, share: number): boolean {
   return (
-    above.text.length >= SHORTEST_WRAPPED_LINE &&
-    /[\p{L},]$/u.test(above.text.slice(-2)) &&
-    /^\s*\p{Ll}+[ ,.](?![^|]*\|)/u.test(line.text) &&
-    !/^\s*\w+\.\w/.test(line.text)
+    /^[{[]$/.test(lines[0].text) ||
+    shareMatching(lines, /^@@ |^#!/) > 0 ||
+    shareMatching(lines, PROGRAM) >= share
   );
 }
 
-function isImitation(text: string): boolean {
-  return text.search(IMITATION) >= 0;
+function shareMatching(lines: Lines, pattern: RegExp): number {
+  return lines.filter(({ text }) => pattern.test(text)).length / lines.length;
 }
 
-function indentOf(text: string): number {
-  return text.length - text.trimStart().length;
-}
-
-function chainLength(piece: Piece | undefined): number {
-  return piece ? 1 + chainLength(piece.parent) : 0;
+/**
+ * Cuts a paragraph into sentences, each with its offset.
+ * What follows a question or a correction stays joined to it, and so does a sequel.
+ */
+function statementsOf(paragraph: string): [offset: number, text: string][] {
+  const statements: [number, string][] = [];
+  let start = 0;
+  const close = (end: number): void => {
+    const text = paragraph.slice(start, end);
+    for (const part of text.matchAll(text.length > LONGEST_SENTENCE ? PART : /\S(?:.*\S)?/gs))
+      statements.push([start + part.index, part[0]]);
+    start = end;
+  };
+  for (const { 1: stop, index } of paragraph.matchAll(CODE_OR_STOP)) {
+    if (stop === undefined) continue;
+    const end = index + stop.length;
+    const text = paragraph.slice(Math.max(start, end - LONGEST_SENTENCE / 2), end);
+    const isOpen = stop !== "\n" && (weightOf(text) < SHORTEST_SENTENCE || ABBREVIATION.test(text.slice(-8)));
+    const next = paragraph.slice(end, end + 32);
+    const needsNext = next.startsWith(" ") && (stop.startsWith("?") || CORRECTION.test(text));
+    const isBound = needsNext || SEQUEL.test(next.trimStart());
+    if (!isOpen && (!isBound || end - start > LONGEST_SENTENCE / 2)) close(end);
+  }
+  close(paragraph.length);
+  return statements;
 }

@@ -1,249 +1,198 @@
-// What each piece of a report is worth to the parent, and how that falls once the digest has said the same.
+// Which pieces of a report the parent must not miss, and what each of the others is worth to it.
 import { hashWords } from "../../conversation/words.ts";
 import { termsOf } from "../../rank/local/terms.ts";
 import { weightOf } from "../../system/text.ts";
-import { ABSENCE, CHATTER, PRAISE, SEVERE, STRESS, SUMMARY, VERDICT, WARNING } from "./cues.ts";
-import { LEAD_IN, type Piece } from "./pieces.ts";
+import { CHATTER, CORRECTION, FAILURE, LEFT_OPEN, PASS, SEVERE, SUMMARY, VERDICT, WARNING } from "./cues.ts";
+import type { Piece } from "./pieces.ts";
 
-/** The weight of each signal. All but the last three are exponents of e, so a sentence that has several stands far out. */
-export const SIGNALS = {
-  /** It stands in a section that sums the report up. */
+/** What makes a piece worth keeping. The first five weights are exponents of e, so several together count for much. */
+export const WEIGHTS = {
+  /** It stands under a title that sums the report up. */
   summary: 1,
-  /** It warns, or stands under a heading that does. */
-  warning: 0.6,
-  /** It says what is not there or was not done, which the parent cannot infer from silence. */
-  absence: 0.6,
-  /** Its writer stressed it, or a word of it. Other bold type counts half. */
-  emphasis: 0.7,
-  /** It is the first statement under its heading, or is near either end of the report, where writers put what matters. */
+  /** It warns, or says what is not there. */
+  alarm: 0.7,
+  /** It is the first piece under its title, or is near either end of the report. */
   position: 0.5,
-  /** It uses the task's words, or stands under a heading that does. */
+  /** It uses the task's words, or its title does. */
   task: 0.8,
-  /** It is the first statement under a heading in the task's words, and so mostly answers one of its questions. */
-  answer: 1.2,
   /** It is on the report's subject, whose words are the task's and those that the report keeps coming back to. */
   theme: 1.3,
   /** It brings paths and identifiers that neither the task nor the digest has yet. */
-  names: 2,
-  /** The parent goes on to use the names that stand beside its task's words. */
-  namesAsked: 2,
+  names: 1,
   /** Its words are not in the digest yet. */
   novelty: 0.6,
 };
 
-export type Signals = typeof SIGNALS;
+export type Weights = typeof WEIGHTS;
 
-const LINK = /\[[^[\]]{0,200}\]\(https?:[^\s)]{1,500}\)/g;
+/** Matches a block of data, with a fence or without. */
+const DATA = /^\s*(?:[`~]+(?:json|ya?ml|xml)\s|[{[]\n)/;
 const NAME = /\w[\w./-]{4,200}\w/g;
 const PATH = /\/.+\/|\w\w\.[a-z]{1,5}$/;
 const IDENTIFIER = /[a-z][A-Z]|[A-Za-z]_[A-Za-z]/;
-const LONG_PATH = /(?<![^\s`(])[^\s`(/]{0,80}\/[^\s/]{1,80}\/\S{1,300}/g;
-const CODE_OR_ASIDE = /`[^`]*`|\([^()]*\)/g;
-/** What a new name is worth, on a scale where a plain sentence of the usual weight is worth that weight. */
-const IDENTIFIER_WORTH = 30;
-const PATH_WORTH = 100;
+/** Matches a link or a long path, which is worth its names and says nothing more for being long. */
+const ADDRESS = /(?<![^\s`(])[^\s`(/]{0,80}\/[^\s/]{0,80}\/\S{1,300}/g;
+/** What a new name is worth, where a plain sentence of the usual weight is worth 1. */
+const NAME_WORTH = { path: 12, identifier: 2 };
 const USUAL_WEIGHT = 80;
-/** A name that the report repeats is worth more, up to this many uses. */
-const MOST_USES = 4;
 /** A word that this many pieces use is one of the report's themes, unless more than this share do, as in a log. */
-const THEME_USES = 3;
-const THEME_SHARE = 0.3;
-const LONGEST_LABEL = 40;
-/** A line with fewer words than this, beside its code and paths, only says where something is. */
-const STATEMENT_WORDS = 5;
-/** A sentence's worth grows with this power of its length. */
-const LENGTH_POWER = 0.7;
-/** No sentence is worth more than this many plain ones, so that a few cannot push out every name. */
-const MOST_TIMES = 40;
-/** Code and praise tell the parent little, and a lead-in little without what it leads to. */
-const MINOR_SHARE = 0.45;
-const PRAISE_SHARE = 0.15;
+const THEME = { uses: 3, share: 0.3 };
+/** Code and output tell the parent less than words do. */
+const CODE_SHARE = 0.3;
 /** The part of a report, at each end, that counts as near that end. */
 const END_SHARE = 0.12;
-
-/** What is left of a word's worth each time that the digest uses it. */
-const DECAY = 0.5;
+const LONGEST_TITLE = 48;
+/** The fewest rows that can be alike, and the shares of them that make a word common, a shape rare, and too many odd. */
+const ALIKE = { rows: 12, common: 0.25, rare: 0.1, odd: 0.2 };
+const WORD = /\p{L}+|\d+|\p{So}/gu;
 
 /** A word or a name, which all pieces that use it share. */
 interface Term {
+  id: number;
   worth: number;
-  /** How many pieces use it, and the index of the last of them. */
   uses: number;
-  lastUser: number;
 }
 
-/** The shares of a piece's words that the task has, and that are on the report's subject. Rare words count for more. */
-interface Wording {
-  asked: number;
-  theme: number;
-}
-
-interface Appraisal {
-  /** What its statement is worth while all of its words are new. */
-  statement: number;
-  words: Term[];
-  wordsWorth: number;
-  names: Term[];
-}
-
-export class Worth {
-  readonly #appraisals: Appraisal[];
-  readonly #novelty: number;
-
-  constructor(pieces: readonly Piece[], task: string, signals: Signals) {
-    const words = new Map<number, Term>();
-    const names = new Map<string, Term>();
-    const terms = pieces.map(({ text, index }) => {
-      const bare = withoutLinks(text);
-      return {
-        words: countTerms(words, hashWords(bare), index),
-        names: countTerms(names, namesOf(bare), index),
-      };
-    });
-    for (const word of words.values()) word.worth = Math.log(1 + pieces.length / word.uses);
-    const taskWords = new Set(termsOf(task).map(({ hash }) => words.get(hash)));
-    const mostUses = Math.max(THEME_USES, THEME_SHARE * pieces.length);
-    const isTheme = ({ uses }: Term): boolean => uses >= THEME_USES && uses <= mostUses;
-    const wordings = terms.map(({ words }) => ({
-      asked: shareOf(words, (word) => taskWords.has(word)),
-      theme: shareOf(words, (word) => taskWords.has(word) || isTheme(word)),
-    }));
-
-    terms.forEach(({ names }, index) => {
-      const nearTask = Math.exp(signals.namesAsked * (wordings[index] as Wording).asked);
-      for (const name of names) name.worth = Math.max(name.worth, nearTask);
-    });
-    for (const [name, term] of names) {
-      const repeats = Math.cbrt(Math.min(MOST_USES, term.uses));
-      term.worth *= signals.names * repeats * (PATH.test(name) ? PATH_WORTH : IDENTIFIER_WORTH);
-    }
-    for (const known of countTerms(names, namesOf(task), pieces.length)) known.worth = 0;
-
-    const statementOf = statementWeigher(pieces, wordings, signals);
-    this.#novelty = signals.novelty;
-    this.#appraisals = terms.map(({ words, names }, index) => ({
-      statement: statementOf(pieces[index] as Piece),
-      words,
-      wordsWorth: totalOf(words),
-      names,
-    }));
-  }
-
+export interface Worth {
   /** Returns what a piece would add to the digest as it now stands. */
-  of({ index }: Piece): number {
-    const { statement, words, wordsWorth, names } = this.#appraisals[index] as Appraisal;
-    const fresh = wordsWorth === 0 ? 0 : (totalOf(words) / wordsWorth) ** this.#novelty;
-    return statement * fresh + totalOf(names);
-  }
-
-  /** Notes that the digest now has a piece's words and names. */
-  spend({ index }: Piece): void {
-    const { words, names } = this.#appraisals[index] as Appraisal;
-    for (const word of words) word.worth *= DECAY;
-    for (const name of names) name.worth = 0;
-  }
+  of(piece: Piece): number;
+  /** Notes that the digest now has a piece: its names are worth no more, and its words half. */
+  spend(piece: Piece): void;
 }
 
-/** Returns a function that weighs what one of these pieces says. */
-function statementWeigher(
-  pieces: readonly Piece[],
-  wordings: readonly Wording[],
-  signals: Signals,
-): (piece: Piece) => number {
-  const length = pieces.at(-1)?.end ?? 1;
-  const inSummary = standingUnder(pieces, [SUMMARY, VERDICT]);
-  const inPraise = standingUnder(pieces, [PRAISE]);
-  const matching = (cue: RegExp): Set<Piece | undefined> =>
-    new Set(pieces.filter(({ kind, text }) => kind !== "code" && cue.test(text)));
-  const [severe, warnings] = [matching(SEVERE), matching(WARNING)];
-  const warns = (piece: Piece | undefined): boolean => severe.has(piece) || warnings.has(piece);
-  const openings = new Set(
-    Array.from(Map.groupBy(pieces, ({ heading }) => heading).values(), (own) => own.find(isStatement)),
-  );
+/** Lists what no digest should lack, kind by kind, the most important first. A title's cue counts for its first piece. */
+export function essentialsOf(pieces: readonly Piece[]): Piece[][] {
+  const said = pieces.filter((piece) => shareFor(piece) === 1);
+  const matching = (cue: RegExp): Piece[] =>
+    said.filter(({ text }) => cue.test(text)).map((piece) => firstUnder(piece, pieces));
+  const rows = pieces.filter(({ kind }) => kind !== "code" && kind !== "title" && kind !== "frame");
+  const summing = [...summariesOf(pieces)];
+  // Among corrections and verdicts the last comes first, since a writer can change their mind.
+  return [
+    // A caller may parse the data that closes a report, even if a line of farewell follows it.
+    pieces.slice(-2).filter(({ text }) => DATA.test(text)),
+    matching(CORRECTION).reverse(),
+    matching(VERDICT).reverse(),
+    rows.filter(({ text }) => FAILURE.test(text)),
+    oddOnesAmong(rows),
+    matching(LEFT_OPEN),
+    // A review's summary tends to open with praise and then list the faults, so its lists go first.
+    [...summing.filter(({ kind }) => kind === "list"), ...summing],
+    matching(SEVERE),
+    said.filter(({ kind }) => kind === "prose").slice(0, 1),
+  ];
+}
 
-  return (piece) => {
-    const { kind, text, heading, parent, index, start } = piece;
-    if (kind === "frame" || CHATTER.test(text)) return 0;
-    const { asked, theme } = wordings[index] as Wording;
-    const headingAsked = wordings[heading?.index ?? -1]?.asked ?? 0;
-    const isProse = kind === "prose";
-    const isNearEnd = Math.min(start, length - start) < END_SHARE * length;
-    const importance = Math.exp(
-      signals.summary * Number(inSummary.has(piece)) +
-        signals.warning * Number(warns(piece) || warns(parent) || severe.has(heading)) +
-        signals.absence * Number(ABSENCE.test(text)) +
-        signals.emphasis * (Number(isProse && text.includes("**")) / 2 + Number(STRESS.test(text))) +
-        signals.position * (Number(openings.has(piece)) + Number(isNearEnd)) +
-        signals.task * (asked + headingAsked / 2) +
-        signals.answer * Number(openings.has(piece)) * headingAsked ** 2 +
-        signals.theme * theme,
+function firstUnder(piece: Piece, pieces: readonly Piece[]): Piece {
+  const next = pieces[piece.index + 1];
+  return piece.kind === "title" && next?.parent === piece ? firstUnder(next, pieces) : piece;
+}
+
+/**
+ * Finds the pieces with a line that differs from the many alike under the same parent, the rarest first.
+ * A line's shape is the common words that it has, so the names and numbers that vary in every line do not count.
+ */
+function oddOnesAmong(pieces: readonly Piece[]): Piece[] {
+  const rows = pieces.flatMap((piece) => piece.text.split(/\n+/).map((line) => ({ piece, line })));
+  return [...Map.groupBy(rows, ({ piece }) => piece.parent).values()].flatMap((group) => {
+    if (group.length < ALIKE.rows) return [];
+    const words = new Map<string, Term>();
+    const wordsIn = group.map(({ line }) => countTerms(words, line.match(WORD) ?? []));
+    const isCommon = ({ uses }: Term): boolean => uses >= ALIKE.common * group.length;
+    const shapes = Map.groupBy(group, (_, at) =>
+      wordsIn[at]
+        ?.filter(isCommon)
+        .map(({ id }) => id)
+        .join(),
     );
-    const isMinor = kind === "code" || kind === "listing" || (isProse && LEAD_IN.test(text));
-    const share = inPraise.has(piece) ? PRAISE_SHARE : isMinor ? MINOR_SHARE : 1;
-    // A link or a path is worth its names, and says nothing more for being long.
-    const said = weightOf(withoutLinks(text).replace(LONG_PATH, ""));
-    const times = share * importance * (said / USUAL_WEIGHT) ** LENGTH_POWER;
-    return (USUAL_WEIGHT * times) / (1 + times / MOST_TIMES);
+    const rare = [...shapes.values()].filter(({ length }) => length <= ALIKE.rare * group.length);
+    const odd = rare.sort((one, other) => one.length - other.length).flat();
+    return odd.length <= ALIKE.odd * group.length ? odd.map(({ piece }) => piece) : [];
+  });
+}
+
+/** Weighs each piece by what it says and by the names that it brings. Rare words count for more than common ones. */
+export function worthOf(pieces: readonly Piece[], task: string, weights: Weights): Worth {
+  const [words, names] = [new Map<number, Term>(), new Map<string, Term>()];
+  const wordsIn = pieces.map(({ text }) => countTerms(words, hashWords(text)));
+  const namesIn = pieces.map((piece) => (shareFor(piece) > 0 ? countTerms(names, namesOf(piece.text)) : []));
+  for (const word of words.values()) word.worth = Math.log(1 + pieces.length / word.uses);
+  for (const [name, term] of names) term.worth = NAME_WORTH[PATH.test(name) ? "path" : "identifier"];
+  for (const known of countTerms(names, namesOf(task))) known.worth = 0;
+  const taskWords = new Set(termsOf(task).map(({ hash }) => words.get(hash)));
+  const isAsked = (word: Term): boolean => taskWords.has(word);
+  const isTheme = (word: Term): boolean =>
+    isAsked(word) || (word.uses >= THEME.uses && word.uses <= THEME.share * pieces.length);
+  const asked = wordsIn.map((own) => shareOf(own, isAsked));
+  const summing = summariesOf(pieces);
+
+  // What a piece says is counted for each unit of its words' worth, which falls as the digest uses them.
+  const statements = pieces.map((piece) => {
+    const { index, start, text, parent } = piece;
+    const isNearEnd = Math.abs(start / (pieces.at(-1)?.start || 1) - 0.5) > 0.5 - END_SHARE;
+    const lines = text.split("\n");
+    const alarms = lines.filter((line) => WARNING.test(line) || SEVERE.test(line));
+    const importance =
+      weights.summary * Number(summing.has(piece)) +
+      weights.alarm * (alarms.length / lines.length) +
+      weights.position * (Number(parent?.index === index - 1) + Number(isNearEnd)) +
+      weights.task * ((asked[index] ?? 0) + (asked[parent?.index ?? -1] ?? 0) / 2) +
+      weights.theme * shareOf(wordsIn[index], isTheme);
+    const length = weightOf(text.replace(ADDRESS, "")) / USUAL_WEIGHT;
+    const said = shareFor(piece) * Math.exp(importance) * length;
+    return said / (totalOf(wordsIn[index]) || 1) ** weights.novelty;
+  });
+  return {
+    of: ({ index }) =>
+      (statements[index] ?? 0) * totalOf(wordsIn[index]) ** weights.novelty +
+      weights.names * totalOf(namesIn[index]),
+    spend({ index }) {
+      for (const word of wordsIn[index] ?? []) word.worth /= 2;
+      for (const name of namesIn[index] ?? []) name.worth = 0;
+    },
   };
 }
 
-/** Whether a piece says something in words. A character of a dense script counts as half a word. */
-function isStatement({ kind, text }: Piece): boolean {
-  if (kind !== "prose" || CHATTER.test(text)) return false;
-  const words = text.replace(CODE_OR_ASIDE, " ").replace(LONG_PATH, "");
-  return (words.match(/[\u3040-\ud7a3]{2}|\p{L}{2,}/gu)?.length ?? 0) >= STATEMENT_WORDS;
+/** Returns how much of a piece's text counts as a statement. A test that passed asks nothing of the parent. */
+function shareFor({ kind, text, parent }: Piece): number {
+  if (kind === "frame" || CHATTER.test(text) || (kind === "row" && PASS.test(text))) return 0;
+  return kind === "code" || kind === "output" || (kind === "row" && parent?.closer) ? CODE_SHARE : 1;
 }
 
-/** Finds the pieces that stand under a title with one of the cues. A title over most of the report marks nothing out. */
-function standingUnder(pieces: readonly Piece[], cues: readonly RegExp[]): Set<Piece> {
+/** Finds the pieces under a short title that sums the report up. A title over most of the report marks nothing out. */
+function summariesOf(pieces: readonly Piece[]): Set<Piece> {
   const titleOf = new Map<Piece, Piece>();
   for (const piece of pieces) {
-    const { kind, text, weight, parent } = piece;
-    const isTitle = kind === "heading" || (weight <= LONGEST_LABEL && LEAD_IN.test(text));
-    const title = isTitle && cues.some((cue) => cue.test(text)) ? piece : parent && titleOf.get(parent);
+    const isTitle = piece.kind === "title" && piece.text.length <= LONGEST_TITLE && SUMMARY.test(piece.text);
+    const title = isTitle ? piece : piece.parent && titleOf.get(piece.parent);
     if (title) titleOf.set(piece, title);
   }
   const sections = [...Map.groupBy(titleOf.keys(), (piece) => titleOf.get(piece)).values()];
   return new Set(sections.filter(({ length }) => length < pieces.length / 2).flat());
 }
 
-function withoutLinks(text: string): string {
-  return text.includes("](") ? text.replace(LINK, "") : text;
-}
-
 /** Lists the paths and identifiers in a text. A path counts as its file's name, and as that name in its folder. */
 function namesOf(text: string): string[] {
-  const names: string[] = [];
-  for (const word of text.match(NAME) ?? []) {
-    if (PATH.test(word)) {
-      const file = word.lastIndexOf("/");
-      names.push(word.slice(word.lastIndexOf("/", file - 1) + 1), word.slice(file + 1));
-    } else if (IDENTIFIER.test(word))
-      names.push(...word.split(/[./]/).filter((part) => IDENTIFIER.test(part)));
-  }
-  return names;
+  return (text.match(NAME) ?? []).flatMap((word) => {
+    const folders = word.split("/");
+    if (PATH.test(word)) return [folders.slice(-2).join("/"), ...folders.slice(-1)];
+    return word.split(/[./]/).filter((part) => IDENTIFIER.test(part));
+  });
 }
 
 /** Counts one more use of each distinct key, and returns their terms. */
-function countTerms<Key>(terms: Map<Key, Term>, keys: ArrayLike<Key>, user: number): Term[] {
-  const used: Term[] = [];
-  for (let at = 0; at < keys.length; at++) {
-    const key = keys[at] as Key;
-    const term = terms.get(key) ?? { worth: 0, uses: 0, lastUser: -1 };
-    if (term.lastUser === user) continue;
+function countTerms<Key>(terms: Map<Key, Term>, keys: Iterable<Key>): Term[] {
+  return Array.from(new Set(keys), (key) => {
+    const term = terms.get(key) ?? { id: terms.size, worth: 0, uses: 0 };
     if (term.uses++ === 0) terms.set(key, term);
-    term.lastUser = user;
-    used.push(term);
-  }
-  return used;
+    return term;
+  });
 }
 
-function totalOf(terms: readonly Term[]): number {
-  let total = 0;
-  for (const { worth } of terms) total += worth;
-  return total;
+function totalOf(terms: readonly Term[] = []): number {
+  return terms.reduce((total, { worth }) => total + worth, 0);
 }
 
-function shareOf(terms: readonly Term[], isCounted: (term: Term) => boolean): number {
-  return totalOf(terms.filter(isCounted)) / (totalOf(terms) || 1);
+function shareOf(terms: readonly Term[] | undefined, isCounted: (term: Term) => boolean): number {
+  return totalOf(terms?.filter(isCounted)) / (totalOf(terms) || 1);
 }

@@ -16,7 +16,7 @@ export function padding(count: number, separator = "\n") {
   ).join(separator);
 }
 
-const GAP = /\n\| \[… (\d+)(?:-(\d+))?\] \|(?=\n)|\[… (\d+)(?:-(\d+))?(?:, \d+ sections?)?\]/;
+const GAP = /\[… (\d+)(?:-(\d+))?\]/;
 
 /**
  * Reads a digest as a parent would, against the saved file: the text between two gaps must stand word for word on the
@@ -33,11 +33,11 @@ export function expectTrueTo(report: string, text: string) {
   const said = (all: string[]) =>
     all.map((line) => line.trimEnd()).filter((line) => !/^(?: {0,3}([-*_=])(?: ?\1){2,})?$/.test(line));
   let gapEnd = 0;
-  for (let at = 0; at < parts.length; at += 5) {
+  for (let at = 0; at < parts.length; at += 3) {
     const isLast = at === parts.length - 1;
-    const from = isLast ? lines.length + 1 : Number(parts[at + 1] ?? parts[at + 3]);
-    const to = Number(parts[at + 2] ?? parts[at + 4] ?? from);
-    const shown = `${parts[at]}${isLast || parts[at + 1] ? "\n" : ""}`.split("\n");
+    const from = isLast ? lines.length + 1 : Number(parts[at + 1]);
+    const to = Number(parts[at + 2] ?? from);
+    const shown = `${parts[at]}${isLast ? "\n" : ""}`.split("\n");
     if (shown.length === 1) {
       expect(from).toBe(gapEnd);
       expect(lines[from - 1]).toContain(shown[0]!.trim());

@@ -5,14 +5,18 @@ import { countTokens } from "../../../src/system/text.ts";
 import { digest, expectTrueTo, PATH, padding } from "./check.ts";
 
 const PADDING = padding(240).split("\n");
+const NAMED = PADDING.map((line, at) => line.replace("module", `stepNo${at}`));
+const PLAIN = "The queue module hands its jobs to the second one.";
 const SCRAPS = "Alpha ran.\nBeta ran.\nGamma ran.\nDelta ran.";
 /** A long report with a text in its middle, where it is kept neither for its position nor to use up the last room. */
 const around = (text: string) =>
   `## Reading\n\n${PADDING.slice(0, 120).join("\n")}\n\n${text}\n\n${PADDING.slice(120, 180).join("\n")}\n\n## Notes\n\n${PADDING.slice(180).join("\n")}\n${SCRAPS}\n`;
 
-test("the first line gives the full size and the path", () => {
+test("the first line gives the full size and the path, and says that the digest is incomplete", () => {
   const report = around("Nothing more.");
-  expect(digest(report).split("\n")[0]).toBe(digestHeading(countTokens(report), PATH));
+  const [firstLine] = digest(report).split("\n");
+  expect(firstLine).toBe(digestHeading(countTokens(report), PATH));
+  expect(firstLine).toContain("incomplete");
 });
 
 test("a report that fits is shown whole, and an empty one leaves the first line alone", () => {
@@ -22,7 +26,7 @@ test("a report that fits is shown whole, and an empty one leaves the first line 
 
 describe("from the middle of a long report, a digest keeps", () => {
   test("not a plain sentence", () => {
-    expect(digest(around("The queue is drained twice."))).not.toContain("drained twice");
+    expect(digest(around(PLAIN))).not.toContain(PLAIN);
   });
 
   test.each([
@@ -43,12 +47,8 @@ describe("from the middle of a long report, a digest keeps", () => {
   });
 
   test("a sentence that uses the task's words", () => {
-    const sentence = "Webhook retries back off exponentially until midnight arrives.";
-    const report = around(sentence);
-    expect(
-      digest(report, 1200, "How do webhook retries back off, exponentially or until midnight?"),
-    ).toContain(sentence);
-    expect(digest(report, 1200)).not.toContain(sentence);
+    const report = around(PLAIN);
+    expect(digest(report, 300, "Which queue gets the second set of jobs?")).toContain(PLAIN);
   });
 
   test("the answer under a heading that repeats one of the task's questions", () => {
@@ -57,29 +57,9 @@ describe("from the middle of a long report, a digest keeps", () => {
     expect(digest(report, 300, "Explain lease ownership.")).toContain(answer);
     expect(digest(report, 300)).not.toContain(answer);
   });
-
-  test.each([
-    "**Key insight:** the queue is drained twice by one worker.",
-    "The queue is **drained twice** by one worker.",
-  ])("what its writer stressed: %s", (sentence) => {
-    expect(digest(around(sentence), 1200)).toContain(sentence);
-    expect(digest(around("The queue is drained twice by one worker."), 1200)).not.toContain("drained");
-  });
-
-  test("no single line of a drawn box", () => {
-    const box = [
-      "┌────────┐",
-      ...PADDING.slice(0, 9).map((line) => `│ ${line} │`),
-      "│ src/queue/drain.ts │",
-      "└────────┘",
-    ];
-    expect(digest(around(`\`\`\`\n${box.join("\n")}\n\`\`\``))).not.toContain("│");
-  });
 });
 
 describe("among sentences that each bring a new name, a digest keeps", () => {
-  const named = PADDING.map((line, at) => line.replace("module", `stepNo${at}`));
-
   test.each([
     ["a failed result", "Result: FAIL"],
     ["harm that has no label", "There is an SQL injection in the search box."],
@@ -88,7 +68,7 @@ describe("among sentences that each bring a new name, a digest keeps", () => {
     ["the report's only question, in Japanese", "古いエンドポイントは残しますか？"],
     ["an admission", "I had no access to the staging cluster."],
   ])("%s", (_, text) => {
-    expect(digest(named.toSpliced(120, 0, text).join("\n\n"))).toContain(text);
+    expect(digest(NAMED.toSpliced(120, 0, text).join("\n\n"))).toContain(text);
   });
 });
 
@@ -104,6 +84,7 @@ describe("a kept line comes with", () => {
       "the sentence that it points back to",
       "The worker starts before the pool does. This breaks src/queue/drain.ts.",
     ],
+    ["the question that it answers", "Does the worker wait for the pool? No, see src/queue/drain.ts."],
     [
       "the rest of a wrapped sentence",
       "The drain that lives in src/queue/drain.ts is safe to call from\nany thread but the main one.",
@@ -112,7 +93,6 @@ describe("a kept line comes with", () => {
       "the steps before it",
       "The order is:\n1. Stop the worker.\n2. Wait a while.\n3. Run src/queue/drain.ts.",
     ],
-    ["its underlined heading", "Draining\n--------\nThe drain is in src/queue/drain.ts."],
   ])("%s", (_, text) => {
     expect(digest(around(text))).toContain(text);
   });
@@ -135,45 +115,81 @@ describe("a kept line comes with", () => {
     expect(text).toContain(title);
   });
 
-  test("its table's head, and the table's gaps are rows", () => {
+  test("its table's head", () => {
     const rows = (count: number) => "| same | same |\n".repeat(count);
     const report = around(
       `| file | state |\n|---|---|\n${rows(40)}| src/queue/drain.ts | CRITICAL |\n${rows(40)}`,
     );
     const text = digest(report);
     expectTrueTo(report, text);
-    expect(text).toMatch(
-      /\| file \| state \|\n\|---\|---\|\n(\| same.*\n)*\| \[… \d+-16\d\] \|\n(\| same.*\n)*\| src\/queue/,
-    );
+    expect(text).toMatch(/\| file \| state \|\n\|---\|---\|\n(\| same.*\n|\[….*\n)*\| src\/queue/);
   });
 });
 
-describe("sections", () => {
-  const sections = (count: number) =>
-    Array.from({ length: count }, (_, at) => `## Part ${at}\n\n${padding(20)}`).join("\n\n");
+describe("a verdict comes with the words that take it back", () => {
+  test.each([
+    "Correction: the cron job needs that flag.",
+    "I take that back. The cron job needs that flag.",
+    "It turns out that the cron job needs that flag.",
+    "### Update:\n\nThe cron job needs that flag.",
+  ])("%j", (correction) => {
+    const text = digest(`Verdict: the flag can go.\n\n${NAMED.toSpliced(150, 0, correction).join("\n\n")}`);
+    expect(text).toContain("the flag can go");
+    expect(text).toContain(correction);
+  });
+});
 
-  test("each top-level heading is kept", () => {
-    expect(digest(`# Title\n\n${sections(8)}`).match(/^## Part \d+$/gm)).toHaveLength(8);
+describe("among rows that are alike, a digest keeps the one that differs", () => {
+  test.each([
+    ["in a test run", "```\n", "PASS suite_#", "FAIL suite_x", "\n```"],
+    ["in a run that is labelled as a shell's", "```sh\n", "ok # - case_#", "not ok 7 - case_x", "\n```"],
+    ["in output with no fence", "", "copied part_# in full", "skipped part_x", ""],
+    ["in a list", "", "- host_# is healthy", "- host_x is unreachable", ""],
+    ["in a table", "| host | state |\n|---|---|\n", "| host_# | current |", "| host_x | stale |", ""],
+    ["by a number alone", "| route | status |\n|---|---|\n", "| /v# | 200 |", "| /v999 | 503 |", ""],
+    ["among rows of two kinds", "", "- left_# is MIT\n- right_# is BSD", "- left_999 is GPL", ""],
+  ])("%s", (_, head, usual, odd, foot) => {
+    const rows = Array.from({ length: 300 }, (_, at) => usual.replaceAll("#", String(at)));
+    for (const at of [1, 140, 290])
+      expect(digest(`${head}${rows.toSpliced(at, 0, odd).join("\n")}${foot}\n\nThat was all.`)).toContain(
+        odd,
+      );
   });
 
-  test("where the headings are too many, the gaps count those that they hide", () => {
-    const text = digest(sections(150));
-    const hidden = [...text.matchAll(/, (\d+) sections?\]/g)].reduce(
-      (sum, [, count]) => sum + Number(count),
-      0,
-    );
-    expect(hidden).toBeGreaterThan(100);
-    expect(hidden + text.match(/^## Part/gm)!.length).toBe(150);
+  test("and every failure, but no test that passed except at the end", () => {
+    const rows = Array.from({ length: 300 }, (_, at) => `${at % 10 === 5 ? "FAIL" : "PASS"} suite_${at}`);
+    const text = digest(`\`\`\`\n${rows.join("\n")}\n\`\`\``, 600);
+    expect(text.match(/FAIL/g)).toHaveLength(30);
+    expect(text.match(/PASS.*/g)).toEqual(["PASS suite_299"]);
   });
+});
 
-  test("numbered findings are kept together", () => {
-    const findings = [1, 2, 3, 4].map((number) => `### Finding ${number}\n\n${padding(20)}`).join("\n\n");
-    expect(digest(around(findings)).match(/^### Finding/gm)).toHaveLength(4);
-  });
+describe("a digest keeps whole or not at all", () => {
+  const many = (text: string) => Array.from({ length: 60 }, (_, at) => text.replaceAll("#", String(at)));
+  const updates = many("UPDATE shard_# SET open = 0\nWHERE owner = 9;").join("\n\n");
+  const hunks = many("--- a/part#.c\n+++ b/part#.c\n@@ -1 +1 @@\n- free(slot_#)\n+ release(slot_#)").join(
+    "\n\n",
+  );
 
-  test("a comment in a fenced block is no heading", () => {
-    expect(digest(around(`\`\`\`sh\n${"## step\ntrue\n".repeat(90)}\`\`\``))).not.toContain("section");
+  test.each([
+    ["a script", `\`\`\`sql\n${updates}\n\`\`\``, /UPDATE/g, /WHERE/g],
+    ["a script that names no language", `\`\`\`\n${updates}\n\`\`\``, /UPDATE/g, /WHERE/g],
+    ["a statement with no fence", updates, /UPDATE/g, /WHERE/g],
+    ["a shell script", `\`\`\`\n${many("cd /srv/app#/tmp\nrm old_#").join("\n")}\n\`\`\``, /^cd/gm, /^rm/gm],
+    ["a patch", `\`\`\`diff\n${hunks}\n\`\`\``, /free/g, /release/g],
+    ["a hunk with no fence", hunks, /free/g, /release/g],
+    ["a short list", many("Step #:\n- stop src/unit#/run.ts\n- then wait").join("\n\n"), /stop/g, /wait/g],
+  ])("%s", (_, text, first, second) => {
+    const kept = digest(`${text}\n\nThat was all.`);
+    expect(kept).toContain("[… ");
+    expect(kept.match(first)?.length).toBe(kept.match(second)?.length);
   });
+});
+
+test("the faults that a summary lists are kept with its praise", () => {
+  const faults = PADDING.slice(0, 5).map((line) => `- ${line}`);
+  const summary = `## Summary\n\nThe design is clean and a pleasure to read.\n\n${faults.join("\n")}`;
+  expect(digest(`${summary}\n\n## Details\n\n${NAMED.slice(5).join("\n\n")}`)).toContain(faults.join("\n"));
 });
 
 describe("fenced blocks", () => {
@@ -198,19 +214,6 @@ describe("fenced blocks", () => {
     ["it has no fence", data, ""],
   ])("closing data stays whole though %s", (_, block, after) => {
     expect(digest(`${around("Verdict: no.")}\n${block}${after}`)).toContain(block);
-  });
-
-  test("a file of a tree comes with its folders and the files beside it", () => {
-    const others = "│   ├── aa\n".repeat(60);
-    const branch =
-      "└── src/\n    └── queue/\n        ├── one\n        ├── drain.ts # calls lock.ts and retry.ts\n        └── two";
-    expect(digest(around(`\`\`\`\napp/\n├── docs/\n${others}${branch}\n\`\`\``))).toContain(branch);
-  });
-
-  test("a field of a struct comes with the fields before it", () => {
-    const opening = "type Job struct {\n  id int\n  name string\n  file string // src/queue/drain.ts";
-    const text = digest(around(`\`\`\`go\n${opening}\n\n${"  more int\n".repeat(60)}}\n\`\`\``));
-    expect(text).toContain(opening);
   });
 
   test("long source code at the end does not crowd out the report", () => {
@@ -238,7 +241,8 @@ test("a report cannot put a gap or a first line of its own in its digest", () =>
 
 test("lines are counted as sed counts them, with a BOM, CRLF and a lone carriage return", () => {
   const report = `\ufeff${"x\ry\r\n".repeat(2000)}Verdict: no.\r\n${"x\r\n".repeat(2000)}`;
-  expect(digest(report, 50)).toMatch(/-2000\]\nVerdict: no\.\n\[… 2002-/);
+  expect(digest(report, 70)).toContain("Verdict: no.");
+  expectTrueTo(report, digest(report, 70));
 });
 
 test("a line that is repeated a thousand times does not take every place", () => {
@@ -261,35 +265,37 @@ test("a language without cues or spaces still gets its opening and fills the bud
 });
 
 describe("a tiny budget", () => {
-  const report = around(
-    "## A long heading over the outcome of it all\n\nVerdict: do not merge, as the queue is drained twice.",
-  );
+  const report = `${padding(50)}\n\n## A long heading over the outcome of it all\n\nDo not merge, as the queue is drained twice.`;
   const at = (path: string) => digestOf({ report, task: "", path, budget: 75 });
 
-  test("keeps the verdict without its heading", () => {
-    expect(at(`/${"a".repeat(90)}`)).toContain("]\nVerdict: do not merge, as the queue is drained twice.\n");
+  test("keeps the last sentence without its heading", () => {
+    expect(at(`/${"a".repeat(90)}`)).toEndWith("]\nDo not merge, as the queue is drained twice.");
   });
 
-  test("keeps the start of the verdict if no more fits", () => {
-    expect(at(`/${"a".repeat(130)}`)).toMatch(/\]\nVerdict: do not merge,[ a-z]* \[… 126-/);
-  });
-
-  test("gives the bare path and the verdict if the first line does not fit", () => {
+  test("gives the bare path and the last sentence if the first line does not fit", () => {
     const path = `/${"a".repeat(200)}`;
     expect(at(path)).toStartWith(`${path}\n`);
-    expect(at(path)).toContain("Verdict: do not merge");
+    expect(at(path)).toContain("Do not merge");
   });
 });
 
-describe("a report of 20 MB keeps the verdict in its middle", () => {
+test("a failure is found in the middle of 400,000 characters of output", () => {
+  const passes = "PASS the queue is drained just once\n".repeat(5600);
+  expect(digest(`\`\`\`\n${passes}FAIL the lock is freed\n${passes}\`\`\``)).toContain(
+    "FAIL the lock is freed",
+  );
+});
+
+describe("a report of 5 MB keeps its verdict and its end", () => {
   test.each([
     ["in lines", "\n"],
     ["as one line", " "],
   ])("%s", (_, separator) => {
-    const half = `${padding(200, separator)}${separator}`.repeat(900);
-    const report = `${half}Verdict: the queue is drained twice.${separator}${half}`;
+    const body = `${padding(200, separator)}${separator}`.repeat(450);
+    const report = `Verdict: the queue is drained twice.${separator}${body}Nothing else came up.`;
     const text = digest(report, 1000);
     expect(text).toContain("Verdict: the queue is drained twice.");
+    expect(text).toEndWith("Nothing else came up.");
     expectTrueTo(report, text);
   });
 });

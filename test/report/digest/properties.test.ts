@@ -74,7 +74,6 @@ const oddLine = fc.oneof(
 const wellFormed = fc
   .array(wellFormedBlock, { minLength: 1, maxLength: 25, size: "max" })
   .map((all) => all.join("\n\n"));
-// It ends in prose, since a closing fenced block stays whole even if it imitates a gap.
 const anyReport = fc
   .tuple(
     fc.constantFrom("", "\ufeff", "\n\n"),
@@ -118,7 +117,7 @@ test("a digest is verbatim and in order, and its gaps give exactly the lines tha
 });
 
 test("the gaps are true also where only a part of a huge report is read", () => {
-  const filler = `${padding(2200)}\n`;
+  const filler = `${padding(4400)}\n`;
   fc.assert(
     fc.property(
       anyReport,
@@ -132,18 +131,36 @@ test("the gaps are true also where only a part of a huge report is read", () => 
         expectTrueTo(report, digest(report, 1000));
       },
     ),
-    fuzzRuns(8),
+    fuzzRuns(4),
   );
 });
 
 test("every fence in a digest is closed, and every row stands under its table's head", () => {
   fc.assert(
     fc.property(wellFormed, budget, (report, budget) => {
-      const text = digest(report, budget);
-      const outside = text.replace(/^```\w*\n[\s\S]*?^```$/gm, "code");
+      const outside = digest(report, budget).replace(/^```\w*\n[\s\S]*?^```$/gm, "code");
       expect(outside).not.toContain("```");
-      const table = /^\| name \| note \|\n\|---\|:-:\|(?:\n\|.*\|)+(?=\n\n|(?![\s\S]))/gm;
+      const table = /^\| name \| note \|\n\|---\|:-:\|(?:\n\|.*\||\n\[… [\d-]+\])+/gm;
       expect(outside.replace(table, "")).not.toContain("|");
+    }),
+    fuzzRuns(200),
+  );
+});
+
+test("a block of code is in a digest whole or not at all", () => {
+  fc.assert(
+    fc.property(wellFormed, budget, (report, budget) => {
+      for (const block of digest(report, budget).match(/^```(?:ts|json)\n[\s\S]*?^```$/gm) ?? [])
+        expect(report).toContain(block);
+    }),
+    fuzzRuns(200),
+  );
+});
+
+test("a report's last sentence is the last of its digest", () => {
+  fc.assert(
+    fc.property(wellFormed, fc.integer({ min: 70, max: 1200 }), (report, budget) => {
+      expect(digest(`${report}\n\nNothing else came up.`, budget)).toEndWith("\nNothing else came up.");
     }),
     fuzzRuns(200),
   );
