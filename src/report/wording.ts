@@ -167,7 +167,7 @@ export function advanceNote(agentId: string, path: string): string {
 
 /** Opens a digest. The path comes last, so that nothing can be taken for a part of it. */
 export function digestHeading(tokens: number, path: string): string {
-  return `[subrief] This is a digest of a ${tokens}-token report. Each gap gives its lines in the report, saved in full at ${path}`;
+  return `[subrief] This is a digest of a ${tokens}-token report, and is incomplete. Each gap gives its lines in the report, saved in full at ${path}`;
 }
 
 function size(tokens: number): string {
