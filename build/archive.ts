@@ -9,7 +9,7 @@ export interface ArchiveFile {
 
 const TAR_BLOCK = 512;
 
-/** The bytes of a `.zip` or a `.tar.gz`, as `name` says. */
+/** The bytes of a zip file if `name` ends in `.zip`, and otherwise of a gzipped tar file. */
 export function packArchive(name: string, files: readonly ArchiveFile[]): Uint8Array {
   if (name.endsWith(".zip")) {
     const entries = files.map((file) => ZipEntry.createSync(file.name, file.content, { mode: file.mode }));

@@ -1,6 +1,6 @@
 import { type Env, envValue } from "../src/system/process.ts";
 
-// Narrow enough to stand between quotes in shell and in Ruby as it is.
+// Narrow enough to stand between quotes in shell, PowerShell and Ruby as it is.
 const PLAIN_URL = /^(?:https?|file):\/\/[\w.~:/@%+=,[\]-]+$/;
 
 /** Where the release will be served: the flag, else the repository that the workflow runs in, else nowhere. */
@@ -14,7 +14,7 @@ export function resolveBaseUrl(flag: string | undefined, env: Env): string | und
   );
 }
 
-/** A repository's releases page has a folder per version; any other URL is itself the folder. As in install.sh. */
+/** A repository's releases page has a folder per version; any other URL is itself the folder. As in the installers. */
 export function downloadFolder(baseUrl: string, version: string): string {
   return repositoryUrl(baseUrl) ? `${baseUrl}/download/v${version}` : baseUrl;
 }

@@ -1,6 +1,7 @@
-import { mkdirSync, mkdtempSync, renameSync, rmSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { $ } from "bun";
+import { checkSignature } from "./signature.ts";
 import { executableName, HOST, type Target } from "./targets.ts";
 
 export const PROJECT_ROOT: string = dirname(import.meta.dir);
@@ -13,15 +14,17 @@ const COMMON_FLAGS = [
   // By default the binary would obey these files in whatever folder it runs in.
   "--no-compile-autoload-dotenv",
   "--no-compile-autoload-bunfig",
+  // With no way to run code from a string, --trim can drop every API that is not called.
+  "--trim",
+  "--disallow-code-generation-from-strings=strict",
+  "--trim-locales=en",
 ];
 // Splitting lets each hook event load only its own chunk.
 const JIT_FLAGS = ["--splitting", "--minify"];
-// With no way to run code from a string, --trim can drop the interpreter and every API that is not called.
-const AOT_FLAGS = ["--aot", "--trim", "--disallow-code-generation-from-strings=strict"];
 
 /**
- * Whether a release is compiled ahead of time and trimmed unless told otherwise. Both are experimental in Bun and
- * work only for the host, so they are the default only where `.ci/run` passes the whole suite against the result.
+ * Whether a release is compiled ahead of time unless told otherwise. That is experimental in Bun and cannot
+ * cross-compile, so it is the default only where `.ci/run` passes the whole suite against the result.
  */
 export function isAotByDefault(target: Target): boolean {
   return target.name === HOST.name && target.name === "linux-x64";
@@ -39,7 +42,7 @@ export async function compile(target: Target, outfile: string, { aot }: { aot: b
   const folder = mkdtempSync(join(dirname(outfile), "draft-"));
   const draft = join(folder, executableName(target));
   try {
-    const flags = [...COMMON_FLAGS, ...(aot ? AOT_FLAGS : jitFlags(target))];
+    const flags = [...COMMON_FLAGS, ...(aot ? ["--aot"] : jitFlags(target))];
     // Through the bootstrap, so that the pinned Bun compiles even when another one runs this file.
     await run([
       process.execPath,
@@ -51,10 +54,11 @@ export async function compile(target: Target, outfile: string, { aot }: { aot: b
       draft,
     ]);
     if (target.os === "darwin" && HOST.os === "darwin") {
-      // Some versions of Bun write a signature for which macOS kills the process.
+      // On a Mac, Apple's own tool has the last word on the signature.
       await run(["codesign", "--force", "--sign", "-", draft]);
       await run(["codesign", "-v", draft]);
     }
+    if (target.os === "darwin") checkSignature(readFileSync(draft));
     renameSync(draft, outfile);
   } finally {
     rmSync(folder, { recursive: true, force: true });
@@ -65,10 +69,17 @@ export async function compile(target: Target, outfile: string, { aot }: { aot: b
 function jitFlags(target: Target): string[] {
   return [
     ...JIT_FLAGS,
-    // Bytecode written on one operating system has crashed at start-up on another.
-    ...(target.os === HOST.os ? ["--bytecode"] : []),
+    ...(takesBytecode(target) ? ["--bytecode"] : []),
     ...(target.name === HOST.name ? [] : [`--target=bun-${target.name}`]),
   ];
+}
+
+/**
+ * Whether bytecode that is written here is known to run on the target. Between other pairs of systems it has crashed
+ * at start-up. `npm run test:windows` runs the Windows executable that Linux builds.
+ */
+function takesBytecode({ os }: Target): boolean {
+  return os === HOST.os || (HOST.os === "linux" && os === "windows");
 }
 
 async function run(command: string[]): Promise<void> {

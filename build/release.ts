@@ -5,6 +5,8 @@ import { errorMessage } from "../src/system/errors.ts";
 import { VERSION } from "../src/system/process.ts";
 import { resolveBaseUrl } from "./base-url.ts";
 import { compile, DIST, isAotByDefault } from "./compile.ts";
+import { writeLauncherPackage, writePlatformPackage } from "./npm/packages.ts";
+import { megabytes } from "./pack-executable.ts";
 import { writeArchive, writeIndex } from "./release-files.ts";
 import { findTarget, HOST, TARGETS, type Target } from "./targets.ts";
 
@@ -13,7 +15,7 @@ const USAGE = `Usage: npm run release -- [options]
   --base-url URL   where the files will be served (default: the repository that the workflow runs in)
   --target NAME    build only this target; repeatable: host, ${TARGETS.map(({ name }) => name).join(", ")}
   --aot, --no-aot  whether this machine's own target is compiled ahead of time (default: only linux-x64)
-  --index-only     build nothing; write SHA256SUMS, install.sh and subrief.rb for the archives that are there
+  --index-only     build nothing; write the files that cover all targets, for the archives that are there
   --out FOLDER     write there instead of dist/`;
 
 const OPTIONS = {
@@ -37,20 +39,17 @@ async function release(): Promise<void> {
   checkTag();
 
   for (const target of targets) {
-    await buildArchive(folder, target, target.name === HOST.name && (values.aot ?? isAotByDefault(target)));
+    await buildTarget(folder, target, target.name === HOST.name && (values.aot ?? isAotByDefault(target)));
   }
   const indexed = writeIndex(folder, baseUrl);
   console.log(
-    `SHA256SUMS, install.sh and subrief.rb in ${folder} cover ${indexed.length} of ${TARGETS.length} targets.`,
+    `SHA256SUMS, the installers and subrief.rb in ${folder} cover ${indexed.length} of ${TARGETS.length} targets.`,
   );
-  if (HOST.os !== "darwin" && targets.some(({ os }) => os === "darwin")) {
-    console.log(
-      "Only macOS can sign the macOS executables. install.sh repairs a bad signature; Homebrew does not.",
-    );
-  }
+  const launcher = writeLauncherPackage(folder, indexed);
+  console.log(`${basename(launcher)} and marketplace.json cover the same.`);
   if (baseUrl === undefined) {
     console.log(
-      "Without --base-url the formula points at this folder, and a piped install.sh needs SUBRIEF_BASE_URL.",
+      "Without --base-url the formula points at this folder, and a piped installer needs SUBRIEF_BASE_URL.",
     );
   }
 }
@@ -63,19 +62,16 @@ function checkTag(): void {
   }
 }
 
-async function buildArchive(folder: string, target: Target, aot: boolean): Promise<void> {
+async function buildTarget(folder: string, target: Target, aot: boolean): Promise<void> {
   const executable = await compile(target, join(folder, `unpacked-${target.name}`), { aot });
   try {
     const archive = writeArchive(folder, target, executable);
-    const sizes = `${megabytes(archive)}, unpacked ${megabytes(executable)}`;
+    writePlatformPackage(folder, target, executable);
+    const sizes = `${megabytes(statSync(archive).size)}, unpacked ${megabytes(statSync(executable).size)}`;
     console.log(`${basename(archive).padEnd(42)}${sizes}${aot ? ", compiled ahead of time" : ""}`);
   } finally {
     rmSync(executable);
   }
-}
-
-function megabytes(path: string): string {
-  return `${(statSync(path).size / 1e6).toFixed(1)} MB`;
 }
 
 try {

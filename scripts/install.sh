@@ -25,6 +25,7 @@ Installs or upgrades subrief, and registers it with Claude Code for all projects
   --uninstall     remove the hooks and the executable; config and saved reports stay
 
 SUBRIEF_BASE_URL names a mirror or a folder that holds SHA256SUMS and the archives.
+Run from a release's folder, the script installs the archive beside it.
 Run from a checkout, the script builds and installs that checkout.
 EOF
 }
@@ -117,22 +118,18 @@ title_of() {
 # Prints what a command for the host $1 needs at its end.
 flag_of() { [ "$1" = claude ] || say " --host $1"; }
 
-# Runs the installed executable for the host $1. A release from before there were hosts knows no --host.
-run_for() {
-  if [ "$1" != claude ]; then set -- "$@" --host "$1"; fi
-  shift
-  "$binary" "$@" </dev/null
+folder_of() {
+  case $1 in
+    claude) say "${CLAUDE_CONFIG_DIR:-${HOME-}/.claude}" ;;
+    codex) say "${CODEX_HOME:-${HOME-}/.codex}" ;;
+    opencode) say "${XDG_CONFIG_HOME:-${HOME-}/.config}/opencode" ;;
+  esac
 }
 
 # Lists the hosts besides the chosen one whose config folder exists, or whose program is on PATH.
 other_hosts() {
   for name in $HOSTS; do
-    case $name in
-      claude) folder=${CLAUDE_CONFIG_DIR:-${HOME-}/.claude} ;;
-      codex) folder=${CODEX_HOME:-${HOME-}/.codex} ;;
-      opencode) folder=${XDG_CONFIG_HOME:-${HOME-}/.config}/opencode ;;
-    esac
-    if [ "$name" != "$host" ] && { [ -d "$folder" ] || has "$name"; }; then say "$name"; fi
+    if [ "$name" != "$host" ] && { [ -d "$(folder_of "$name")" ] || has "$name"; }; then say "$name"; fi
   done
 }
 
@@ -142,7 +139,7 @@ detect_platform() {
   case $system in
     Darwin) os=darwin ;;
     Linux) os=linux ;;
-    MINGW* | MSYS* | CYGWIN*) fail "on Windows, unzip the windows-x64 archive and run: subrief install" ;;
+    MINGW* | MSYS* | CYGWIN*) fail "on Windows, run install.ps1 in PowerShell instead." ;;
     *) fail "there is no build for $system on $machine; only for macOS, Linux and Windows." ;;
   esac
   case $machine in
@@ -186,6 +183,8 @@ obtain_executable() {
     build "$work/source"
   elif [ -n "${SUBRIEF_BASE_URL-}" ]; then
     download_release "$SUBRIEF_BASE_URL"
+  elif is_beside_archive; then
+    download_release "$here"
   elif [ -n "$RELEASE_URL" ]; then
     download_release "$RELEASE_URL"
   elif [ -n "$here" ] && [ -f "$here/SHA256SUMS" ]; then
@@ -197,6 +196,11 @@ obtain_executable() {
   fi
 }
 
+# Whether this script lies beside the wanted archive. If only SHA256SUMS does, the stamped address is still needed.
+is_beside_archive() {
+  [ -n "$here" ] && [ -f "$here/SHA256SUMS" ] && find_archive "$here/SHA256SUMS" && [ -f "$here/$archive" ]
+}
+
 download_release() {
   base=${1%/}
   # A repository's releases page has a folder per version. As in build/base-url.ts.
@@ -204,9 +208,10 @@ download_release() {
     if [ -n "$version" ]; then base=$base/download/v$version; else base=$base/latest/download; fi
   fi
   download "$base/SHA256SUMS" "$work/SHA256SUMS"
-  find_archive || fail "$base/SHA256SUMS lists no archive of subrief${version:+ $version} for $platform."
+  find_archive "$work/SHA256SUMS" ||
+    fail "$base/SHA256SUMS lists no archive of subrief${version:+ $version} for $platform."
 
-  say "Downloading $base/$archive"
+  say "Fetching $base/$archive"
   download "$base/$archive" "$work/archive.tar.gz"
   actual=$(digest 256 "$work/archive.tar.gz") || exit 1
   [ "$actual" = "$expected" ] ||
@@ -214,7 +219,7 @@ download_release() {
   unpack "$work/archive.tar.gz" "$stage" subrief
 }
 
-# Sets archive and expected from this platform's line of SHA256SUMS.
+# Sets archive and expected from this platform's line of the SHA256SUMS file $1.
 find_archive() {
   while read -r expected archive || [ -n "$archive" ]; do
     archive=${archive#\*}
@@ -222,7 +227,7 @@ find_archive() {
       subrief-"$version"-"$platform".tar.gz) return 0 ;;
       subrief-*-"$platform".tar.gz) [ -n "$version" ] || return 0 ;;
     esac
-  done <"$work/SHA256SUMS"
+  done <"$1"
   return 1
 }
 
@@ -311,10 +316,6 @@ fetch_bun() {
 
 try_executable() {
   chmod 755 "$stage/subrief"
-  # macOS kills a program whose signature is broken, as some cross-compiled ones are.
-  if [ "$os" = darwin ] && has codesign && ! codesign -v "$stage/subrief" 2>/dev/null; then
-    codesign --force --sign - "$stage/subrief" 2>/dev/null
-  fi
   if ! answer=$("$stage/subrief" --version 2>&1 </dev/null); then
     case $platform in *-musl) warn "the musl build needs libstdc++ (on Alpine: apk add libstdc++)." ;; esac
     fail "the new executable does not run on this machine: $answer"
@@ -340,7 +341,7 @@ put_in_place() {
     else
       say "Registering the hooks for the project in $PWD."
     fi
-    run_for "$host" install "--$scope" --yes ||
+    "$binary" install "--$scope" --yes --host "$host" </dev/null ||
       fail "the hooks could not be registered. Fix what is named above and run this again, or use --no-register."
   fi
   replacing=no
@@ -399,18 +400,26 @@ uninstall() {
   fi
   [ -w "$dir" ] || fail "cannot write to $dir, so $binary cannot be removed."
   if [ "$register" = yes ]; then
-    # The global hooks go in either case, since they name this executable.
+    # The global hooks of every host go in either case, since they name this executable.
     if [ "$scope" = project ]; then set -- --project; fi
-    run_for "$host" uninstall --global "$@" --yes ||
-      fail "the hooks could not be removed, so $binary stays. Fix what is named above, or use --no-register."
-    # So do those of every other host.
-    for other in $(other_hosts); do
-      run_for "$other" uninstall --global --yes ||
-        warn "if subrief is registered with $(title_of "$other"), that entry stays, and will do nothing."
-    done
+    unregister --global "$@" --yes --host "$host"
+    for other in $(other_hosts); do unregister --global --yes --host "$other"; done
   fi
   rm -f "$binary" || fail "could not remove $binary."
   say "Removed $binary. Config and saved reports were kept."
+  for name in $HOSTS; do
+    config=$(folder_of "$name")/subrief.json
+    [ ! -f "$config" ] || say "Delete $config if you no longer want it."
+  done
+}
+
+# Runs `subrief uninstall`, and leaves out its advice to run `purge`, since the executable is about to go.
+unregister() {
+  said=$("$binary" uninstall "$@" </dev/null) || {
+    say "$said"
+    fail "the hooks could not be removed, so $binary stays. Fix what is named above, or use --no-register."
+  }
+  say "$said" | sed '/[ `]purge[ `]/d'
 }
 
 main "$@"

@@ -21,7 +21,7 @@ for (const shell of SHELLS) {
           expect(code).toBe(1);
           expect(stdout).not.toContain("Installed");
           expect(await machine.installedVersion()).toBe("subrief 1.0.0");
-          expect(machine.calls()).toEqual(["install --global --yes"]);
+          expect(machine.calls()).toEqual(["install --global --yes --host claude"]);
           expect(machine.filesLeft()).toEqual(["subrief"]);
         });
 
@@ -46,7 +46,7 @@ for (const shell of SHELLS) {
       fails("an unknown CPU", /no build for Linux on riscv64/, (machine) =>
         machine.fakeUname("Linux", "riscv64"),
       );
-      fails("Windows", /unzip the windows-x64 archive/, (machine) =>
+      fails("Windows", /run install\.ps1/, (machine) =>
         machine.fakeUname("MINGW64_NT", "x86_64"),
       );
       fails("an unwritable folder", /cannot write to .*my home\/\.local\/bin.*--dir/, ({ dir }) =>

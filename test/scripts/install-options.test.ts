@@ -22,7 +22,7 @@ describe.skipIf(!canRun(ANY_SHELL))("install.sh", () => {
     expect(stderr).toContain(`${machine.dir} is not on your PATH`);
     await machine.sh(["-c", /^ {2}.* doctor$/m.exec(stdout)![0]]);
     await machine.sh(["-c", `${/export PATH=.*/.exec(stderr)![0]}; subrief status`]);
-    expect(machine.calls()).toEqual(["install --global --yes", "doctor", "status"]);
+    expect(machine.calls()).toEqual(["install --global --yes --host claude", "doctor", "status"]);
     expect(machine.filesLeft()).toEqual(["subrief"]);
   });
 
@@ -42,7 +42,7 @@ describe.skipIf(!canRun(ANY_SHELL))("install.sh", () => {
     machine.mirror.publish("1.0.0", { content: standIn("1.0.0", 'echo "$PWD: $*" >>"$HOME/calls"') });
     expect((await machine.install(["--no-register"])).stdout).toMatch(/subrief' install\n$/);
     await machine.install(["--project"]);
-    expect(machine.calls()).toEqual([`${machine.project}: install --project --yes`]);
+    expect(machine.calls()).toEqual([`${machine.project}: install --project --yes --host claude`]);
   });
 
   test.each([
@@ -123,7 +123,7 @@ describe.skipIf(!canRun(ANY_SHELL))("install.sh", () => {
     await machine.install(["--no-register"]);
     expect(await machine.install(["--uninstall", "--project"])).toMatchObject({ code: 0 });
     expect(await machine.install(["--uninstall"])).toMatchObject({ code: 0 });
-    expect(machine.calls()).toEqual(["uninstall --global --project --yes"]);
+    expect(machine.calls()).toEqual(["uninstall --global --project --yes --host claude"]);
     expect(machine.filesLeft()).toEqual([]);
   });
 
@@ -146,8 +146,8 @@ describe.skipIf(!canRun(ANY_SHELL))("install.sh", () => {
     );
     await machine.install(["--uninstall"]);
     expect(machine.calls()).toEqual([
-      "install --global --yes",
-      "uninstall --global --yes",
+      "install --global --yes --host claude",
+      "uninstall --global --yes --host claude",
       "uninstall --global --yes --host codex",
       "uninstall --global --yes --host opencode",
     ]);

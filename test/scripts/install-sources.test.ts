@@ -40,7 +40,7 @@ describe.skipIf(!canRun(ANY_SHELL))("where install.sh gets the executable", () =
     for (const tool of tools) await machine.fakeTool(tool, BUILDER);
     await machine.sh(["scripts/install.sh"], { ...NO_MIRROR, cwd: writeCheckout(machine, "1.0.0") });
     expect(await machine.installedVersion()).toBe("subrief 1.0.0");
-    expect(machine.calls()).toEqual(["install --global --yes"]);
+    expect(machine.calls()).toEqual(["install --global --yes --host claude"]);
   });
 
   test("a build that fails installs nothing", async () => {

@@ -87,7 +87,7 @@ export class Machine extends Sandbox {
     for (const name of [...BASIC_TOOLS, ...tools]) {
       this.addTool(name, shell === "busybox" || name === "sh" ? shell : name);
     }
-    for (const name of ["ldd", "getconf", "codesign"]) if (Bun.which(name)) this.addTool(name);
+    for (const name of ["ldd", "getconf"]) if (Bun.which(name)) this.addTool(name);
     copyFileSync(INSTALLER, this.script);
     Object.assign(this.env, { HOME: this.userHome, PATH: this.tools, SUBRIEF_BASE_URL: this.mirror.url });
   }

@@ -1,0 +1,105 @@
+// What a Windows user does, from install.ps1 to a delegation under the real Claude Code. run.ts starts it, and its
+// name keeps it out of `npm test`.
+import { describe, expect, test } from "bun:test";
+import { existsSync, readdirSync, rmSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { expectKeptOut, FACT, readFact, TASK, wordySubagent } from "../e2e/story.ts";
+import type { MockApi } from "../support/client/mock-api.ts";
+import { delegate } from "../support/client/replies.ts";
+import { HAS_GIT_BASH, WindowsUser } from "./windows-user.ts";
+
+async function userWhoInstalled(...options: string[]): Promise<WindowsUser> {
+  const user = new WindowsUser();
+  expect(await user.installer(...options)).toMatchObject({ code: 0 });
+  return user;
+}
+
+async function delegateOnce(user: WindowsUser): Promise<MockApi> {
+  const api = await user.runHost({ main: [readFact(user), delegate("worker", TASK)], worker: wordySubagent("POOL") });
+  // The host offers its Bash tool only if it found Git Bash, so this shows which of the two runs this is.
+  const tools = api.turns.find((turn) => turn.role === "main")!.body.tools;
+  expect(tools.some((tool) => tool.name === "Bash")).toBe(HAS_GIT_BASH);
+  return api;
+}
+
+function expectBothDirections(user: WindowsUser, api: MockApi): void {
+  expect(api.seen("worker")).toContain(FACT);
+  expect(api.seen("worker")).toContain("[subrief] Report budget");
+  expectKeptOut(user, api.seen("main"), "POOL");
+  expect(user.ledger("error")).toEqual([]);
+  expect(failedHooks(user)).toEqual([]);
+}
+
+/** Returns what the host recorded of each hook that it would show as an error. */
+function failedHooks(user: WindowsUser): string[] {
+  const folder = join(user.config, "projects");
+  const transcripts = readdirSync(folder, { recursive: true, encoding: "utf8" }).filter((path) => path.endsWith(".jsonl"));
+  expect(transcripts).not.toEqual([]);
+  return transcripts
+    .flatMap((path): any[] => Bun.JSONL.parse(user.read(join(folder, path))))
+    .filter(({ attachment }) => attachment?.type === "hook_non_blocking_error")
+    .map(({ attachment }) => `${attachment.hookName}: ${attachment.stderr.slice(0, 200)}`);
+}
+
+describe(`on Windows ${HAS_GIT_BASH ? "with" : "without"} Git Bash`, () => {
+  test("a subagent gets its brief and its budget, and its long report is kept out", async () => {
+    using user = await userWhoInstalled();
+    expectBothDirections(user, await delegateOnce(user));
+  });
+
+  test("the command hooks do the same when the mod is off", async () => {
+    using user = await userWhoInstalled();
+    const path = join(user.config, "settings.json");
+    user.write(path, { ...JSON.parse(user.read(path)), enabledPlugins: { "subrief@skills-dir": false } });
+    expectBothDirections(user, await delegateOnce(user));
+  });
+
+  test("a project's set-up works for the person who made it", async () => {
+    using user = await userWhoInstalled("-Project");
+    expectBothDirections(user, await delegateOnce(user));
+  });
+
+  test("a project's committed hooks show no error to someone without subrief", async () => {
+    using user = await userWhoInstalled("-Project");
+    rmSync(user.binary);
+    expect((await delegateOnce(user)).seen("main")).toContain("POOL-DETAIL");
+    expect(failedHooks(user)).toEqual([]);
+  });
+
+  test("preview finds the conversation whatever the case of the drive letter", async () => {
+    using user = await userWhoInstalled("-NoRegister");
+    await delegateOnce(user);
+    const lowered = user.project.replace(/^[A-Z]:/, (drive) => drive.toLowerCase());
+    for (const cwd of [user.project, lowered]) {
+      expect(await user.run(["preview", TASK], { cwd })).toMatchObject({
+        code: 0,
+        stdout: expect.stringContaining(FACT),
+      });
+    }
+  });
+
+  test.each(["demo", "doctor"])("%s succeeds", async (command) => {
+    using user = await userWhoInstalled();
+    expect(await user.run([command])).toMatchObject({ code: 0 });
+  });
+
+  test("the installer upgrades while a hook runs, and uninstalls without a trace in the settings", async () => {
+    using user = new WindowsUser();
+    const original = '{ "permissions": { "allow": ["Read"] } }\n';
+    const settings = user.write(join(user.config, "settings.json"), original);
+    expect(await user.installer()).toMatchObject({ code: 0 });
+    expect(user.read(settings)).toContain("subrief.exe");
+
+    // A hook waits for its payload, and keeps its file open until then.
+    const hook = Bun.spawn([user.binary, "hook", "--event", "SubagentStart"], { env: user.env, cwd: user.project, stdin: "pipe" });
+    const upgrade = await user.installer();
+    await hook.stdin.end();
+    expect(await hook.exited).toBe(0);
+    expect(upgrade).toMatchObject({ code: 0 });
+
+    expect(await user.installer("-Uninstall")).toMatchObject({ code: 0 });
+    expect(existsSync(user.binary)).toBe(false);
+    expect(readdirSync(dirname(user.binary))).toEqual([]);
+    expect(user.read(settings)).toBe(original);
+  });
+});
