@@ -9,15 +9,20 @@ export interface ArchiveFile {
 
 const TAR_BLOCK = 512;
 
-/** The bytes of a zip file if `name` ends in `.zip`, and otherwise of a gzipped tar file. */
-export function packArchive(name: string, files: readonly ArchiveFile[]): Uint8Array {
+export interface PackOptions {
+  /** Compresses a tar file less and many times faster, for an archive that nobody will download. */
+  isQuick?: boolean;
+}
+
+/** Returns the bytes of a zip file if `name` ends in `.zip`, and otherwise of a gzipped tar file. */
+export function packArchive(name: string, files: readonly ArchiveFile[], { isQuick }: PackOptions = {}): Uint8Array {
   if (name.endsWith(".zip")) {
     const entries = files.map((file) => ZipEntry.createSync(file.name, file.content, { mode: file.mode }));
     return Buffer.concat([...createZipArchiveSync(entries)]);
   }
   const blocks = files.flatMap((file) => [tarHeader(file), file.content, padding(file.content.length)]);
   const tar = Buffer.concat([...blocks, Buffer.alloc(2 * TAR_BLOCK)]);
-  return Bun.gzipSync(tar, { library: "libdeflate", level: 12 });
+  return Bun.gzipSync(tar, { library: "libdeflate", level: isQuick ? 1 : 12 });
 }
 
 // Bun.Archive cannot mark a file executable, and the tar programs of the three systems share no way to drop owners.

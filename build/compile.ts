@@ -1,6 +1,7 @@
-import { mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, renameSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { $ } from "bun";
+import { cleanUp } from "./clean-up.ts";
 import { checkSignature } from "./signature.ts";
 import { executableName, HOST, type Target } from "./targets.ts";
 
@@ -61,7 +62,7 @@ export async function compile(target: Target, outfile: string, { aot }: { aot: b
     if (target.os === "darwin") checkSignature(readFileSync(draft));
     renameSync(draft, outfile);
   } finally {
-    rmSync(folder, { recursive: true, force: true });
+    cleanUp(folder);
   }
   return outfile;
 }

@@ -9,7 +9,7 @@ import readme from "./plugin-readme.md" with { type: "text" };
 
 export const PLUGIN_FOLDER = "plugin";
 
-/** The plugin and its marketplace manifest, by path from the project's root. Committed, since the client reads them from git. */
+/** The plugin and its marketplace manifest, by path from the project's root. Committed, since the host reads them from git. */
 export function pluginFiles(): Map<string, string> {
   const author = { name };
   const summary = `${description}. Needs the subrief executable.`;

@@ -5,7 +5,8 @@ import { VERSION } from "../src/system/process.ts";
 import { writeAtomic } from "../src/system/write-atomic.ts";
 import { PROJECT_ROOT } from "./compile.ts";
 import { renderFormula } from "./formula.ts";
-import { executableFiles, writeWithinLimit } from "./pack-executable.ts";
+import { executableFiles } from "./executable-files.ts";
+import { type PackOptions, packArchive } from "./archive.ts";
 import { archiveName, TARGETS, type Target } from "./targets.ts";
 
 /** Each installer, and the start of its line that takes the release's address. */
@@ -15,9 +16,9 @@ const INSTALLERS = [
 ] as const;
 
 /** Packs an executable with its licences into `folder`, and returns the archive's path. */
-export function writeArchive(folder: string, target: Target, executable: string): string {
+export function writeArchive(folder: string, target: Target, executable: string, options?: PackOptions): string {
   const path = join(folder, archiveName(target, VERSION));
-  writeWithinLimit(path, target, executableFiles(target, executable));
+  writeAtomic(path, packArchive(path, executableFiles(target, executable), options), { mode: 0o644 });
   return path;
 }
 

@@ -1,12 +1,13 @@
-import { rmSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { errorMessage } from "../src/system/errors.ts";
 import { VERSION } from "../src/system/process.ts";
 import { resolveBaseUrl } from "./base-url.ts";
+import { cleanUp } from "./clean-up.ts";
 import { compile, DIST, isAotByDefault } from "./compile.ts";
 import { writeLauncherPackage, writePlatformPackage } from "./npm/packages.ts";
-import { megabytes } from "./pack-executable.ts";
+import { enforceSizeLimit, megabytes } from "./size-limit.ts";
 import { writeArchive, writeIndex } from "./release-files.ts";
 import { findTarget, HOST, TARGETS, type Target } from "./targets.ts";
 
@@ -66,11 +67,11 @@ async function buildTarget(folder: string, target: Target, aot: boolean): Promis
   const executable = await compile(target, join(folder, `unpacked-${target.name}`), { aot });
   try {
     const archive = writeArchive(folder, target, executable);
-    writePlatformPackage(folder, target, executable);
+    enforceSizeLimit(target, [archive, writePlatformPackage(folder, target, executable)]);
     const sizes = `${megabytes(statSync(archive).size)}, unpacked ${megabytes(statSync(executable).size)}`;
     console.log(`${basename(archive).padEnd(42)}${sizes}${aot ? ", compiled ahead of time" : ""}`);
   } finally {
-    rmSync(executable);
+    cleanUp(executable);
   }
 }
 

@@ -4,7 +4,7 @@
 set -eu
 
 home=$(mktemp -d)
-trap 'cd / && rm -rf "$home"' EXIT
+trap 'cd / && rm -rf "$home" || :' EXIT
 # A Windows program cannot open the paths of Git Bash.
 if command -v cygpath >/dev/null; then home=$(cygpath -m "$home"); fi
 export HOME="$home" USERPROFILE="$home" CLAUDE_CONFIG_DIR="$home/config" CLAUDE_PROJECT_DIR="$home/project"

@@ -48,8 +48,3 @@ export function executableName({ os }: Target): string {
 export function archiveName({ name, os }: Target, version: string): string {
   return `subrief-${version}-${name}.${os === "windows" ? "zip" : "tar.gz"}`;
 }
-
-/** The most bytes that the target's archive, or its npm tarball, may have. */
-export function sizeLimit({ os }: Target): number {
-  return os === "windows" ? 48e6 : 38e6;
-}

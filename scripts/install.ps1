@@ -7,11 +7,11 @@ SUBRIEF_BASE_URL names a mirror or a folder that holds SHA256SUMS and the archiv
 Run from a release's folder, the script installs the archive beside it.
 
 .PARAMETER HostName
-Register with that coding agent instead: claude, codex or opencode.
+Register with that host instead: claude, codex, opencode or copilot.
 .PARAMETER Project
 Register for the project in this folder instead.
 .PARAMETER NoRegister
-Leave the coding agent's settings alone.
+Leave the host's settings alone.
 .PARAMETER Dir
 Put the executable there. The default is .local\bin in your home folder.
 .PARAMETER Version
@@ -58,6 +58,7 @@ param(
     claude   = @{ Title = 'Claude Code'; Folder = Get-Setting CLAUDE_CONFIG_DIR "$userHome/.claude" }
     codex    = @{ Title = 'Codex CLI'; Folder = Get-Setting CODEX_HOME "$userHome/.codex" }
     opencode = @{ Title = 'OpenCode'; Folder = "$(Get-Setting XDG_CONFIG_HOME "$userHome/.config")/opencode" }
+    copilot  = @{ Title = 'Copilot CLI'; Folder = Get-Setting COPILOT_HOME "$userHome/.copilot" }
   }
   $HostName = $HostName.ToLowerInvariant()
   if (-not $hosts.Contains($HostName)) { Stop-Installer "-HostName must be one of $($hosts.Keys), not $HostName." }

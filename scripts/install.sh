@@ -7,7 +7,7 @@
 # Stamped by `npm run release`.
 RELEASE_URL=''
 # As in src/hosts/list.ts. The first is the one that subrief means when a command names none.
-HOSTS='claude codex opencode'
+HOSTS='claude codex opencode copilot'
 
 usage() {
   cat <<'EOF'
@@ -16,9 +16,9 @@ Usage: sh install.sh [options]
 
 Installs or upgrades subrief, and registers it with Claude Code for all projects.
 
-  --host NAME     register with that coding agent instead: claude, codex or opencode
+  --host NAME     register with that host instead: claude, codex, opencode or copilot
   --project       register for the project in this folder instead
-  --no-register   leave the coding agent's settings alone
+  --no-register   leave the host's settings alone
   --dir FOLDER    put the executable there (default: ~/.local/bin)
   --version X     install that version instead of the newest
   --git URL       clone that repository, build it and install the result
@@ -112,6 +112,7 @@ title_of() {
     claude) say 'Claude Code' ;;
     codex) say 'Codex CLI' ;;
     opencode) say OpenCode ;;
+    copilot) say 'Copilot CLI' ;;
   esac
 }
 
@@ -123,6 +124,7 @@ folder_of() {
     claude) say "${CLAUDE_CONFIG_DIR:-${HOME-}/.claude}" ;;
     codex) say "${CODEX_HOME:-${HOME-}/.codex}" ;;
     opencode) say "${XDG_CONFIG_HOME:-${HOME-}/.config}/opencode" ;;
+    copilot) say "${COPILOT_HOME:-${HOME-}/.copilot}" ;;
   esac
 }
 

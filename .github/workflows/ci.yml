@@ -31,6 +31,8 @@ jobs:
         run: |
           go install github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
           echo "$(go env GOPATH)/bin" >>"$GITHUB_PATH"
+      # Ubuntu restricts the user namespaces that Codex CLI's sandbox needs.
+      - run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: bash .ci/run
 
   test:
@@ -48,6 +50,8 @@ jobs:
         with:
           node-version: 22
       - run: npm test
+      - if: ${{ runner.os == 'Windows' && !cancelled() }}
+        run: npm run test:windows
 
   only-bun:
     name: A fresh clone with only Bun

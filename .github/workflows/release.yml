@@ -67,14 +67,22 @@ jobs:
           docker run --rm -v "$PWD:/src:ro" -e SUBRIEF_BASE_URL=/src/dist alpine:3 \
             sh -c 'apk add -q libstdc++ && sh /src/dist/install.sh && sh /src/build/smoke.sh ~/.local/bin/subrief'
 
+      # Ubuntu restricts the user namespaces that Codex CLI's sandbox needs.
+      - run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+        if: matrix.aot && runner.os == 'Linux'
+
       - name: Run every test against this executable
         if: matrix.aot
         run: SUBRIEF_TEST_BINARY=$PWD/dist/unpacked/subrief npm test
 
-      - uses: actions/upload-artifact@v4
+      - name: Run the Windows scenario against this release
+        if: runner.os == 'Windows'
+        run: npm run test:windows -- --release dist
+
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.target }}
-          path: dist/subrief-*
+          path: dist/subrief-*${{ matrix.target }}*
           if-no-files-found: error
           compression-level: 0
 
@@ -94,17 +102,17 @@ jobs:
       - uses: actions/setup-node@v5
         with:
           node-version: 22
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v8
         with:
           path: dist
           merge-multiple: true
 
-      - name: Write the checksums, the installer and the formula
+      - name: Write the checksums, the installers, the formula and the launcher's package
         run: |
           npm run release -- --index-only
           ruby -c dist/subrief.rb
 
-      - uses: actions/attest-build-provenance@v3
+      - uses: actions/attest-build-provenance@v4
         with:
           subject-path: dist/*
 

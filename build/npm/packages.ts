@@ -1,11 +1,11 @@
 // Writes the npm tarballs: one for each platform's executable, and the launcher, which is also the Claude Code plugin.
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { name, version } from "../../package.json";
-import { type ArchiveFile, packArchive } from "../archive.ts";
+import { type ArchiveFile, type PackOptions, packArchive } from "../archive.ts";
 import { PROJECT_ROOT } from "../compile.ts";
-import { executableFiles, writeWithinLimit } from "../pack-executable.ts";
-import { PLUGIN_FOLDER, pluginFiles } from "../plugin-files.ts";
+import { executableFiles } from "../executable-files.ts";
+import { carriedPlugin } from "./plugin.ts";
 import type { Target } from "../targets.ts";
 import {
   LAUNCHER_PATH,
@@ -18,22 +18,19 @@ import {
   shrinkwrap,
 } from "./manifests.ts";
 
-/** The folders of the committed plugin that Claude Code reads, besides its manifest. */
-const PLUGIN_PARTS: readonly string[] = ["hooks", "skills", "commands"];
-
 /** The file name that `npm pack` would give this version of a package. */
 export function tarballName(packageName: string): string {
   return `${packageName}-${version}.tgz`;
 }
 
 /** Packs an executable as its platform's package in `folder`, and returns the tarball's path. */
-export function writePlatformPackage(folder: string, target: Target, executable: string): string {
+export function writePlatformPackage(folder: string, target: Target, executable: string, options?: PackOptions): string {
   const path = join(folder, tarballName(platformPackageName(target)));
   const files = [
     jsonFile("package.json", platformManifest(target)),
     ...executableFiles(target, executable, "bin/"),
   ];
-  writeWithinLimit(path, target, files.map(inPackage));
+  writeFileSync(path, packArchive(path, files.map(inPackage), options));
   return path;
 }
 
@@ -50,11 +47,15 @@ export function writeLauncherPackage(folder: string, targets: readonly Target[])
     textFile("README.md", readFileSync(join(import.meta.dir, "readme.md"), "utf8")),
     textFile("LICENSE", readFileSync(join(PROJECT_ROOT, "LICENSE"), "utf8")),
     jsonFile(".claude-plugin/plugin.json", pluginManifest()),
-    ...pluginParts(),
+    ...[...carriedPlugin(targets)].map(([path, content]) => textFile(path, content)),
   ];
   const path = join(folder, tarballName(name));
   writeFileSync(path, packArchive(path, files.map(inPackage)));
-  writeFileSync(join(folder, "marketplace.json"), spellJson(marketplace()));
+  // Claude Code takes a marketplace by the address of this file, or by a folder that has it in .claude-plugin/.
+  for (const place of [folder, join(folder, ".claude-plugin")]) {
+    mkdirSync(place, { recursive: true });
+    writeFileSync(join(place, "marketplace.json"), spellJson(marketplace()));
+  }
   return path;
 }
 
@@ -62,12 +63,6 @@ function readPlatformPackage(folder: string, target: Target): PlatformPackage {
   const path = join(folder, tarballName(platformPackageName(target)));
   if (!existsSync(path)) throw new Error(`${path} is missing. Build ${target.name} again.`);
   return { target, integrity: `sha512-${Bun.SHA512.hash(readFileSync(path), "base64")}` };
-}
-
-function pluginParts(): ArchiveFile[] {
-  return [...pluginFiles()]
-    .filter(([path]) => PLUGIN_PARTS.some((part) => path.startsWith(`${PLUGIN_FOLDER}/${part}/`)))
-    .map(([path, content]) => textFile(path.slice(PLUGIN_FOLDER.length + 1), content));
 }
 
 function inPackage(file: ArchiveFile): ArchiveFile {

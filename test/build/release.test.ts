@@ -1,8 +1,10 @@
 import { describe, expect, test } from "bun:test";
-import { mkdirSync, readdirSync, statSync } from "node:fs";
+import { mkdirSync, readdirSync, statSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { PROJECT_ROOT } from "../../build/compile.ts";
 import { renderFormula } from "../../build/formula.ts";
+import { writePlatformPackage } from "../../build/npm/packages.ts";
+import { enforceSizeLimit } from "../../build/size-limit.ts";
 import { writeArchive } from "../../build/release-files.ts";
 import { archiveName, findTarget, TARGETS } from "../../build/targets.ts";
 import { version } from "../../package.json";
@@ -14,7 +16,11 @@ const WORKFLOW = { GITHUB_SERVER_URL: "https://git.example", GITHUB_REPOSITORY: 
 
 /** Fills the sandbox's project with an archive for each target, whose "executable" is the target's name. */
 function writeStandIns(box: Sandbox, targets = TARGETS) {
-  for (const target of targets) writeArchive(box.project, target, box.write("../built", target.name));
+  for (const target of targets) {
+    const executable = box.write("../built", target.name);
+    writeArchive(box.project, target, executable);
+    writePlatformPackage(box.project, target, executable);
+  }
 }
 
 function release(box: Sandbox, args: string[], env = {}) {
@@ -74,6 +80,7 @@ describe.skipIf(IS_WINDOWS)("the files of a release", () => {
       }
     }
     expect(box.read("install.sh")).toContain("\nRELEASE_URL='https://files.example/subrief'\n");
+    expect(box.read("install.ps1")).toContain("$ReleaseUrl = 'https://files.example/subrief'\n");
   });
 
   test("in a workflow, the address is the repository's releases page", async () => {
@@ -132,6 +139,19 @@ test.each([
     );
   },
 );
+
+test.each([
+  ["darwin-x64", 38e6],
+  ["windows-x64", 48e6],
+])("an archive for %s may have %d bytes, and a larger one is deleted with its tarball", (name, limit) => {
+  using box = new Sandbox();
+  const paths = [box.write("archive", ""), box.write("tarball", "")];
+  truncateSync(paths[1], limit);
+  enforceSizeLimit(findTarget(name), paths);
+  truncateSync(paths[1], limit + 1);
+  expect(() => enforceSizeLimit(findTarget(name), paths)).toThrow("over its limit");
+  expect(readdirSync(box.project)).toEqual([]);
+});
 
 test("the release workflow builds every target, and publishes only a pushed tag", async () => {
   const workflow: any = Bun.YAML.parse(

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "bun:test";
-import { existsSync, statSync } from "node:fs";
+import { cpSync, existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { PROJECT_ROOT } from "../../build/compile.ts";
 import { writeIndex } from "../../build/release-files.ts";
@@ -20,7 +20,7 @@ describe.skipIf(!canRun(ANY_SHELL))("a release of the real executable", () => {
     return machine;
   }
 
-  test("curl | sh installs for an ordinary user, the client runs both directions, and --uninstall undoes it", async () => {
+  test("curl | sh installs for an ordinary user, the host runs both directions, and --uninstall undoes it", async () => {
     using machine = machineWithRelease();
     delete machine.env.SUBRIEF_BASE_URL;
     const original = '{ "permissions": { "allow": ["Bash(ls)"] } }\n';
@@ -35,6 +35,27 @@ describe.skipIf(!canRun(ANY_SHELL))("a release of the real executable", () => {
     expect(await machine.sh(["-c", `${pipeline} -s -- --uninstall`])).toMatchObject({ code: 0 });
     expect(existsSync(machine.binary)).toBe(false);
     expect(machine.read(machine.settings)).toBe(original);
+  });
+
+  test("--uninstall names the config that stays, and no command of the executable that it deleted", async () => {
+    using machine = machineWithRelease();
+    await machine.install();
+    const config = machine.write(join(machine.config, "subrief.json"), { enabled: true });
+
+    const { code, stdout } = await machine.install(["--uninstall"]);
+    expect(code).toBe(0);
+    expect(stdout).toContain(`Delete ${config} if`);
+    expect(stdout).not.toContain("purge");
+  });
+
+  test("the demo runs after an install from a release's folder, whose address does not answer", async () => {
+    using machine = new Machine();
+    delete machine.env.SUBRIEF_BASE_URL;
+    writeIndex(release.folder, machine.mirror.url);
+    cpSync(release.folder, join(machine.root, "release"), { recursive: true });
+
+    expect(await machine.sh([join(machine.root, "release/install.sh")])).toMatchObject({ code: 0 });
+    expect(await machine.spawn([machine.binary, "demo"])).toMatchObject({ code: 0, stderr: "" });
   });
 
   test("running it again keeps the config and a disabled state", async () => {

@@ -11,7 +11,7 @@ export function useHostRelease() {
   const release = { folder: "" };
   beforeAll(() => {
     release.folder = mkdtempSync(join(tmpdir(), "release-"));
-    writeArchive(release.folder, HOST, BINARY);
+    writeArchive(release.folder, HOST, BINARY, { isQuick: true });
   });
   afterAll(() => rmSync(release.folder, { recursive: true, force: true }));
   return release;

@@ -58,7 +58,7 @@ describe.skipIf(!canRun(ANY_SHELL))("install.sh", () => {
   test.each([
     [["--dir"], "--dir needs a value"],
     [["--version", "--project"], "--version needs a value"],
-    [["--host", "cursor"], "--host must be one of claude codex opencode, not cursor"],
+    [["--host", "cursor"], "--host must be one of claude codex opencode copilot, not cursor"],
     [["--globl"], "unknown option --globl"],
   ])("%j is refused", async (args, message) => {
     using machine = machineOffering("1.0.0");
@@ -165,6 +165,24 @@ describe.skipIf(!canRun(ANY_SHELL))("install.sh", () => {
       expect(stdout).toContain(`Also found ${host.title},`);
     },
   );
+
+  test("knows Copilot CLI by its name and by COPILOT_HOME", async () => {
+    using machine = machineOffering("1.0.0");
+    expect((await machine.install(["--host", "copilot"])).stdout).toContain("a new Copilot CLI session");
+    await machine.install(["--uninstall"], { env: { COPILOT_HOME: machine.project } });
+    expect(machine.calls()).toEqual([
+      "install --global --yes --host copilot",
+      "uninstall --global --yes --host claude",
+      "uninstall --global --yes --host copilot",
+    ]);
+  });
+
+  test("an install stands although its temporary files cannot be deleted", async () => {
+    using machine = machineOffering("1.0.0");
+    await machine.fakeTool("rm", "exit 1");
+    expect(await machine.install()).toMatchObject({ code: 0 });
+    expect(await machine.installedVersion()).toBe("subrief 1.0.0");
+  });
 
   test("--uninstall keeps the executable while its hooks cannot be removed", async () => {
     using machine = new Machine();

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "bun:test";
-import { readFileSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { packArchive } from "../../build/archive.ts";
 import { HOST } from "../../build/targets.ts";
@@ -33,6 +33,21 @@ describe.skipIf(!canRun(ANY_SHELL))("where install.sh gets the executable", () =
     for (const [name, content] of machine.mirror.files) machine.write(join(machine.root, name), content);
     await machine.sh([machine.script], NO_MIRROR);
     expect(await machine.installedVersion()).toBe("subrief 1.0.0");
+  });
+
+  test("a stamped copy takes the archive beside it, and goes to its address only without one", async () => {
+    using machine = new Machine();
+    const stamp = `RELEASE_URL='${machine.mirror.url}'`;
+    machine.write(machine.script, machine.read(machine.script).replace("RELEASE_URL=''", stamp));
+    const archive = machine.mirror.publish("1.0.0");
+    for (const [name, content] of machine.mirror.files) machine.write(join(machine.root, name), content);
+    machine.mirror.publish("2.0.0");
+
+    await machine.sh([machine.script], NO_MIRROR);
+    expect(await machine.installedVersion()).toBe("subrief 1.0.0");
+    rmSync(join(machine.root, archive));
+    await machine.sh([machine.script], NO_MIRROR);
+    expect(await machine.installedVersion()).toBe("subrief 2.0.0");
   });
 
   test.each([[["node", "npm"]], [["bun"]]])("in a checkout, it builds with %j", async (tools) => {

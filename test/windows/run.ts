@@ -1,19 +1,20 @@
 // `npm run test:windows`: builds the Windows release and runs scenario.ts against it. On Windows it runs once, on the
 // machine as it is. On Linux it runs under Wine, with Git Bash and then without.
 // `--only with-bash` or `--only without-bash` picks one of the two, and `-t PATTERN` picks tests by name.
+// `--release FOLDER` tests a release that is already built, in a folder of the checkout.
 import { homedir } from "node:os";
-import { join } from "node:path";
+import { join, relative, resolve, win32 } from "node:path";
 import { parseArgs } from "node:util";
 import { PROJECT_ROOT } from "../../build/compile.ts";
 import { devDependencies as pinnedHosts } from "../clients/package.json";
 
 const SHELLS = ["with-bash", "without-bash"] as const;
-const RELEASE: string = join(PROJECT_ROOT, "dist", "windows");
 const CLAUDE_VERSION: string = pinnedHosts["@anthropic-ai/claude-code"];
 
 const { values } = parseArgs({
-  options: { only: { type: "string" }, "test-name-pattern": { type: "string", short: "t" } },
+  options: { only: { type: "string" }, release: { type: "string" }, "test-name-pattern": { type: "string", short: "t" } },
 });
+const RELEASE: string = resolve(values.release ?? "dist/windows");
 const pattern = values["test-name-pattern"];
 const SCENARIO: string[] = ["test", "--timeout", "240000", "./test/windows/scenario.ts", ...(pattern ? ["-t", pattern] : [])];
 
@@ -28,6 +29,7 @@ function stop(reason: string): never {
 }
 
 function buildRelease(): void {
+  if (values.release !== undefined) return;
   const command = [process.execPath, "build/release.ts", "--target", "windows-x64", "--out", RELEASE];
   if (!succeeds(command)) stop("the build failed.");
 }
@@ -58,7 +60,7 @@ function runUnderWine(): boolean {
   const inWine = "unshare --net --mount --pid --fork --kill-child sh test/windows/in-wine.sh".split(" ");
   const bun = `Z:\\cache\\bun-${Bun.version}\\bin\\bun.exe`;
   const env = {
-    ...scenarioEnv("Z:\\checkout\\dist\\windows"),
+    ...scenarioEnv(win32.join("Z:\\checkout", relative(PROJECT_ROOT, RELEASE))),
     SUBRIEF_TEST_CLAUDE: `Z:\\cache\\claude-${CLAUDE_VERSION}\\claude.exe`,
   };
   const failed = shells.filter((shell) => !succeeds([...inWine, cache, PROJECT_ROOT, shell, bun, ...SCENARIO], env));

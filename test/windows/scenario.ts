@@ -1,12 +1,13 @@
 // What a Windows user does, from install.ps1 to a delegation under the real Claude Code. run.ts starts it, and its
 // name keeps it out of `npm test`.
 import { describe, expect, test } from "bun:test";
-import { existsSync, readdirSync, rmSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { existsSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
+import { basename, dirname, join, relative } from "node:path";
+import { tarballName } from "../../build/npm/packages.ts";
 import { expectKeptOut, FACT, readFact, TASK, wordySubagent } from "../e2e/story.ts";
 import type { MockApi } from "../support/client/mock-api.ts";
 import { delegate } from "../support/client/replies.ts";
-import { HAS_GIT_BASH, WindowsUser } from "./windows-user.ts";
+import { HAS_GIT_BASH, RELEASE, WindowsUser } from "./windows-user.ts";
 
 async function userWhoInstalled(...options: string[]): Promise<WindowsUser> {
   const user = new WindowsUser();
@@ -14,8 +15,19 @@ async function userWhoInstalled(...options: string[]): Promise<WindowsUser> {
   return user;
 }
 
-async function delegateOnce(user: WindowsUser): Promise<MockApi> {
-  const api = await user.runHost({ main: [readFact(user), delegate("worker", TASK)], worker: wordySubagent("POOL") });
+/** Unpacks the npm tarballs as Claude Code would install them, and returns the plugin's folder. */
+async function unpackPlugin(user: WindowsUser): Promise<string> {
+  const plugin = join(user.home, "plugin");
+  const folders = { subrief: plugin, "subrief-windows-x64": join(plugin, "node_modules", "subrief-windows-x64") };
+  for (const [name, folder] of Object.entries(folders)) {
+    const files = await new Bun.Archive(readFileSync(join(RELEASE, tarballName(name)))).files();
+    for (const [path, file] of files) user.write(join(folder, relative("package", path)), await file.bytes());
+  }
+  return plugin;
+}
+
+async function delegateOnce(user: WindowsUser, ...args: string[]): Promise<MockApi> {
+  const api = await user.runHost({ main: [readFact(user), delegate("worker", TASK)], worker: wordySubagent("POOL") }, args);
   // The host offers its Bash tool only if it found Git Bash, so this shows which of the two runs this is.
   const tools = api.turns.find((turn) => turn.role === "main")!.body.tools;
   expect(tools.some((tool) => tool.name === "Bash")).toBe(HAS_GIT_BASH);
@@ -66,6 +78,24 @@ describe(`on Windows ${HAS_GIT_BASH ? "with" : "without"} Git Bash`, () => {
     expect(failedHooks(user)).toEqual([]);
   });
 
+  test("the plugin works with no subrief installed", async () => {
+    using user = new WindowsUser();
+    expectBothDirections(user, await delegateOnce(user, "--plugin-dir", await unpackPlugin(user)));
+    expect(user.ledger("report")).toMatchObject([{ fate: "digested" }]);
+  });
+
+  test("the plugin's command hooks work without the mod, and show no error without the executable", async () => {
+    using user = new WindowsUser();
+    const plugin = await unpackPlugin(user);
+    const path = join(plugin, "hooks", "hooks.json");
+    user.write(path, { hooks: JSON.parse(user.read(path)).hooks });
+    expectBothDirections(user, await delegateOnce(user, "--plugin-dir", plugin));
+
+    rmSync(join(plugin, "node_modules", "subrief-windows-x64", "bin", "subrief.exe"));
+    expect((await delegateOnce(user, "--plugin-dir", plugin)).seen("main")).toContain("POOL-DETAIL");
+    expect(failedHooks(user)).toEqual([]);
+  });
+
   test("preview finds the conversation whatever the case of the drive letter", async () => {
     using user = await userWhoInstalled("-NoRegister");
     await delegateOnce(user);
@@ -81,6 +111,24 @@ describe(`on Windows ${HAS_GIT_BASH ? "with" : "without"} Git Bash`, () => {
   test.each(["demo", "doctor"])("%s succeeds", async (command) => {
     using user = await userWhoInstalled();
     expect(await user.run([command])).toMatchObject({ code: 0 });
+  });
+
+  test("the installer downloads a release, and refuses one with the wrong hash", async () => {
+    using user = new WindowsUser();
+    let sums = readFileSync(join(RELEASE, "SHA256SUMS"), "utf8");
+    using mirror = Bun.serve({
+      hostname: "127.0.0.1",
+      port: 0,
+      fetch: ({ url }) => new Response(url.endsWith("/SHA256SUMS") ? sums : Bun.file(join(RELEASE, basename(url)))),
+    });
+    user.env.SUBRIEF_BASE_URL = mirror.url.origin;
+    expect(await user.pipedInstaller()).toMatchObject({ code: 0 });
+    const installed = statSync(user.binary).birthtimeMs;
+
+    sums = sums.replace(/^\w{64}/gm, "0".repeat(64));
+    expect(await user.installer()).toMatchObject({ code: 1, stderr: expect.stringContaining("checksum") });
+    expect(statSync(user.binary).birthtimeMs).toBe(installed);
+    expect(readdirSync(dirname(user.binary))).toEqual(["subrief.exe"]);
   });
 
   test("the installer upgrades while a hook runs, and uninstalls without a trace in the settings", async () => {

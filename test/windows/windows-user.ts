@@ -8,7 +8,7 @@ import { type RunOptions, Sandbox } from "../support/sandbox.ts";
 /** Whether Git Bash is where its installer puts it, which is where Claude Code looks. */
 export const HAS_GIT_BASH: boolean = existsSync("C:\\Program Files\\Git\\bin\\bash.exe");
 
-const RELEASE = process.env.SUBRIEF_TEST_RELEASE!;
+export const RELEASE = process.env.SUBRIEF_TEST_RELEASE!;
 const CLAUDE =
   process.env.SUBRIEF_TEST_CLAUDE ||
   join(installedPackage("@anthropic-ai/claude-code-win32-x64", "@anthropic-ai/claude-code"), "claude.exe");
@@ -49,13 +49,18 @@ export class WindowsUser extends Sandbox {
     return this.spawn([INSTALLER_SHELL, "-NoProfile", "-ExecutionPolicy", "Bypass", "-File", script, ...args]);
   }
 
+  /** Runs the one-line install, from the mirror that `SUBRIEF_BASE_URL` names. */
+  pipedInstaller() {
+    return this.spawn([INSTALLER_SHELL, "-NoProfile", "-Command", "irm $env:SUBRIEF_BASE_URL/install.ps1 | iex"]);
+  }
+
   /** Runs the installed executable. */
   override run(args: string[], options: RunOptions = {}) {
     return this.spawn([this.binary, ...args], options);
   }
 
   /** Runs the real Claude Code headless against a mock on loopback, and returns the mock. */
-  async runHost(script: Script): Promise<MockApi> {
+  async runHost(script: Script, args: string[] = []): Promise<MockApi> {
     this.write(join(this.config, ".claude.json"), {
       hasCompletedOnboarding: true,
       projects: { [this.project.replaceAll("\\", "/")]: { hasTrustDialogAccepted: true } },
@@ -68,7 +73,7 @@ export class WindowsUser extends Sandbox {
       CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
       DISABLE_AUTOUPDATER: "1",
     };
-    const { code, stdout, stderr } = await this.spawn([CLAUDE, "--permission-mode", "default", "-p", "Go on."], { env });
+    const { code, stdout, stderr } = await this.spawn([CLAUDE, ...args, "--permission-mode", "default", "-p", "Go on."], { env });
     if (code !== 0) throw new Error(`Claude Code ended with status ${code}:\n${stdout}${stderr}`);
     return api;
   }
