@@ -9,7 +9,7 @@ root=$cache/root
 
 # Runs a command in the root, with an environment built from nothing.
 in_root() {
-  env -i PATH=/usr/sbin:/usr/bin:/sbin:/bin HOME=/tmp LANG=C.UTF-8 WINEPREFIX="$prefix" WINEDEBUG=-all \
+  env -i PATH=/usr/sbin:/usr/bin:/sbin:/bin HOME=/tmp LANG=C.UTF-8 WINEPREFIX="$prefix" XDG_RUNTIME_DIR=/tmp WINEDEBUG=-all \
     WINEPATH='C:\Program Files\PowerShell\7' \
     SUBRIEF_TEST_RELEASE="${SUBRIEF_TEST_RELEASE-}" SUBRIEF_TEST_CLAUDE="${SUBRIEF_TEST_CLAUDE-}" \
     SUBRIEF_TEST_BINARY="${SUBRIEF_TEST_BINARY-}" \

@@ -63,7 +63,7 @@ function runUnderWine(): boolean {
     ...scenarioEnv(win32.join("Z:\\checkout", relative(PROJECT_ROOT, RELEASE))),
     SUBRIEF_TEST_CLAUDE: `Z:\\cache\\claude-${CLAUDE_VERSION}\\claude.exe`,
   };
-  const failed = shells.filter((shell) => !succeeds([...inWine, cache, PROJECT_ROOT, shell, bun, ...SCENARIO], env));
+  const failed = shells.filter((shell) => !succeeds([...inWine, cache, PROJECT_ROOT, shell, bun, "test/windows/with-console.ts", ...SCENARIO], env));
   for (const shell of shells) console.log(`${shell}: ${failed.includes(shell) ? "failed" : "passed"}`);
   return failed.length === 0;
 }

@@ -4,9 +4,9 @@ import { describe, expect, test } from "bun:test";
 import { existsSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import { tarballName } from "../../build/npm/packages.ts";
-import { expectKeptOut, FACT, readFact, TASK, wordySubagent } from "../e2e/story.ts";
+import { FACT, readFact, TASK, wordySubagent } from "../e2e/story.ts";
 import type { MockApi } from "../support/client/mock-api.ts";
-import { delegate } from "../support/client/replies.ts";
+import { delegate, longReport } from "../support/client/replies.ts";
 import { HAS_GIT_BASH, RELEASE, WindowsUser } from "./windows-user.ts";
 
 async function userWhoInstalled(...options: string[]): Promise<WindowsUser> {
@@ -37,18 +37,27 @@ async function delegateOnce(user: WindowsUser, ...args: string[]): Promise<MockA
 function expectBothDirections(user: WindowsUser, api: MockApi): void {
   expect(api.seen("worker")).toContain(FACT);
   expect(api.seen("worker")).toContain("[subrief] Report budget");
-  expectKeptOut(user, api.seen("main"), "POOL");
+  const saved = filesIn(user.project).filter((path) => user.read(path) === longReport("POOL"));
+  expect(saved).toHaveLength(1);
+  expect(api.seen("main")).toContain(saved[0]);
+  expect(api.seen("main")).not.toContain("POOL-DETAIL");
   expect(user.ledger("error")).toEqual([]);
   expect(failedHooks(user)).toEqual([]);
 }
 
+/** Lists the files under a folder. Under Wine, Bun's own recursive listing skips each folder with a dot in its name. */
+function filesIn(folder: string): string[] {
+  return readdirSync(folder, { withFileTypes: true }).flatMap((entry) =>
+    entry.isDirectory() ? filesIn(join(folder, entry.name)) : [join(folder, entry.name)],
+  );
+}
+
 /** Returns what the host recorded of each hook that it would show as an error. */
 function failedHooks(user: WindowsUser): string[] {
-  const folder = join(user.config, "projects");
-  const transcripts = readdirSync(folder, { recursive: true, encoding: "utf8" }).filter((path) => path.endsWith(".jsonl"));
+  const transcripts = filesIn(join(user.config, "projects")).filter((path) => path.endsWith(".jsonl"));
   expect(transcripts).not.toEqual([]);
   return transcripts
-    .flatMap((path): any[] => Bun.JSONL.parse(user.read(join(folder, path))))
+    .flatMap((path): any[] => Bun.JSONL.parse(user.read(path)))
     .filter(({ attachment }) => attachment?.type === "hook_non_blocking_error")
     .map(({ attachment }) => `${attachment.hookName}: ${attachment.stderr.slice(0, 200)}`);
 }
