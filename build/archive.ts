@@ -15,7 +15,11 @@ export interface PackOptions {
 }
 
 /** Returns the bytes of a zip file if `name` ends in `.zip`, and otherwise of a gzipped tar file. */
-export function packArchive(name: string, files: readonly ArchiveFile[], { isQuick }: PackOptions = {}): Uint8Array {
+export function packArchive(
+  name: string,
+  files: readonly ArchiveFile[],
+  { isQuick }: PackOptions = {},
+): Uint8Array {
   if (name.endsWith(".zip")) {
     const entries = files.map((file) => ZipEntry.createSync(file.name, file.content, { mode: file.mode }));
     return Buffer.concat([...createZipArchiveSync(entries)]);

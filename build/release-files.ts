@@ -3,10 +3,10 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { VERSION } from "../src/system/process.ts";
 import { writeAtomic } from "../src/system/write-atomic.ts";
-import { PROJECT_ROOT } from "./compile.ts";
-import { renderFormula } from "./formula.ts";
-import { executableFiles } from "./executable-files.ts";
 import { type PackOptions, packArchive } from "./archive.ts";
+import { PROJECT_ROOT } from "./compile.ts";
+import { executableFiles } from "./executable-files.ts";
+import { renderFormula } from "./formula.ts";
 import { archiveName, TARGETS, type Target } from "./targets.ts";
 
 /** Each installer, and the start of its line that takes the release's address. */
@@ -16,7 +16,12 @@ const INSTALLERS = [
 ] as const;
 
 /** Packs an executable with its licences into `folder`, and returns the archive's path. */
-export function writeArchive(folder: string, target: Target, executable: string, options?: PackOptions): string {
+export function writeArchive(
+  folder: string,
+  target: Target,
+  executable: string,
+  options?: PackOptions,
+): string {
   const path = join(folder, archiveName(target, VERSION));
   writeAtomic(path, packArchive(path, executableFiles(target, executable), options), { mode: 0o644 });
   return path;

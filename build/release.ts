@@ -7,8 +7,8 @@ import { resolveBaseUrl } from "./base-url.ts";
 import { cleanUp } from "./clean-up.ts";
 import { compile, DIST, isAotByDefault } from "./compile.ts";
 import { writeLauncherPackage, writePlatformPackage } from "./npm/packages.ts";
-import { enforceSizeLimit, megabytes } from "./size-limit.ts";
 import { writeArchive, writeIndex } from "./release-files.ts";
+import { enforceSizeLimit, megabytes } from "./size-limit.ts";
 import { findTarget, HOST, TARGETS, type Target } from "./targets.ts";
 
 const USAGE = `Usage: npm run release -- [options]

@@ -242,7 +242,7 @@ param(
   # Removes one host's hooks. Advice to run `purge` is left out, since the executable is about to go.
   function Unregister-Hooks([string]$Name, [string[]]$Scopes) {
     Invoke-Subrief $binary (@('uninstall') + $Scopes + @('--yes', '--host', $Name)) |
-      Where-Object { $_ -notmatch '[ `]purge[ `]' } | Write-Host
+      Where-Object { $_ -notmatch '\Wpurge\W' } | Write-Host
     if ($LASTEXITCODE -ne 0) {
       Stop-Installer "the hooks could not be removed, so $binary stays. Fix what is named above, or use -NoRegister."
     }

@@ -421,7 +421,7 @@ unregister() {
     say "$said"
     fail "the hooks could not be removed, so $binary stays. Fix what is named above, or use --no-register."
   }
-  say "$said" | sed '/[ `]purge[ `]/d'
+  say "$said" | sed '/[^[:alnum:]]purge[^[:alnum:]]/d'
 }
 
 main "$@"

@@ -5,7 +5,6 @@ import { name, version } from "../../package.json";
 import { type ArchiveFile, type PackOptions, packArchive } from "../archive.ts";
 import { PROJECT_ROOT } from "../compile.ts";
 import { executableFiles } from "../executable-files.ts";
-import { carriedPlugin } from "./plugin.ts";
 import type { Target } from "../targets.ts";
 import {
   LAUNCHER_PATH,
@@ -17,6 +16,7 @@ import {
   pluginManifest,
   shrinkwrap,
 } from "./manifests.ts";
+import { carriedPlugin } from "./plugin.ts";
 
 /** The file name that `npm pack` would give this version of a package. */
 export function tarballName(packageName: string): string {
@@ -24,7 +24,12 @@ export function tarballName(packageName: string): string {
 }
 
 /** Packs an executable as its platform's package in `folder`, and returns the tarball's path. */
-export function writePlatformPackage(folder: string, target: Target, executable: string, options?: PackOptions): string {
+export function writePlatformPackage(
+  folder: string,
+  target: Target,
+  executable: string,
+  options?: PackOptions,
+): string {
   const path = join(folder, tarballName(platformPackageName(target)));
   const files = [
     jsonFile("package.json", platformManifest(target)),

@@ -19,7 +19,9 @@ class NodeUser extends Sandbox {
   withRegistry(...command: string[]) {
     const PATH = `${join(this.root, "node")}:/usr/bin:/bin`;
     const env = { PATH, CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1", DISABLE_AUTOUPDATER: "1" };
-    return this.spawn(throughRelay(join(import.meta.dir, "registry.ts"), release.project, ...command), { env });
+    return this.spawn(throughRelay(join(import.meta.dir, "registry.ts"), release.project, ...command), {
+      env,
+    });
   }
 
   constructor() {
@@ -32,7 +34,10 @@ class NodeUser extends Sandbox {
 
   /** Installs the plugin from the release's marketplace, and returns its folder. */
   async installPlugin() {
-    for (const args of [["marketplace", "add", release.project], ["install", "subrief@subrief"]]) {
+    for (const args of [
+      ["marketplace", "add", release.project],
+      ["install", "subrief@subrief"],
+    ]) {
       expect(await this.withRegistry(CLIENTS.current, "plugin", ...args)).toMatchObject({ code: 0 });
     }
     const { plugins } = JSON.parse(this.read(join(this.config, "plugins/installed_plugins.json")));
@@ -45,7 +50,9 @@ describe.skipIf(process.platform === "win32" || !hasTool("npm"))("the npm packag
     release = new Sandbox();
     const standIn = release.write("../stand-in", "another platform's executable");
     for (const target of TARGETS) {
-      writePlatformPackage(release.project, target, target.name === HOST.name ? BINARY : standIn, { isQuick: true });
+      writePlatformPackage(release.project, target, target.name === HOST.name ? BINARY : standIn, {
+        isQuick: true,
+      });
     }
     writeLauncherPackage(release.project, TARGETS);
   });
@@ -53,7 +60,8 @@ describe.skipIf(process.platform === "win32" || !hasTool("npm"))("the npm packag
 
   test("none has a script, the launcher is small, and its lock file names no registry", async () => {
     const tarballs = readdirSync(release.project).filter((name) => name.endsWith(".tgz"));
-    const open = (name: string) => new Bun.Archive(readFileSync(join(release.project, name))).files("**/*.json");
+    const open = (name: string) =>
+      new Bun.Archive(readFileSync(join(release.project, name))).files("**/*.json");
     expect(tarballs).toHaveLength(TARGETS.length + 1);
     for (const name of tarballs) {
       const manifest = await (await open(name)).get("package/package.json")!.json();
@@ -74,13 +82,18 @@ describe.skipIf(process.platform === "win32" || !hasTool("npm"))("the npm packag
   test("they install from files, and the launcher passes on arguments, input and the exit status", async () => {
     using user = new NodeUser();
     const files = ["subrief", `subrief-${HOST.name}`].map((name) => join(release.project, tarballName(name)));
-    expect(await user.withRegistry("npm", "install", "--offline", "--prefix", ".", ...files)).toMatchObject({ code: 0 });
+    expect(await user.withRegistry("npm", "install", "--offline", "--prefix", ".", ...files)).toMatchObject({
+      code: 0,
+    });
     const launcher = [Bun.which("node")!, join(user.project, "node_modules/.bin/subrief")];
 
     const env = { BUN_BE_BUN: "1" };
     expect((await user.spawn([...launcher, "--version"], { env })).stdout).toContain(version);
     expect(await user.spawn([...launcher, "no such command"])).toEqual(await user.run(["no such command"]));
-    const executable = user.write(`node_modules/subrief-${HOST.name}/bin/subrief`, "#!/bin/sh\ncat; exit 7\n");
+    const executable = user.write(
+      `node_modules/subrief-${HOST.name}/bin/subrief`,
+      "#!/bin/sh\ncat; exit 7\n",
+    );
     expect(await user.spawn(launcher, { stdin: "input" })).toEqual({ code: 7, stdout: "input", stderr: "" });
 
     rmSync(executable);

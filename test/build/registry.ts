@@ -12,7 +12,10 @@ async function describePackage(name: string, origin: string) {
   const tarball = readFileSync(join(folder, file));
   const files = await new Bun.Archive(tarball).files("package/{package,npm-shrinkwrap}.json");
   const manifest = await files.get("package/package.json")!.json();
-  const dist = { tarball: `${origin}/${name}/-/${file}`, integrity: `sha512-${Bun.SHA512.hash(tarball, "base64")}` };
+  const dist = {
+    tarball: `${origin}/${name}/-/${file}`,
+    integrity: `sha512-${Bun.SHA512.hash(tarball, "base64")}`,
+  };
   const release = { ...manifest, dist, _hasShrinkwrap: files.has("package/npm-shrinkwrap.json") };
   return { name, "dist-tags": { latest: manifest.version }, versions: { [manifest.version]: release } };
 }

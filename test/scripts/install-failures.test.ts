@@ -46,9 +46,7 @@ for (const shell of SHELLS) {
       fails("an unknown CPU", /no build for Linux on riscv64/, (machine) =>
         machine.fakeUname("Linux", "riscv64"),
       );
-      fails("Windows", /run install\.ps1/, (machine) =>
-        machine.fakeUname("MINGW64_NT", "x86_64"),
-      );
+      fails("Windows", /run install\.ps1/, (machine) => machine.fakeUname("MINGW64_NT", "x86_64"));
       fails("an unwritable folder", /cannot write to .*my home\/\.local\/bin.*--dir/, ({ dir }) =>
         chmodSync(dir, 0o555),
       );

@@ -12,11 +12,21 @@ const SHELLS = ["with-bash", "without-bash"] as const;
 const CLAUDE_VERSION: string = pinnedHosts["@anthropic-ai/claude-code"];
 
 const { values } = parseArgs({
-  options: { only: { type: "string" }, release: { type: "string" }, "test-name-pattern": { type: "string", short: "t" } },
+  options: {
+    only: { type: "string" },
+    release: { type: "string" },
+    "test-name-pattern": { type: "string", short: "t" },
+  },
 });
 const RELEASE: string = resolve(values.release ?? "dist/windows");
 const pattern = values["test-name-pattern"];
-const SCENARIO: string[] = ["test", "--timeout", "240000", "./test/windows/scenario.ts", ...(pattern ? ["-t", pattern] : [])];
+const SCENARIO: string[] = [
+  "test",
+  "--timeout",
+  "240000",
+  "./test/windows/scenario.ts",
+  ...(pattern ? ["-t", pattern] : []),
+];
 
 function succeeds(command: string[], env: Record<string, string> = {}): boolean {
   const options = { cwd: PROJECT_ROOT, env: { ...process.env, ...env } };
@@ -63,7 +73,13 @@ function runUnderWine(): boolean {
     ...scenarioEnv(win32.join("Z:\\checkout", relative(PROJECT_ROOT, RELEASE))),
     SUBRIEF_TEST_CLAUDE: `Z:\\cache\\claude-${CLAUDE_VERSION}\\claude.exe`,
   };
-  const failed = shells.filter((shell) => !succeeds([...inWine, cache, PROJECT_ROOT, shell, bun, "test/windows/with-console.ts", ...SCENARIO], env));
+  const failed = shells.filter(
+    (shell) =>
+      !succeeds(
+        [...inWine, cache, PROJECT_ROOT, shell, bun, "test/windows/with-console.ts", ...SCENARIO],
+        env,
+      ),
+  );
   for (const shell of shells) console.log(`${shell}: ${failed.includes(shell) ? "failed" : "passed"}`);
   return failed.length === 0;
 }

@@ -18,7 +18,10 @@ async function userWhoInstalled(...options: string[]): Promise<WindowsUser> {
 /** Unpacks the npm tarballs as Claude Code would install them, and returns the plugin's folder. */
 async function unpackPlugin(user: WindowsUser): Promise<string> {
   const plugin = join(user.home, "plugin");
-  const folders = { subrief: plugin, "subrief-windows-x64": join(plugin, "node_modules", "subrief-windows-x64") };
+  const folders = {
+    subrief: plugin,
+    "subrief-windows-x64": join(plugin, "node_modules", "subrief-windows-x64"),
+  };
   for (const [name, folder] of Object.entries(folders)) {
     const files = await new Bun.Archive(readFileSync(join(RELEASE, tarballName(name)))).files();
     for (const [path, file] of files) user.write(join(folder, relative("package", path)), await file.bytes());
@@ -27,7 +30,10 @@ async function unpackPlugin(user: WindowsUser): Promise<string> {
 }
 
 async function delegateOnce(user: WindowsUser, ...args: string[]): Promise<MockApi> {
-  const api = await user.runHost({ main: [readFact(user), delegate("worker", TASK)], worker: wordySubagent("POOL") }, args);
+  const api = await user.runHost(
+    { main: [readFact(user), delegate("worker", TASK)], worker: wordySubagent("POOL") },
+    args,
+  );
   // The host offers its Bash tool only if it found Git Bash, so this shows which of the two runs this is.
   const tools = api.turns.find((turn) => turn.role === "main")!.body.tools;
   expect(tools.some((tool) => tool.name === "Bash")).toBe(HAS_GIT_BASH);
@@ -110,7 +116,7 @@ describe(`on Windows ${HAS_GIT_BASH ? "with" : "without"} Git Bash`, () => {
     await delegateOnce(user);
     const lowered = user.project.replace(/^[A-Z]:/, (drive) => drive.toLowerCase());
     for (const cwd of [user.project, lowered]) {
-      expect(await user.run(["preview", TASK], { cwd })).toMatchObject({
+      expect(await user.run(["preview", "--task", TASK], { cwd })).toMatchObject({
         code: 0,
         stdout: expect.stringContaining(FACT),
       });
@@ -128,7 +134,8 @@ describe(`on Windows ${HAS_GIT_BASH ? "with" : "without"} Git Bash`, () => {
     using mirror = Bun.serve({
       hostname: "127.0.0.1",
       port: 0,
-      fetch: ({ url }) => new Response(url.endsWith("/SHA256SUMS") ? sums : Bun.file(join(RELEASE, basename(url)))),
+      fetch: ({ url }) =>
+        new Response(url.endsWith("/SHA256SUMS") ? sums : Bun.file(join(RELEASE, basename(url)))),
     });
     user.env.SUBRIEF_BASE_URL = mirror.url.origin;
     expect(await user.pipedInstaller()).toMatchObject({ code: 0 });
@@ -148,7 +155,11 @@ describe(`on Windows ${HAS_GIT_BASH ? "with" : "without"} Git Bash`, () => {
     expect(user.read(settings)).toContain("subrief.exe");
 
     // A hook waits for its payload, and keeps its file open until then.
-    const hook = Bun.spawn([user.binary, "hook", "--event", "SubagentStart"], { env: user.env, cwd: user.project, stdin: "pipe" });
+    const hook = Bun.spawn([user.binary, "hook", "--event", "SubagentStart"], {
+      env: user.env,
+      cwd: user.project,
+      stdin: "pipe",
+    });
     const upgrade = await user.installer();
     await hook.stdin.end();
     expect(await hook.exited).toBe(0);

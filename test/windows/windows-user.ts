@@ -17,7 +17,15 @@ const PWSH = Bun.which("pwsh")!;
 /** The installer runs under Windows PowerShell 5.1, as most people's would. Wine has only an empty shell of that name. */
 const INSTALLER_SHELL = IS_WINE ? PWSH : Bun.which("powershell")!;
 /** The variables without which Windows programs do not start. */
-const SYSTEM_VARIABLES = ["SystemRoot", "SystemDrive", "windir", "ComSpec", "PATHEXT", "ProgramFiles", "WINEDEBUG"];
+const SYSTEM_VARIABLES = [
+  "SystemRoot",
+  "SystemDrive",
+  "windir",
+  "ComSpec",
+  "PATHEXT",
+  "ProgramFiles",
+  "WINEDEBUG",
+];
 
 /** A Windows user whose home has a space, an accent and a quote in its path, and who has not installed subrief yet. */
 export class WindowsUser extends Sandbox {
@@ -46,12 +54,25 @@ export class WindowsUser extends Sandbox {
   /** Runs the release folder's install.ps1. */
   installer(...args: string[]) {
     const script = join(RELEASE, "install.ps1");
-    return this.spawn([INSTALLER_SHELL, "-NoProfile", "-ExecutionPolicy", "Bypass", "-File", script, ...args]);
+    return this.spawn([
+      INSTALLER_SHELL,
+      "-NoProfile",
+      "-ExecutionPolicy",
+      "Bypass",
+      "-File",
+      script,
+      ...args,
+    ]);
   }
 
   /** Runs the one-line install, from the mirror that `SUBRIEF_BASE_URL` names. */
   pipedInstaller() {
-    return this.spawn([INSTALLER_SHELL, "-NoProfile", "-Command", "irm $env:SUBRIEF_BASE_URL/install.ps1 | iex"]);
+    return this.spawn([
+      INSTALLER_SHELL,
+      "-NoProfile",
+      "-Command",
+      "irm $env:SUBRIEF_BASE_URL/install.ps1 | iex",
+    ]);
   }
 
   /** Runs the installed executable. */
@@ -73,7 +94,10 @@ export class WindowsUser extends Sandbox {
       CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
       DISABLE_AUTOUPDATER: "1",
     };
-    const { code, stdout, stderr } = await this.spawn([CLAUDE, ...args, "--permission-mode", "default", "-p", "Go on."], { env });
+    const { code, stdout, stderr } = await this.spawn(
+      [CLAUDE, ...args, "--permission-mode", "default", "-p", "Go on."],
+      { env },
+    );
     if (code !== 0) throw new Error(`Claude Code ended with status ${code}:\n${stdout}${stderr}`);
     return api;
   }
