@@ -116,7 +116,7 @@ describe(`on Windows ${HAS_GIT_BASH ? "with" : "without"} Git Bash`, () => {
     await delegateOnce(user);
     const lowered = user.project.replace(/^[A-Z]:/, (drive) => drive.toLowerCase());
     for (const cwd of [user.project, lowered]) {
-      expect(await user.run(["preview", "--task", TASK], { cwd })).toMatchObject({
+      expect(await user.run(["preview", "--print", "--task", TASK], { cwd })).toMatchObject({
         code: 0,
         stdout: expect.stringContaining(FACT),
       });
