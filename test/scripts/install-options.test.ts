@@ -22,7 +22,7 @@ describe.skipIf(!canRun(ANY_SHELL))("install.sh", () => {
     expect(stderr).toContain(`${machine.dir} is not on your PATH`);
     await machine.sh(["-c", /^ {2}.* doctor$/m.exec(stdout)![0]]);
     await machine.sh(["-c", `${/export PATH=.*/.exec(stderr)![0]}; subrief status`]);
-    expect(machine.calls()).toEqual(["install --global --yes", "doctor", "status"]);
+    expect(machine.calls()).toEqual(["install --global --yes --host claude", "doctor", "status"]);
     expect(machine.filesLeft()).toEqual(["subrief"]);
   });
 
@@ -42,7 +42,7 @@ describe.skipIf(!canRun(ANY_SHELL))("install.sh", () => {
     machine.mirror.publish("1.0.0", { content: standIn("1.0.0", 'echo "$PWD: $*" >>"$HOME/calls"') });
     expect((await machine.install(["--no-register"])).stdout).toMatch(/subrief' install\n$/);
     await machine.install(["--project"]);
-    expect(machine.calls()).toEqual([`${machine.project}: install --project --yes`]);
+    expect(machine.calls()).toEqual([`${machine.project}: install --project --yes --host claude`]);
   });
 
   test.each([
@@ -58,7 +58,7 @@ describe.skipIf(!canRun(ANY_SHELL))("install.sh", () => {
   test.each([
     [["--dir"], "--dir needs a value"],
     [["--version", "--project"], "--version needs a value"],
-    [["--host", "cursor"], "--host must be one of claude codex opencode, not cursor"],
+    [["--host", "cursor"], "--host must be one of claude codex opencode copilot, not cursor"],
     [["--globl"], "unknown option --globl"],
   ])("%j is refused", async (args, message) => {
     using machine = machineOffering("1.0.0");
@@ -123,7 +123,7 @@ describe.skipIf(!canRun(ANY_SHELL))("install.sh", () => {
     await machine.install(["--no-register"]);
     expect(await machine.install(["--uninstall", "--project"])).toMatchObject({ code: 0 });
     expect(await machine.install(["--uninstall"])).toMatchObject({ code: 0 });
-    expect(machine.calls()).toEqual(["uninstall --global --project --yes"]);
+    expect(machine.calls()).toEqual(["uninstall --global --project --yes --host claude"]);
     expect(machine.filesLeft()).toEqual([]);
   });
 
@@ -146,8 +146,8 @@ describe.skipIf(!canRun(ANY_SHELL))("install.sh", () => {
     );
     await machine.install(["--uninstall"]);
     expect(machine.calls()).toEqual([
-      "install --global --yes",
-      "uninstall --global --yes",
+      "install --global --yes --host claude",
+      "uninstall --global --yes --host claude",
       "uninstall --global --yes --host codex",
       "uninstall --global --yes --host opencode",
     ]);
@@ -165,6 +165,24 @@ describe.skipIf(!canRun(ANY_SHELL))("install.sh", () => {
       expect(stdout).toContain(`Also found ${host.title},`);
     },
   );
+
+  test("knows Copilot CLI by its name and by COPILOT_HOME", async () => {
+    using machine = machineOffering("1.0.0");
+    expect((await machine.install(["--host", "copilot"])).stdout).toContain("a new Copilot CLI session");
+    await machine.install(["--uninstall"], { env: { COPILOT_HOME: machine.project } });
+    expect(machine.calls()).toEqual([
+      "install --global --yes --host copilot",
+      "uninstall --global --yes --host claude",
+      "uninstall --global --yes --host copilot",
+    ]);
+  });
+
+  test("an install stands although its temporary files cannot be deleted", async () => {
+    using machine = machineOffering("1.0.0");
+    await machine.fakeTool("rm", "exit 1");
+    expect(await machine.install()).toMatchObject({ code: 0 });
+    expect(await machine.installedVersion()).toBe("subrief 1.0.0");
+  });
 
   test("--uninstall keeps the executable while its hooks cannot be removed", async () => {
     using machine = new Machine();

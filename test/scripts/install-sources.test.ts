@@ -1,5 +1,5 @@
 import { describe, expect, test } from "bun:test";
-import { readFileSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { packArchive } from "../../build/archive.ts";
 import { HOST } from "../../build/targets.ts";
@@ -35,12 +35,27 @@ describe.skipIf(!canRun(ANY_SHELL))("where install.sh gets the executable", () =
     expect(await machine.installedVersion()).toBe("subrief 1.0.0");
   });
 
+  test("a stamped copy takes the archive beside it, and goes to its address only without one", async () => {
+    using machine = new Machine();
+    const stamp = `RELEASE_URL='${machine.mirror.url}'`;
+    machine.write(machine.script, machine.read(machine.script).replace("RELEASE_URL=''", stamp));
+    const archive = machine.mirror.publish("1.0.0");
+    for (const [name, content] of machine.mirror.files) machine.write(join(machine.root, name), content);
+    machine.mirror.publish("2.0.0");
+
+    await machine.sh([machine.script], NO_MIRROR);
+    expect(await machine.installedVersion()).toBe("subrief 1.0.0");
+    rmSync(join(machine.root, archive));
+    await machine.sh([machine.script], NO_MIRROR);
+    expect(await machine.installedVersion()).toBe("subrief 2.0.0");
+  });
+
   test.each([[["node", "npm"]], [["bun"]]])("in a checkout, it builds with %j", async (tools) => {
     using machine = new Machine();
     for (const tool of tools) await machine.fakeTool(tool, BUILDER);
     await machine.sh(["scripts/install.sh"], { ...NO_MIRROR, cwd: writeCheckout(machine, "1.0.0") });
     expect(await machine.installedVersion()).toBe("subrief 1.0.0");
-    expect(machine.calls()).toEqual(["install --global --yes"]);
+    expect(machine.calls()).toEqual(["install --global --yes --host claude"]);
   });
 
   test("a build that fails installs nothing", async () => {
