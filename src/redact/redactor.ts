@@ -1,14 +1,10 @@
 import type { Env } from "../system/process.ts";
-import { findCommandPasswords } from "./command-passwords.ts";
-import { findCookieJars } from "./cookies.ts";
-import { findLogins } from "./logins.ts";
 import { isLocation, looksRandom } from "./looks.ts";
+import { namedValueFinder } from "./named-values.ts";
 import { secrecyOf } from "./names.ts";
-import { namedValueFinder } from "./pairs/named-values.ts";
-import { findPrivateKeys } from "./private-keys.ts";
-import type { Finder, Span } from "./span.ts";
-import { findUrlCredentials } from "./url-credentials.ts";
-import { findVendorTokens } from "./vendor-tokens.ts";
+import { findCommandPasswords, findCookieJars, findLogins, findUrlCredentials } from "./places.ts";
+import { findPrivateKeys, findVendorTokens } from "./shapes.ts";
+import type { Finder, Span } from "./values.ts";
 
 export const MASK = "[REDACTED]";
 

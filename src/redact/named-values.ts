@@ -1,14 +1,20 @@
-import { findCookieList } from "../cookies.ts";
-import { isPlaceholder, looksRandom } from "../looks.ts";
-import { FOREIGN_WORD, type Name, secrecyOf } from "../names.ts";
-import { endOf, type Finder, matchFrom, type Span } from "../span.ts";
-import { BREAK, endOfValue, QUOTE, readValue, type Value } from "../values.ts";
 import { isSecretValue } from "./is-secret-value.ts";
-import { endOfWrapped, readLink } from "./links.ts";
-import { readItems, readManifestData } from "./lists.ts";
-import type { Link, Pair } from "./pair.ts";
-import { nameOfRecord } from "./records.ts";
-import { readTable } from "./tables.ts";
+import { endOfWrapped, type Link, type Pair, readItems, readLink, readManifestData } from "./links.ts";
+import { isPlaceholder, looksRandom } from "./looks.ts";
+import { FOREIGN_WORD, type Name, secrecyOf } from "./names.ts";
+import { findCookieList } from "./places.ts";
+import { nameOfRecord, readTable } from "./records.ts";
+import {
+  BREAK,
+  endOf,
+  endOfValue,
+  type Finder,
+  matchFrom,
+  QUOTE,
+  readValue,
+  type Span,
+  type Value,
+} from "./values.ts";
 
 /**
  * Parts of the words that can name a secret. The scan is fastest when they begin with few different letters, so

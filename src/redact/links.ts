@@ -1,7 +1,38 @@
-import { looksRandom } from "../looks.ts";
-import { endOf, matchFrom } from "../span.ts";
-import { BREAK, GAP, NEXT_ITEM, QUOTE } from "../values.ts";
-import type { Link, LinkKind } from "./pair.ts";
+import { looksRandom } from "./looks.ts";
+import type { Name } from "./names.ts";
+import { BREAK, endOf, GAP, matchFrom, NEXT_ITEM, QUOTE, readValue, type Value } from "./values.ts";
+
+/**
+ * How a name is tied to its value, which says what else could stand in the value's place.
+ * - `data`: an element, a block, a cell or a default, which never holds code.
+ * - `assignment`: `name = x`, `name: x`; unquoted, x may be code.
+ * - `argument`: `--name x`; x may be a word of the flag's help.
+ * - `statement`: "the name is x", in any language; x may be any word.
+ * - `space`: `ENV NAME x`, or merely the next word of a sentence.
+ * - `loose`: a call, a comparison, a neighbouring cell or the next line, where x is often something else.
+ * - `announcement`: the name is somewhere in a sentence or a command, and x follows a dash, ends it or is the next line.
+ */
+type LinkKind = "data" | "assignment" | "argument" | "statement" | "space" | "loose" | "announcement";
+
+export interface Link {
+  kind: LinkKind;
+  /** What stands directly in front of the value, such as ` = `. */
+  text: string;
+}
+
+/** A secret-sounding name, and a value that may belong to it. */
+export interface Pair extends Name {
+  link: Link;
+  value: Value;
+  /** Where the word in front of the link begins. In a record, that word is `value` and not the name. */
+  start: number;
+}
+
+/** A pair with a little of the text in front of its name and after its value. */
+export interface PairInText extends Pair {
+  before: string;
+  after: string;
+}
 
 const CLOSE = String.raw`(?:${QUOTE}|[」】])?\]?\*{0,2}`;
 const TYPE = String.raw`(?::${GAP}[&\w][\w<>[\]'|?. ]{0,30}?| (?:string|\[\]byte)|\[\d{0,4}\])`;
@@ -93,4 +124,73 @@ export function endOfWrapped(text: string, at: number): number {
     end = endOf(line);
   }
   return end;
+}
+
+const MAX_ITEMS = 100;
+const KEY = String.raw`(?:${QUOTE})?[\w.-]{1,80}(?:${QUOTE})?(?:: {0,20}| {1,20}= |=> ?| => )`;
+/** The ways to write several values: what opens them, what parts two of them, and whether each has a key. */
+const COLLECTIONS: readonly { open: RegExp; next: RegExp; hasKeys: boolean }[] = [
+  {
+    open: new RegExp(String.raw`\[${GAP}(?:${BREAK})?(?=\\{0,3}["'])|${BREAK}- +`, "y"),
+    next: new RegExp(NEXT_ITEM, "y"),
+    hasKeys: false,
+  },
+  {
+    open: new RegExp(String.raw`\{${GAP}(?:${BREAK})?${KEY}`, "y"),
+    next: new RegExp(`(?:${QUOTE})?(?:,${GAP}|,?${BREAK})${KEY}`, "y"),
+    hasKeys: true,
+  },
+  {
+    open: new RegExp(`${BREAK}(?<=  )${KEY}`, "y"),
+    next: new RegExp(`(?:${QUOTE})?${BREAK}${KEY}`, "y"),
+    hasKeys: true,
+  },
+];
+/** A long item is passed only if it is one encoded run, which keeps nested collections linear. */
+const ENCODED = /[\w+/=.-]*/y;
+const INDENT = /(?:\n|\\n)(?: *\d+(?:→|\t|\\t))?[+-]?( *)/;
+
+/** Reads the items of the list that begins at `at`. If `withKeys` is set, the values of a map count too. */
+export function readItems(text: string, at: number, withKeys: boolean): Value[] {
+  for (const { open, next, hasKeys } of COLLECTIONS) {
+    let lead = !hasKeys || withKeys ? matchFrom(open, text, at) : null;
+    if (!lead) continue;
+    const depthOf = (source: string): number => INDENT.exec(source)?.[1]?.length ?? Number.NaN;
+    const depth = depthOf(lead[0]);
+    const items: Value[] = [];
+    while (lead && items.length < MAX_ITEMS && !(depthOf(lead[0]) < depth)) {
+      const item = readValue(text, endOf(lead));
+      items.push(item);
+      // An empty value opens a collection of its own, which is read when the scan comes to its name.
+      if (item.sample === "" && item.quote === "") break;
+      lead = matchFrom(
+        next,
+        text,
+        item.end ?? item.start + (matchFrom(ENCODED, text, item.start)?.[0].length ?? 0),
+      );
+    }
+    return items;
+  }
+  return [];
+}
+
+const MANIFEST_REACH = 4000;
+const DATA_FIELD = /\b(?:data|stringData)"?: ?(?=\r?\n|\{)/g;
+const OTHER_MANIFEST = /\bkind"?: |\n(?: *\d+[→\t])?\+?---|\bapiVersion"?:/;
+
+/** Reads the data of the Kubernetes manifest whose `kind` field lies at `start` to `end`. The data may come first. */
+export function readManifestData(text: string, start: number, end: number): Value[] {
+  const before = text.slice(Math.max(0, start - MANIFEST_REACH), start);
+  const above =
+    before
+      .slice(Math.max(before.lastIndexOf("kind"), 0))
+      .split(OTHER_MANIFEST)
+      .at(-1) ?? "";
+  const after = text.slice(end, end + MANIFEST_REACH);
+  const length = after.search(OTHER_MANIFEST);
+  const from = start - above.length;
+  const manifest = text.slice(from, end + (length < 0 ? after.length : length));
+  return [...manifest.matchAll(DATA_FIELD)]
+    .slice(0, 2)
+    .flatMap((field) => readItems(text, from + endOf(field), true));
 }
