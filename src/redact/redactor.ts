@@ -2,7 +2,7 @@ import type { Env } from "../system/process.ts";
 import { isLocation, looksRandom } from "./looks.ts";
 import { namedValueFinder } from "./named-values.ts";
 import { secrecyOf } from "./names.ts";
-import { findCommandPasswords, findCookieJars, findLogins, findUrlCredentials } from "./places.ts";
+import { findCommandPasswords, findLogins, findUrlCredentials } from "./places.ts";
 import { findPrivateKeys, findVendorTokens } from "./shapes.ts";
 import type { Finder, Span } from "./values.ts";
 
@@ -19,7 +19,6 @@ export function createRedactor(env: Env): (text: string) => string {
     findPrivateKeys,
     findUrlCredentials,
     namedValueFinder(),
-    findCookieJars,
     findCommandPasswords,
     findLogins,
   ];
