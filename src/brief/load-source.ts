@@ -40,15 +40,10 @@ export function loadSource(conversation: ConversationSource, env: Env): Source {
   return { chunks, passages: splitPassages(chunks), clean, warning, isForeign, longLines };
 }
 
-/** Colours, cursor movements, titles and links, and the bare character that opens them. */
-const ESCAPES =
-  // biome-ignore lint/suspicious/noControlCharactersInRegex: terminal escapes are made of them
-  /\u001b(?:\[[0-?]{0,60}[ -/]?[@-~]|\][^\u0007\u001b\n]{0,2000}(?:\u0007|\u001b\\)|\([A-Z0-9]|[78=>])?/g;
-
 /** Returns a function that takes terminal escapes, secrets and forged labels out of a text. */
 export function createCleaner(env: Env): (text: string) => string {
   const redact = createRedactor(env);
-  return (text) => defuse(redact(text.replace(ESCAPES, "")));
+  return (text) => defuse(redact(text));
 }
 
 /** Takes the folder that the subagent starts in off a path, so that every label does not repeat it. */

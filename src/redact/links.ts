@@ -1,6 +1,16 @@
 import { looksRandom } from "./looks.ts";
 import type { Name } from "./names.ts";
-import { BREAK, endOf, GAP, matchFrom, NEXT_ITEM, QUOTE, readValue, type Value } from "./values.ts";
+import {
+  allMatches,
+  BREAK,
+  endOf,
+  GAP,
+  matchFrom,
+  NEXT_ITEM,
+  QUOTE,
+  readValue,
+  type Value,
+} from "./values.ts";
 
 /**
  * How a name is tied to its value, which says what else could stand in the value's place.
@@ -115,14 +125,9 @@ const WRAPPED_LINE = new RegExp(String.raw`${BREAK}[\w+/-]{8,200}={0,2}(?=[\r\n]
 
 /** Where a value ends that began on a line of its own and whose first line stops at `at`. */
 export function endOfWrapped(text: string, at: number): number {
+  const line = (from: number): RegExpExecArray | null => matchFrom(WRAPPED_LINE, text, from);
   let end = at;
-  for (
-    let line = matchFrom(WRAPPED_LINE, text, at);
-    line && looksRandom(line[0]);
-    line = WRAPPED_LINE.exec(text)
-  ) {
-    end = endOf(line);
-  }
+  for (let next = line(end); next && looksRandom(next[0]); next = line(end)) end = endOf(next);
   return end;
 }
 
@@ -163,11 +168,8 @@ export function readItems(text: string, at: number, withKeys: boolean): Value[] 
       items.push(item);
       // An empty value opens a collection of its own, which is read when the scan comes to its name.
       if (item.sample === "" && item.quote === "") break;
-      lead = matchFrom(
-        next,
-        text,
-        item.end ?? item.start + (matchFrom(ENCODED, text, item.start)?.[0].length ?? 0),
-      );
+      const end = item.end ?? item.start + (matchFrom(ENCODED, text, item.start)?.[0].length ?? 0);
+      lead = matchFrom(next, text, end);
     }
     return items;
   }
@@ -181,16 +183,12 @@ const OTHER_MANIFEST = /\bkind"?: |\n(?: *\d+[→\t])?\+?---|\bapiVersion"?:/;
 /** Reads the data of the Kubernetes manifest whose `kind` field lies at `start` to `end`. The data may come first. */
 export function readManifestData(text: string, start: number, end: number): Value[] {
   const before = text.slice(Math.max(0, start - MANIFEST_REACH), start);
-  const above =
-    before
-      .slice(Math.max(before.lastIndexOf("kind"), 0))
-      .split(OTHER_MANIFEST)
-      .at(-1) ?? "";
+  const sinceLastKind = before.slice(Math.max(before.lastIndexOf("kind"), 0));
+  const above = sinceLastKind.split(OTHER_MANIFEST).at(-1) ?? "";
   const after = text.slice(end, end + MANIFEST_REACH);
   const length = after.search(OTHER_MANIFEST);
   const from = start - above.length;
   const manifest = text.slice(from, end + (length < 0 ? after.length : length));
-  return [...manifest.matchAll(DATA_FIELD)]
-    .slice(0, 2)
-    .flatMap((field) => readItems(text, from + endOf(field), true));
+  const fields = allMatches(DATA_FIELD, manifest).slice(0, 2);
+  return fields.flatMap((field) => readItems(text, from + endOf(field), true));
 }

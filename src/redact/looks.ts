@@ -1,4 +1,4 @@
-const SAMPLE_CHARS = 80;
+const JUDGED_CHARS = 80;
 const PIECE = /[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+/g;
 const VARIABLE = /^\\?\$(?:[({]|(?:[A-Z_][A-Z\d_]*|[a-z_]+(?:[A-Z][a-z]+)*|\d)(?:$|[:./-]))/;
 const TEMPLATE =
@@ -17,20 +17,12 @@ export function pieces(name: string): string[] {
 
 /** Whether a value reads as drawn by a machine, and not as words that a person put together. */
 export function looksRandom(value: string): boolean {
-  let count = 0;
-  let length = 0;
-  let numbers = 0;
-  let unspeakable = 0;
-  const all = pieces(value.slice(0, SAMPLE_CHARS));
-  for (const piece of all) {
-    if (piece.length >= 12 && /\d|[^aeiouy]{6}/i.test(piece)) return true;
-    count++;
-    length += piece.length;
-    if (piece < "A") numbers++;
-    else if (!/[aeiouy]/i.test(piece)) unspeakable++;
-  }
-  const isChopped =
-    count >= 4 && length / count < (numbers >= 3 ? 6 : numbers + unspeakable >= 2 ? 3.8 : 2.8);
+  const all = pieces(value.slice(0, JUDGED_CHARS));
+  if (all.some((piece) => piece.length >= 12 && /\d|[^aeiouy]{6}/i.test(piece))) return true;
+  if (all.length < 4) return false;
+  const numbers = all.filter((piece) => piece < "A").length;
+  const withoutVowel = all.filter((piece) => !/[aeiouy]/i.test(piece)).length;
+  const isChopped = all.join("").length / all.length < (numbers >= 3 ? 6 : withoutVowel >= 2 ? 3.8 : 2.8);
   return isChopped && !areWords(all, value);
 }
 
@@ -106,10 +98,8 @@ export function isCodeWord(word: string, name: string): boolean {
   if (isKeyword(word)) return true;
   if (!/^(?:[a-z_]\w*|(?:[A-Z][a-z]+){1,2})!?$/.test(word)) return false;
   const last = pieces(word).at(-1)?.toLowerCase() ?? "";
-  return (
-    (last.length >= 4 && name.toLowerCase().endsWith(last)) ||
-    /^(?:pwd?|pass|password|hash|key|token)$/.test(last)
-  );
+  const isAlike = last.length >= 4 && name.toLowerCase().endsWith(last);
+  return isAlike || /^(?:pwd?|pass|password|hash|key|token)$/.test(last);
 }
 
 /** Whether a value is code or a term that a sentence mentions, even if it is quoted or in brackets. */
@@ -117,7 +107,6 @@ export function isMention(sample: string): boolean {
   const bare = sample.replace(/^[([&*]+/, "");
   if (TECHNICAL_TERM.test(bare)) return !looksRandom(bare.replace(TECHNICAL_TERM, "")) || bare.length < 16;
   const parts = bare.replace(/[({[]\W*$/, "").split(/\.|::|->/);
-  return (
-    parts.length > 1 && parts.every((part) => /^[A-Za-z_]+\d?(?:[a-z]+\d)?$/.test(part) && !looksRandom(part))
-  );
+  const isName = (part: string): boolean => /^[A-Za-z_]+\d?(?:[a-z]+\d)?$/.test(part) && !looksRandom(part);
+  return parts.length > 1 && parts.every(isName);
 }

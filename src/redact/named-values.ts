@@ -1,18 +1,18 @@
 import { isSecretValue } from "./is-secret-value.ts";
 import { endOfWrapped, type Link, type Pair, readItems, readLink, readManifestData } from "./links.ts";
-import { isPlaceholder, looksRandom } from "./looks.ts";
+import { looksRandom } from "./looks.ts";
 import { FOREIGN_WORD, type Name, secrecyOf } from "./names.ts";
-import { findCookieList } from "./places.ts";
+import { findCookieList, takePassword } from "./places.ts";
 import { nameOfRecord, readTable } from "./records.ts";
 import {
   BREAK,
   endOf,
   endOfValue,
-  type Finder,
   matchFrom,
   QUOTE,
   readValue,
   type Span,
+  scan,
   type Value,
 } from "./values.ts";
 
@@ -36,42 +36,42 @@ const VALUE_FIELD =
 /** What a word that the scan stopped at can be. */
 type Meaning = Name | "value field";
 
-/** A secret's name or a `value` field, and where it lies. */
+/** A secret's name or a `value` field, where it lies, and the list to add its secrets to. */
 interface Hit {
   text: string;
   start: number;
   end: number;
+  found: Span[];
 }
 
 /**
  * Finds the values that a name gives away. Each name is paired with what follows it, with the `value` field of
  * its record and with the cells of its table, and `isSecretValue` judges every pair.
  */
-export function namedValueFinder(): Finder {
+export function namedValueFinder(): (text: string, found: Span[]) => void {
   // A transcript uses the same few names over and over.
   const known = new Map<string, Meaning | undefined>();
-  const scan = (words: RegExp, text: string, found: Span[]): void => {
-    let [from, tableEnd, announcedTo] = [0, 0, 0];
-    for (let match = matchFrom(words, text, 0); match; match = matchFrom(words, text, from)) {
+  const findBy = (words: RegExp, text: string, found: Span[]): void => {
+    let [tableEnd, announcedTo] = [0, 0];
+    scan(words, text, (match) => {
       const { word, start } = wordOf(text, match);
-      from = endOf(match);
       const meaning = known.getOrInsertComputed(word, meaningOf);
-      if (!meaning) continue;
+      if (!meaning) return undefined;
 
-      const hit = { text, start, end: start + word.length };
+      const hit = { text, start, end: start + word.length, found };
       const table = hit.end > tableEnd ? readTable(text, hit.end) : undefined;
       if (table) takeSecrets(text, table.pairs, found);
       tableEnd = table?.end ?? tableEnd;
-      const stop = meaning === "value field" ? findInField(hit, found) : findAfterName(hit, meaning, found);
-      if (meaning !== "value field" && Math.max(stop, announcedTo) <= hit.end)
-        announcedTo = findAnnounced(hit, meaning, found);
-      from = Math.max(from, stop);
-    }
+      if (meaning === "value field") return findInField(hit);
+      const stop = findAfterName(hit, meaning);
+      if (Math.max(stop, announcedTo) <= hit.end) announcedTo = findAnnounced(hit, meaning);
+      return stop;
+    });
   };
   return (text, found) => {
-    scan(WORD, text, found);
+    findBy(WORD, text, found);
     // Counting bytes rules out plain ASCII many times faster than the pattern.
-    if (Buffer.byteLength(text) > text.length && FOREIGN_SCRIPT.test(text)) scan(FOREIGN_WORD, text, found);
+    if (Buffer.byteLength(text) > text.length && FOREIGN_SCRIPT.test(text)) findBy(FOREIGN_WORD, text, found);
   };
 }
 
@@ -90,6 +90,12 @@ function meaningOf(word: string): Meaning | undefined {
   if (VALUE_FIELD.test(word)) return "value field";
   const secrecy = secrecyOf(word);
   return secrecy && { name: word, secrecy };
+}
+
+/** Pairs the word at `hit` with each of `values`, and takes the secrets among them. */
+function take({ text, start, found }: Hit, name: Name, link: Link, values: readonly Value[]): number {
+  const pairs = values.map((value) => ({ ...name, link, value, start }));
+  return takeSecrets(text, pairs, found);
 }
 
 /** Adds the values that are secrets to `found`, and returns how far the text needs no further look. */
@@ -122,40 +128,31 @@ const CHANGED_TO = new RegExp(`(?:${QUOTE})? -> `, "y");
 const ACCOUNT = /["'`]?(?!arn:|file:|env:|vault:|path:)[a-z][\w.@-]{1,40}(?::(?![:/\s])|`? \/ )/iy;
 
 /** Looks at what follows a name, and returns how far the text needs no further look. */
-function findAfterName({ text, start, end }: Hit, name: Name, found: Span[]): number {
-  const take = (link: Link, values: Value[], owner = name): number =>
-    takeSecrets(
-      text,
-      values.map((value) => ({ ...owner, link, value, start })),
-      found,
-    );
-
+function findAfterName(hit: Hit, name: Name): number {
+  const { text, end } = hit;
   const kind = name.name === "Secret" && matchFrom(MANIFEST_KIND, text, end)?.[1];
-  if (kind) take(IN_MANIFEST, readManifestData(text, end - kind.length, end), MANIFEST_DATA);
+  if (kind) take(hit, MANIFEST_DATA, IN_MANIFEST, readManifestData(text, end - kind.length, end));
   const link = readLink(text, end);
   if (!link) return end;
   const account = /creds$|credentials$|auth$/i.test(name.name) && matchFrom(ACCOUNT, text, link.end);
   if (account) {
     const kind = /auth$/i.test(name.name) || link.kind === "space" ? "loose" : "argument";
-    take({ kind, text: ":" }, readValues(text, endOf(account)), { ...name, secrecy: "password" });
+    take(hit, { ...name, secrecy: "password" }, { kind, text: ":" }, readValues(text, endOf(account)));
   }
   if (link.kind === "space") {
     // Most hits end here: `key` and `auth` are common in prose.
     if (name.secrecy === "maybe" && !matchFrom(LONG_WORD, text, link.end)) return end;
-    return take(link, readValues(text, link.end));
+    return take(hit, name, link, readValues(text, link.end));
   }
-  const stop = findInHeader(name.name)?.(text, link.end, found) ?? 0;
+  const stop = findInHeader(hit, name, link.end);
   if (stop > link.end) return stop;
 
   const isPlural = PLURAL.test(name.name);
   const mayList = link.kind === "assignment" && (isPlural || name.secrecy !== "maybe");
   const items = mayList ? readItems(text, link.end, isPlural) : [];
-  if (items.length === 0) return take(link, readValues(text, link.end));
-  take(
-    IN_COLLECTION,
-    items,
-    /pass(?:word|phrase)s$/i.test(name.name) ? { ...name, secrecy: "password" } : name,
-  );
+  if (items.length === 0) return take(hit, name, link, readValues(text, link.end));
+  const arePasswords = /pass(?:word|phrase)s$/i.test(name.name);
+  take(hit, arePasswords ? { ...name, secrecy: "password" } : name, IN_COLLECTION, items);
   // A key in the collection may be a name itself, so the search goes on inside.
   return end;
 }
@@ -172,43 +169,34 @@ const SAME_PHRASE = /[^\n]{0,30}/y;
  * Looks at what a sentence or a command that names a secret leads up to, such as the output of `echo $TOKEN`.
  * Returns the place up to which other names need no such look.
  */
-function findAnnounced({ text, start, end }: Hit, name: Name, found: Span[]): number {
+function findAnnounced(hit: Hit, name: Name): number {
+  const { text, end } = hit;
   if (name.secrecy === "maybe" && !name.name.endsWith("_KEY")) return end;
   const lead = matchFrom(ANNOUNCEMENT, text, end);
-  if (lead) {
-    const link: Link = { kind: "announcement", text: lead[0] };
-    takeSecrets(text, [{ ...name, link, value: readValue(text, endOf(lead)), start }], found);
-  }
+  if (lead) take(hit, name, { kind: "announcement", text: lead[0] }, [readValue(text, endOf(lead))]);
   return end + (matchFrom(SAME_PHRASE, text, end)?.[0].length ?? 0);
 }
 
 const FIELD_SIGN = /[:=>|│]/;
 
 /** Looks at the content of a `value` field under its record's name, and returns how far it has read. */
-function findInField({ text, start, end }: Hit, found: Span[]): number {
+function findInField(hit: Hit): number {
+  const { text, start, end } = hit;
   const link = readLink(text, end);
   if (!link || !(link.kind === "argument" || FIELD_SIGN.test(link.text))) return end;
   const values = readValues(text, link.end);
   const name = values.length > 0 && nameOfRecord(text, [start, end]);
   if (!name) return end;
-  const stop = findInHeader(name.name)?.(text, link.end, found) ?? 0;
-  const pairs = values.map((value) => ({ ...name, link, value, start }));
-  return stop > link.end ? stop : takeSecrets(text, pairs, found);
+  const stop = findInHeader(hit, name, link.end);
+  return stop > link.end ? stop : take(hit, name, link, values);
 }
 
 /** Reads the value at `at`, and the value that it is changed to. Leaves out what is too short to be a secret. */
 function readValues(text: string, at: number): Value[] {
   const value = readValue(text, at);
   const change = value.end !== undefined && matchFrom(CHANGED_TO, text, value.end);
-  return (change ? [value, readValue(text, endOf(change))] : [value]).filter(
-    ({ sample }) => sample.length >= 3,
-  );
-}
-
-/** Returns the reader of a header that has a form of its own. The reader says where it stopped. */
-function findInHeader(name: string): typeof findCookieList | undefined {
-  if (/cookie/i.test(name)) return findCookieList;
-  return /auth|credential/i.test(name) ? findAuthCredential : undefined;
+  const values = change ? [value, readValue(text, endOf(change))] : [value];
+  return values.filter(({ sample }) => sample.length >= 3);
 }
 
 /** A well-known scheme, or in the group a vendor's own. */
@@ -217,16 +205,16 @@ const SCHEME =
 /** The first half of `auth=("name", "password")` or `BasicAuth("name", "password")`. */
 const USER = /(?:(?<=auth ?= ?)\(|(?<=(?:basic_?auth|credentials?)\())["'][^"'\n]{1,80}["'], ?(?=["'])/iy;
 
-/** Finds the credential that follows a scheme such as `Basic`, or a user's name, at `at`. Returns where it stopped. */
-function findAuthCredential(text: string, at: number, found: Span[]): number {
+/** Finds the cookies at `at`, or the credential after a scheme such as `Basic` or a user's name. Returns where it stopped. */
+function findInHeader({ text, found }: Hit, { name }: Name, at: number): number {
+  if (/cookie/i.test(name)) return findCookieList(text, at, found);
+  if (!/auth|credential/i.test(name)) return at;
   const user = matchFrom(USER, text, at);
   const lead = user ?? matchFrom(SCHEME, text, at);
   if (!lead) return at;
   const value = readValue(text, endOf(lead));
   if (lead[1] && (value.sample.length < 16 || !looksRandom(value.sample))) return at;
   const isWord = /^(?:[A-Za-z][a-z]{0,13}|[A-Z_]+|.{0,5})$/.test(value.sample) && !looksRandom(value.sample);
-  if ((!user && (/["'`]/.test(value.quote) || isWord)) || isPlaceholder(value.sample)) return value.start;
-  const end = endOfValue(text, value);
-  found.push([value.start, end]);
-  return end;
+  if (!user && (/["'`]/.test(value.quote) || isWord)) return value.start;
+  return takePassword(text, endOf(lead), found) ?? value.start;
 }

@@ -62,9 +62,10 @@ export function secrecyOf(name: string): Secrecy | undefined {
   if (SHORT_PASSWORD.test(last)) return isShortPassword(last, previous) ? "password" : "credential";
   if (DESCRIPTOR.test(last) || PLAIN_KEY_KIND.test(previous)) return undefined;
   if (CREDENTIAL.test(last) || (last === "key" && SECRET_KEY_KIND.test(previous))) return "credential";
-  return words.some((word) => MAYBE.test(word) || PASSWORD.test(word) || CREDENTIAL.test(word))
-    ? "maybe"
-    : undefined;
+  const hasSecretWord = words.some(
+    (word) => MAYBE.test(word) || PASSWORD.test(word) || CREDENTIAL.test(word),
+  );
+  return hasSecretWord ? "maybe" : undefined;
 }
 
 /** Spells a part of the Spanish, Polish or French word for a password as one piece of a name. */
@@ -72,13 +73,12 @@ function inPlainLetters(part: string): string {
   return { ñ: "n", Ñ: "N", ł: "l", Ł: "L" }[part] ?? "Motdepasse";
 }
 
+const STAGE = /^(?:|first|second|last|next|single|multi|render|all|tests?|should|must|to)$/;
+
 /** `pass` alone is as often a verdict, `first_pass` a stage, and `pw` a width. */
 function isShortPassword(word: string, previous: string): boolean {
   if (word === "pw") return previous !== "";
-  return (
-    word !== "pass" ||
-    !/^(?:|first|second|last|next|single|multi|render|all|tests?|should|must|to)$/.test(previous)
-  );
+  return word !== "pass" || !STAGE.test(previous);
 }
 
 /** Returns the one of `texts` that says most strongly that a value is secret. */

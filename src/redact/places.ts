@@ -9,6 +9,7 @@ import {
   readValue,
   SAMPLE_CHARS,
   type Span,
+  scan,
 } from "./values.ts";
 
 const THEN = `(?: +|${NEXT_ITEM})`;
@@ -51,23 +52,16 @@ const MAX_COMMAND_CHARS = 8000;
 /** Finds passwords on command lines such as `curl -u name:password` and `mysql -ppassword`. */
 export function findCommandPasswords(text: string, found: Span[]): void {
   const commandBefore = commandReader(text);
-  let from = 0;
-  for (let flag = matchFrom(ANY_FLAG, text, 0); flag; flag = matchFrom(ANY_FLAG, text, from)) {
-    from = endOf(flag);
-    const at = flag.index;
+  scan(ANY_FLAG, text, ({ index: at }) => {
     const cookies = matchFrom(COOKIE_FLAG, text, at);
-    if (cookies && /\bcurl\b/.test(commandBefore(at)))
-      from = Math.max(from, findCookieList(text, endOf(cookies), found));
+    if (cookies && /\bcurl\b/.test(commandBefore(at))) return findCookieList(text, endOf(cookies), found);
     for (const [lead, command] of FLAGS) {
       const match = matchFrom(lead, text, at);
-      if (!match || !command.test(commandBefore(at))) continue;
-      const end = takePassword(text, endOf(match), found);
-      if (end === undefined) continue;
-      from = Math.max(from, end);
-      break;
+      const end = match && command.test(commandBefore(at)) && takePassword(text, endOf(match), found);
+      if (end) return end;
     }
-  }
-  findBarePasswords(text, found);
+    return at;
+  });
 }
 
 /** Returns a function that gives the command in front of each later place. It reads no character twice. */
@@ -130,23 +124,24 @@ const PGPASS_LINE =
   /:(?:\*|[56]\d{3,4}):(?<=(?:^|[\s"'→+])[\w.*-]{1,100}:[\d*]+:)(?![\da-f]{1,4}:[\da-f]{1,4}:)[a-z*][\w-]{0,62}:[a-z*][\w.@-]{0,62}:([^\s"']{3,200})/gi;
 
 /** Finds passwords that a command or a file has with no flag or name in front, such as `echo password | sudo -S`. */
-function findBarePasswords(text: string, found: Span[]): void {
+export function findBarePasswords(text: string, found: Span[]): void {
   for (let sign = matchFrom(SIGN, text, 0); sign; ) {
     const pattern = LEADS.get(sign[0]);
     const lead = pattern && matchFrom(pattern, text, endOf(sign));
     sign = matchFrom(SIGN, text, (lead && takePassword(text, endOf(lead), found)) || sign.index + 1);
   }
-  const oracle = text.includes("@")
-    ? ["qlplus ", ":thin:"].flatMap((sign) => matchesAt(ORACLE_LOGIN, text, sign))
-    : [];
-  for (const login of [...oracle, ...allMatches(PGPASS_LINE, text)]) {
-    const password = login[1] ?? "";
-    if (!isPlaceholder(password)) found.push([endOf(login) - password.length, endOf(login)]);
-  }
+  const oracle = text.includes("@") ? matchesAt(ORACLE_LOGIN, text, "qlplus ", ":thin:") : [];
+  for (const login of [...oracle, ...allMatches(PGPASS_LINE, text)])
+    addPassword(text, lastGroup(login), found);
+}
+
+/** Returns the place of a match's group, which must end it. */
+function lastGroup(match: RegExpExecArray): Span {
+  return [endOf(match) - (match[1]?.length ?? 0), endOf(match)];
 }
 
 /** Adds the value at `at` to `found` and returns where it ends, unless it is a placeholder or a flag. */
-function takePassword(text: string, at: number, found: Span[]): number | undefined {
+export function takePassword(text: string, at: number, found: Span[]): number | undefined {
   const value = readValue(text, at);
   if (isPlaceholder(value.sample) || /^--?[a-z-]+$/i.test(value.sample)) return undefined;
   const end = endOfValue(text, value);
@@ -174,7 +169,8 @@ export function findCookieList(text: string, at: number, found: Span[]): number 
     const [, quote = "", value = written] = QUOTED.exec(written) ?? [];
     end = endOf(cookie);
     const start = end - written.length + quote.length;
-    if (!ATTRIBUTE.test(name) && value.length >= MIN_COOKIE_CHARS) addUnlessPlaceholder(value, start, found);
+    if (!ATTRIBUTE.test(name) && value.length >= MIN_COOKIE_CHARS)
+      addPassword(text, [start, start + value.length], found);
     const separator = matchFrom(SEPARATOR, text, end);
     if (!separator) break;
     next = endOf(separator);
@@ -203,7 +199,7 @@ export function findUrlCredentials(text: string, found: Span[]): void {
   for (const dsn of matchesAt(NO_SCHEME, text, "@")) {
     addPassword(text, [dsn.index - (dsn[1]?.length ?? 0), dsn.index], found);
   }
-  for (let scheme = matchFrom(SCHEME_END, text, 0); scheme; scheme = SCHEME_END.exec(text)) {
+  for (const scheme of allMatches(SCHEME_END, text)) {
     const at = endOf(scheme);
     const webhook = matchFrom(WEBHOOK, text, at);
     if (webhook) found.push([at + (webhook[1]?.length ?? 0), endOf(webhook)]);
@@ -221,7 +217,7 @@ export function findUrlCredentials(text: string, found: Span[]): void {
 function addPassword(text: string, [start, end]: Span, found: Span[]): void {
   const value = text[start] === "$" ? readValue(text, start) : undefined;
   const span: Span = value?.quote === "}" ? [value.start, Math.min(value.end ?? end, end)] : [start, end];
-  if (!isPlaceholder(text.slice(...span))) found.push(span);
+  if (!isPlaceholder(text.slice(...span).slice(0, SAMPLE_CHARS))) found.push(span);
 }
 
 const LINE_CHARS = 160;
@@ -259,9 +255,9 @@ const ACCOUNT =
 /** Finds passwords and keys that no name marks: an argument of a call that logs in, and `account / password`. */
 export function findLogins(text: string, found: Span[]): void {
   const take = (match: RegExpExecArray, lead: RegExp): void => {
-    const start = endOf(match) - (match[1]?.length ?? 0);
+    const [start, end] = lastGroup(match);
     const near = text.slice(Math.max(0, start - LINE_CHARS), start);
-    if (lead.test(near.slice(near.lastIndexOf("\n") + 1))) found.push([start, endOf(match)]);
+    if (lead.test(near.slice(near.lastIndexOf("\n") + 1))) found.push([start, end]);
   };
   for (const match of allMatches(ARGUMENT, text)) {
     const value = match[1] ?? "";
@@ -272,8 +268,4 @@ export function findLogins(text: string, found: Span[]): void {
   for (const match of matchesAt(AFTER_SLASH, text, "/ ")) {
     if (looksLikePassword(match[1] ?? "")) take(match, ACCOUNT);
   }
-}
-
-function addUnlessPlaceholder(secret: string, start: number, found: Span[]): void {
-  if (!isPlaceholder(secret.slice(0, SAMPLE_CHARS))) found.push([start, start + secret.length]);
 }

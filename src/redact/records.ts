@@ -2,6 +2,7 @@ import type { Pair } from "./links.ts";
 import { looksRandom } from "./looks.ts";
 import { mostSecret, type Name, secrecyOf } from "./names.ts";
 import {
+  allMatches,
   BREAK,
   endOf,
   GAP,
@@ -64,9 +65,8 @@ export function nameOfRecord(text: string, [start, end]: Span): Name | undefined
   const names = [...fields.matchAll(NAME_FIELD)].map((field) => field[1] ?? "");
   if (!OPENS_ITEM.test(line)) names.push(matchFrom(WORD_BEFORE, text, start)?.[1] ?? "");
   const [, ...headingNames] = HEADING_NAME.exec(heading.trimStart().slice(-120)) ?? [];
-  return HAS_CHOICES.test(fields)
-    ? undefined
-    : nameAmong([...names, ...headingNames.filter(Boolean)], fields);
+  if (HAS_CHOICES.test(fields)) return undefined;
+  return nameAmong([...names, ...headingNames.filter(Boolean)], fields);
 }
 
 /** Returns the most secret of a record's `names`, or a name that its other `fields` give it. */
@@ -189,7 +189,7 @@ export function readTable(text: string, at: number): { pairs: Pair[]; end: numbe
     labels.every((label) => LABEL.test(label)) &&
     labels.some((label) => VALUE_COLUMN.test(label) || secrecyOf(label));
   if (insert && isHeader) {
-    const rows = readTuples(text, start + endOf(insert), style.cell);
+    const rows = readTuples(text, start + endOf(insert));
     return { pairs: pairsBelow(labels, rows, true), end: rows.at(-1)?.end ?? end };
   }
   const beside = mayBeCode || insert ? [] : pairsBeside(first);
@@ -204,11 +204,8 @@ export function readTable(text: string, at: number): { pairs: Pair[]; end: numbe
 
 function splitRow(line: string, start: number, pattern: RegExp): Row {
   const cells: Value[] = [];
-  for (
-    let cell = matchFrom(pattern, line, 0);
-    cell?.[0] && cells.length < MAX_COLUMNS;
-    cell = pattern.exec(line)
-  ) {
+  for (let cell = matchFrom(pattern, line, 0); cell?.[0]; cell = pattern.exec(line)) {
+    if (cells.length === MAX_COLUMNS) break;
     const content = cell[2] ?? cell[3]?.trim() ?? "";
     cells.push(wholeValue(content, start + cell.index + cell[0].indexOf(content), cell[1]));
   }
@@ -217,14 +214,10 @@ function splitRow(line: string, start: number, pattern: RegExp): Row {
 
 /** Whether the line above has as many cells, so that a row is no header. */
 function followsRow(text: string, row: Row, pattern: RegExp): boolean {
-  const above =
-    text
-      .slice(Math.max(0, row.start - MAX_HEADER_CHARS), row.start)
-      .split("\n")
-      .at(-2) ?? "";
-  return (
-    above.includes("|") && !RULE.test(above) && splitRow(above, 0, pattern).cells.length === row.cells.length
-  );
+  const lines = text.slice(Math.max(0, row.start - MAX_HEADER_CHARS), row.start).split("\n");
+  const above = lines.at(-2) ?? "";
+  if (!above.includes("|") || RULE.test(above)) return false;
+  return splitRow(above, 0, pattern).cells.length === row.cells.length;
 }
 
 /** Reads the lines below a header for as long as they have its columns. */
@@ -257,14 +250,12 @@ const INSERT = /(INTO \S{1,80} ?\()([^()]{1,600})\)(?: VALUES)?/i;
 const TUPLE = /(?:\s{0,40}VALUES|,)?\s{0,40}\(((?:'[^'\n]{0,500}'|\([^()\n]{0,200}\)|[^'()\n]){1,500})\)/iy;
 
 /** Reads the rows of an SQL `INSERT`. Only a quoted cell is data there. */
-function readTuples(text: string, at: number, pattern: RegExp): Row[] {
-  const rows: Row[] = [];
-  for (let tuple = matchFrom(TUPLE, text, at); tuple; tuple = matchFrom(TUPLE, text, endOf(tuple))) {
+function readTuples(text: string, at: number): Row[] {
+  return allMatches(TUPLE, text, at).map((tuple) => {
     const content = tuple[1] ?? "";
-    const row = splitRow(content, endOf(tuple) - 1 - content.length, pattern);
-    rows.push({ ...row, cells: row.cells.map((cell) => (cell.quote ? cell : wholeValue("", cell.start))) });
-  }
-  return rows;
+    const row = splitRow(content, endOf(tuple) - 1 - content.length, COMMAS.cell);
+    return { ...row, cells: row.cells.map((cell) => (cell.quote ? cell : wholeValue("", cell.start))) };
+  });
 }
 
 /** Pairs each cell with its column's label, or a cell under `Value` with the name in its row. */
@@ -276,12 +267,8 @@ function pairsBelow(labels: string[], rows: Row[], listsAccounts: boolean): Pair
     const header = labels.join(" ");
     return rows.flatMap(({ cells }) => {
       const others = name ? [] : cells.filter((_, at) => at !== column).map((cell) => cell.sample);
-      const owner =
-        name ??
-        nameAmong(
-          others.filter((other) => NAME_CELL.test(other)),
-          `${header} ${others.join(" ")}`,
-        );
+      const names = others.filter((other) => NAME_CELL.test(other));
+      const owner = name ?? nameAmong(names, `${header} ${others.join(" ")}`);
       // In a table of accounts any word is a password, but a `Secret` or `Token` column often lists names.
       const isData = isValue || (listsAccounts && /pass|pw|[^ -~]/i.test(label));
       return owner && cells[column] ? pairOf(owner, cells[column], isData) : [];

@@ -2,32 +2,37 @@ import type { Env } from "../system/process.ts";
 import { isLocation, looksRandom } from "./looks.ts";
 import { namedValueFinder } from "./named-values.ts";
 import { secrecyOf } from "./names.ts";
-import { findCommandPasswords, findLogins, findUrlCredentials } from "./places.ts";
-import { findPrivateKeys, findVendorTokens } from "./shapes.ts";
-import type { Finder, Span } from "./values.ts";
+import { findBarePasswords, findCommandPasswords, findLogins, findUrlCredentials } from "./places.ts";
+import { findPrivateKeys, findTokens } from "./shapes.ts";
+import type { Span } from "./values.ts";
 
 export const MASK = "[REDACTED]";
 
+/** Colours, cursor movements, titles and links, and the bare character that opens them. */
+const ESCAPES =
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: terminal escapes are made of them
+  /\u001b(?:\[[0-?]{0,60}[ -/]?[@-~]|\][^\u0007\u001b\n]{0,2000}(?:\u0007|\u001b\\)|\([A-Z0-9]|[78=>])?/g;
+
+const FINDERS = [
+  findTokens,
+  findPrivateKeys,
+  findUrlCredentials,
+  findCommandPasswords,
+  findBarePasswords,
+  findLogins,
+];
+
 /**
- * Returns a function that puts `[REDACTED]` in place of each secret and changes nothing else.
+ * Returns a function that puts `[REDACTED]` in place of each secret. It also takes out terminal escapes, which
+ * `grep --color` and `jq -C` put between a name and its value, and changes nothing else.
  * Give it whole texts: a secret that was cut in two may no longer be recognised.
  */
 export function createRedactor(env: Env): (text: string) => string {
-  const finders: Finder[] = [
-    envValueFinder(env),
-    findVendorTokens,
-    findPrivateKeys,
-    findUrlCredentials,
-    namedValueFinder(),
-    findCommandPasswords,
-    findLogins,
-  ];
-  const findAll = throughColours((text, found) => {
-    for (const find of finders) find(text, found);
-  });
-  return (text) => {
+  const finders = [envValueFinder(env), namedValueFinder(), ...FINDERS];
+  return (written) => {
+    const text = written.replace(ESCAPES, "");
     const found: Span[] = [];
-    findAll(text, found);
+    for (const find of finders) find(text, found);
     return found.length === 0 ? text : mask(text, found);
   };
 }
@@ -42,36 +47,12 @@ function mask(text: string, spans: Span[]): string {
   return masked + text.slice(done);
 }
 
-const ESCAPE = "\u001b[";
-// biome-ignore lint/suspicious/noControlCharactersInRegex: a colour code begins with one
-const COLOUR = /\u001b\[[\d;]{0,40}[mK]/g;
-
-/** Looks at text as a terminal shows it: `grep --color` and `jq -C` put codes between a name and its value. */
-function throughColours(find: Finder): Finder {
-  return (text, found) => {
-    if (!text.includes(ESCAPE)) return find(text, found);
-    const spans: Span[] = [];
-    find(text.replace(COLOUR, ""), spans);
-    if (spans.length === 0) return;
-
-    // Where each shown character lies in `text`.
-    const places = new Uint32Array(text.length);
-    let [shown, at] = [0, 0];
-    for (const { index, 0: code } of text.matchAll(COLOUR)) {
-      while (at < index) places[shown++] = at++;
-      at += code.length;
-    }
-    while (at < text.length) places[shown++] = at++;
-    for (const [start, end] of spans) found.push([places[start] ?? 0, (places[end - 1] ?? 0) + 1]);
-  };
-}
-
 const HINT = /pass|pw|psk|secret|token|key|auth|cred|salt|cookie|_pat$/i;
 /** A shorter value, a small number or one plain word would match ordinary text. */
 const TOO_PLAIN = /^(?:.{0,5}|\d{1,7}|[a-z]{1,9})$/;
 
 /** Finds the values of secret-named variables wherever they stand, also JSON-escaped or URL-encoded. */
-function envValueFinder(env: Env): Finder {
+function envValueFinder(env: Env): (text: string, found: Span[]) => void {
   const spell = (value: string): string[] => [
     value,
     JSON.stringify(value).slice(1, -1),

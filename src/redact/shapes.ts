@@ -1,5 +1,5 @@
 import { isPlaceholder, looksRandom } from "./looks.ts";
-import { endOf, matchesAt, matchFrom, type Span } from "./values.ts";
+import { allMatches, endOf, matchesAt, matchFrom, SAMPLE_CHARS, type Span, scan } from "./values.ts";
 
 /** How each vendor's tokens begin. Each must end in one of `- _ . A J`, which is all that the scan stops at. */
 const PREFIXES = [
@@ -77,29 +77,28 @@ const JWT_REST =
 const HEX_TOKEN = /(?:dapi|SK)[\da-f]{32}\b/y;
 
 /** Finds tokens that their own shape gives away: vendors' keys and JWTs. */
-export function findVendorTokens(text: string, found: Span[]): void {
-  let from = 0;
-  for (let hit = matchFrom(PREFIX_END, text, 0); hit; hit = matchFrom(PREFIX_END, text, from)) {
+export function findTokens(text: string, found: Span[]): void {
+  scan(PREFIX_END, text, (hit) => {
     const prefix = hit[1] ?? "";
     const rest = matchFrom(prefix === "eyJ" ? JWT_REST : REST, text, endOf(hit));
-    from = endOf(hit) + (rest?.[0].length ?? 0);
+    const end = endOf(hit) + (rest?.[0].length ?? 0);
     const isToken = prefix === "eyJ" ? rest?.[1] : /^A[KS]IA/.test(prefix) || isTokenBody(rest?.[0] ?? "");
-    if (isToken) found.push([endOf(hit) - prefix.length, from]);
-  }
-  for (const prefix of ["dapi", "SK"]) {
-    for (const hit of matchesAt(HEX_TOKEN, text, prefix)) found.push([hit.index, endOf(hit)]);
-  }
+    if (isToken) found.push([endOf(hit) - prefix.length, end]);
+    return end;
+  });
+  for (const hit of matchesAt(HEX_TOKEN, text, "dapi", "SK")) found.push([hit.index, endOf(hit)]);
 }
 
 /** Tells a token from a name that begins the same way, such as `npm_config_user_agent`. */
 function isTokenBody(body: string): boolean {
-  const sample = body.slice(0, 200);
+  const sample = body.slice(0, SAMPLE_CHARS);
   return (
-    body.length >= 16 && !isPlaceholder(sample) && (looksRandom(sample) || /[A-Za-z\d]{20}/.test(sample))
+    body.length >= 16 && !isPlaceholder(sample) && (/[A-Za-z\d]{20}/.test(sample) || looksRandom(sample))
   );
 }
 
 const MARKER = /PRIVATE KEY(?: BLOCK)? ?-{4,5}|Private-Lines: \d+/g;
+const CLOSING_LABEL = /(?<=(END [A-Z\d ]{0,20}?))/y;
 /** How the common key formats begin once encoded, for a key that has lost its markers or is encoded twice. */
 const BARE_KEY =
   /MII[\w+/]{3}IBA(?:DANBg|AK[BC])|MIGHAgEAMB|MHcCAQEE[\w+/]{24}|MC4CAQAwBQ|b3BlbnNzaC1rZXktdjE|LS0tLS1CRUdJTiB(?:QUklW|SU0EgUFJJ|FQyBQUklW|PUEVOU1NI)/g;
@@ -114,29 +113,21 @@ const MAX_KEY_CHARS = 16_000;
 /** Finds the body of a private key, however its lines are numbered, quoted or escaped, and with either marker cut off. */
 export function findPrivateKeys(text: string, found: Span[]): void {
   let done = 0;
+  const take = (sign: RegExpExecArray, body: Span | undefined): number => {
+    if (body) found.push(body);
+    done = Math.max(endOf(sign), body?.[1] ?? 0);
+    return done;
+  };
   // A plain search is several times faster than the pattern, and few texts have a marker.
-  const hasMarker = text.includes("VATE KEY") || text.includes("Private-Lines");
-  for (
-    let marker = hasMarker ? matchFrom(MARKER, text, 0) : null;
-    marker;
-    marker = matchFrom(MARKER, text, done)
-  ) {
-    const label = text.slice(Math.max(0, marker.index - 24), marker.index);
-    const body = /END [A-Z\d ]*$/.test(label)
-      ? bodyBefore(
-          text,
-          Math.max(done, marker.index - MAX_KEY_CHARS),
-          marker.index - label.length + label.lastIndexOf("END "),
-        )
-      : bodyAfter(text, endOf(marker));
-    if (body) found.push(body);
-    done = Math.max(endOf(marker), body?.[1] ?? 0);
+  if (text.includes("VATE KEY") || text.includes("Private-Lines")) {
+    scan(MARKER, text, (marker) => {
+      const closing = matchFrom(CLOSING_LABEL, text, marker.index)?.[1];
+      if (!closing) return take(marker, bodyAfter(text, endOf(marker)));
+      const from = Math.max(done, marker.index - MAX_KEY_CHARS);
+      return take(marker, bodyBefore(text, from, marker.index - closing.length));
+    });
   }
-  for (let start = matchFrom(BARE_KEY, text, 0); start; start = matchFrom(BARE_KEY, text, done)) {
-    const body = bodyAfter(text, start.index);
-    if (body) found.push(body);
-    done = Math.max(endOf(start), body?.[1] ?? 0);
-  }
+  scan(BARE_KEY, text, (start) => take(start, bodyAfter(text, start.index)));
 }
 
 function bodyAfter(text: string, from: number): Span | undefined {
@@ -157,7 +148,7 @@ function bodyAfter(text: string, from: number): Span | undefined {
 function nextLine(text: string, from: number): Span | undefined {
   const near = text.slice(from, from + MAX_GAP + 64);
   const marker = near.indexOf("----");
-  for (let run = matchFrom(RUN, near, 0); run; run = matchFrom(RUN, near, endOf(run))) {
+  for (const run of allMatches(RUN, near)) {
     if (run.index > MAX_GAP || (marker >= 0 && marker < run.index)) break;
     if (!isKeyLine(run[0])) continue;
     const start = from + run.index;
@@ -168,7 +159,7 @@ function nextLine(text: string, from: number): Span | undefined {
 }
 
 function bodyBefore(text: string, from: number, to: number): Span | undefined {
-  const lines = [...text.slice(from, to).matchAll(RUN)].filter((run) => isKeyLine(run[0]));
+  const lines = allMatches(RUN, text.slice(from, to)).filter((run) => isKeyLine(run[0]));
   let start = to;
   for (const line of lines.reverse()) {
     if (start - (from + endOf(line)) > MAX_GAP) break;

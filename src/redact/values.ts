@@ -1,8 +1,7 @@
-/** Where a secret lies in a text: from `start` up to, but not including, `end`. */
+/** Where a secret lies: from `start` up to, but not including, `end`. Spans may overlap and come in any order. */
 export type Span = readonly [start: number, end: number];
 
-/** Adds the place of each secret of one family to `found`. Spans may overlap and come in any order. */
-export type Finder = (text: string, found: Span[]) => void;
+type Visit = (match: RegExpExecArray) => number | undefined;
 
 /** Runs a sticky or global pattern from `index`. */
 export function matchFrom(pattern: RegExp, text: string, index: number): RegExpExecArray | null {
@@ -10,21 +9,29 @@ export function matchFrom(pattern: RegExp, text: string, index: number): RegExpE
   return pattern.exec(text);
 }
 
-/** Returns every match of a global pattern. `matchAll` would copy the pattern for each text. */
-export function allMatches(pattern: RegExp, text: string): RegExpExecArray[] {
+/** Visits each match of a global or sticky pattern, from `start` on. A visit may return a later place to go on from. */
+export function scan(pattern: RegExp, text: string, visit: Visit, start = 0): void {
+  for (let match = matchFrom(pattern, text, start); match; ) {
+    match = matchFrom(pattern, text, Math.max(visit(match) ?? 0, endOf(match)));
+  }
+}
+
+/** Returns the matches of a global pattern, or a sticky one's in a row. `matchAll` would copy the pattern for each text. */
+export function allMatches(pattern: RegExp, text: string, start = 0): RegExpExecArray[] {
   const matches: RegExpExecArray[] = [];
-  for (let match = matchFrom(pattern, text, 0); match; match = pattern.exec(text)) matches.push(match);
+  scan(pattern, text, (match) => void matches.push(match), start);
   return matches;
 }
 
-/** Tries a sticky pattern wherever `sign` stands. For a rare sign, that is several times faster than a global pattern. */
-export function matchesAt(pattern: RegExp, text: string, sign: string): RegExpExecArray[] {
+/** Tries a sticky pattern wherever a sign stands. For a rare sign, that is several times faster than a global pattern. */
+export function matchesAt(pattern: RegExp, text: string, ...signs: string[]): RegExpExecArray[] {
   const matches: RegExpExecArray[] = [];
-  for (let at = text.indexOf(sign); at >= 0; at = text.indexOf(sign, at + 1)) {
-    const match = matchFrom(pattern, text, at);
-    if (!match) continue;
-    matches.push(match);
-    at = Math.max(at, endOf(match) - 1);
+  for (const sign of signs) {
+    for (let at = text.indexOf(sign); at >= 0; ) {
+      const match = matchFrom(pattern, text, at);
+      if (match) matches.push(match);
+      at = text.indexOf(sign, Math.max(at + 1, match ? endOf(match) : 0));
+    }
   }
   return matches;
 }
@@ -80,8 +87,9 @@ const SPACED_WORDS =
   /^(?:(?!(?:must|should|will|with|from|that|this|when|your|used|only|make)\b)[a-z]{4,10}(?: |(?=$|[\r\n]|\\n))){4,8}(?=$|[\r\n]|\\n)/;
 /** A quote inside a quoted value, as SQL, YAML, CSV and the shell write it. */
 const INNER_QUOTE = /'\\''|'"'"'|''(?!')|""(?!")/y;
-const GLUED = /["']{1,2}\w[\w!@#$%^&*+-]*/y;
-const CLOSERS = ",;:)]}.\\";
+/** In the shell, a value goes on after its closing quote if no space follows: `'ab'cd`. */
+const GLUED = /(?!^)["']{1,2}\w[\w!@#$%^&*+-]*/y;
+const CLOSERS = /[,;:)\]}.\\]{1,3}$/;
 
 /** Reads the quoted or bare value that begins at `at`. Of a variable with a default, it reads the default. */
 export function readValue(text: string, at: number): Value {
@@ -94,10 +102,13 @@ export function readValue(text: string, at: number): Value {
     quote = /["']/.test(text.charAt(start)) ? text.charAt(start++) : "}";
   }
   const near = text.slice(start, start + SAMPLE_CHARS);
-  const length = quote === "" ? bareLength(text, start, near) : quotedLength(near, quote);
-  if (length >= SAMPLE_CHARS) return { start, quote, sample: near, end: undefined };
-  const sample = near.slice(0, trimmed(near, length, quote));
-  return { start, quote, sample, end: start + sample.length };
+  const length = lengthOf(text, start, near, quote);
+  return {
+    start,
+    quote,
+    sample: near.slice(0, length),
+    end: length < SAMPLE_CHARS ? start + length : undefined,
+  };
 }
 
 /** Makes a value of the `content` at `start`, for a caller that knows where it ends. */
@@ -107,19 +118,19 @@ export function wholeValue(content: string, start: number, quote = ""): Value {
 
 /** Where a value ends, however long it is. */
 export function endOfValue(text: string, { start, quote, end }: Value): number {
-  if (end !== undefined) return end;
-  const rest = text.slice(start);
-  const length = quote === "" ? bareLength(text, start, rest) : quotedLength(rest, quote);
-  return start + trimmed(rest, length, quote);
+  return end ?? start + lengthOf(text, start, text.slice(start), quote);
 }
 
-/** Measures the unquoted value that opens `rest`, which lies at `start`. Only in a query does `&name=` end it. */
-function bareLength(text: string, start: number, rest: string): number {
+/** Measures the value that opens `rest`, which lies at `start`, without the punctuation that follows a bare one. */
+function lengthOf(text: string, start: number, rest: string, quote: string): number {
+  if (quote !== "") return quotedLength(rest, quote);
   const endFrom = (at: number): number => matchFrom(BARE_END, rest, at)?.index ?? rest.length;
   let length = SPACED_WORDS.exec(rest)?.[0].length ?? endFrom(0);
+  // Only in a query does `&name=` end a value.
   while (matchFrom(QUERY_FIELD, rest, length) && matchFrom(OUTSIDE_QUERY, text, start))
     length = endFrom(length + 1);
-  return length;
+  const isSample = length === SAMPLE_CHARS && rest.length === SAMPLE_CHARS;
+  return isSample ? length : rest.slice(0, length).replace(CLOSERS, "").length;
 }
 
 const CONTINUED_END = /[^\s"'`:=]{1,500}["'`](?=\s|$)/y;
@@ -129,7 +140,7 @@ function quotedLength(text: string, quote: string): number {
     if (text[at] === "\n") return at;
     if (text.startsWith(quote, at)) {
       const inner = at > 0 && matchFrom(INNER_QUOTE, text, at);
-      if (!inner) return at + gluedLength(text, at);
+      if (!inner) return at + (matchFrom(GLUED, text, at)?.[0].length ?? 0);
       at += inner[0].length - 1;
     } else if (text[at] === "\\") {
       // A continued line is taken in only if it is plainly the value's end. Any other could hold the next name.
@@ -139,16 +150,4 @@ function quotedLength(text: string, quote: string): number {
     }
   }
   return text.length;
-}
-
-/** In the shell, a value goes on after its closing quote at `at` if no space follows: `'ab'cd`. */
-function gluedLength(text: string, at: number): number {
-  return (at > 0 && matchFrom(GLUED, text, at)?.[0].length) || 0;
-}
-
-/** Leaves out the punctuation that follows a bare value. */
-function trimmed(text: string, length: number, quote: string): number {
-  let end = length;
-  if (quote === "") while (end > 0 && length - end < 3 && CLOSERS.includes(text.charAt(end - 1))) end--;
-  return end;
 }

@@ -18,7 +18,7 @@ test.each([
   "API_\u001b[01;31m\u001b[KTOKEN\u001b[m\u001b[K=§\nnext",
   '\u001b[34;1m"password"\u001b[0m: \u001b[0;32m"§"\u001b[0m',
   "\u001b[32m+DB_PASSWORD=§\u001b[m\n\u001b[31m-DB_PASSWORD=§",
-])("a secret goes from coloured output, and the colours stay: %j", (template) => {
+])("a secret goes from coloured output, and so do the colours: %j", (template) => {
   expectMasked(template, "Mm81kLmq02PpaQ7r");
 });
 
