@@ -3,6 +3,7 @@ import {
   allMatches,
   endOf,
   endOfValue,
+  groupOf,
   matchesAt,
   matchFrom,
   NEXT_ITEM,
@@ -118,10 +119,21 @@ const SIGN = new RegExp(
   `[${SIGNS.map((sign) => sign[0]).join("")}](?:${SIGNS.map((sign) => sign.slice(1).replace("(", "[(]")).join("|")})`,
   "g",
 );
-const ORACLE_LOGIN = /(?:qlplus (?:-\w )?["']?|:thin:)\w{1,40}\/([^\s"']{3,200})(?=@)/y;
+const ORACLE_LOGIN = /(?:qlplus (?:-\w )?["']?|:thin:)\w{1,40}\/([^\s"']{3,200})(?=@)/dy;
 /** A line of `.pgpass` from its port on. An IPv6 address has the same shape, with shorter fields. */
 const PGPASS_LINE =
-  /:(?:\*|[56]\d{3,4}):(?<=(?:^|[\s"'→+])[\w.*-]{1,100}:[\d*]+:)(?![\da-f]{1,4}:[\da-f]{1,4}:)[a-z*][\w-]{0,62}:[a-z*][\w.@-]{0,62}:([^\s"']{3,200})/gi;
+  /:(?:\*|[56]\d{3,4}):(?<=(?:^|[\s"'→+])[\w.*-]{1,100}:[\d*]+:)(?![\da-f]{1,4}:[\da-f]{1,4}:)[a-z*][\w-]{0,62}:[a-z*][\w.@-]{0,62}:([^\s"']{3,200})/dgi;
+const TAB = String.raw`(?:[ \t]{1,8}|\\t)`;
+/** The last four of the seven fields in a line of a `cookies.txt`: secure, expiry, name and value. */
+const JAR_LINE = new RegExp(
+  String.raw`(?:TRUE|FALSE)${TAB}(?:[\d.-]{1,20}${TAB}|(?<=\t\t))[^\s\\]{1,100}${TAB}([^\s\\]{8,})`,
+  "dy",
+);
+/** A cookie that was copied from a browser's tools, where the domain and the path follow the value. */
+const COPIED_ROW = /\t\/\S{0,100}\t(?:Session|\d{4}-)(?<=\t(\S{8,4096})\t[\w.-]{1,100}\t\/\S*\t\S+)/dy;
+/** An address with no scheme: Go's `user:password@tcp(host)`, or a proxy's `user:password@host:port`. */
+const NO_SCHEME =
+  /@(?=tcp\(|unix\(|\/\w|(?!sha256)[\w.-]{1,100}:\d{2,5}\b)(?<=\w(?<!thin):(\$\{[^\s}]{1,100}\}|[^\s:/"'`][^\s:"'`]{0,100}(?<!\}))@)/dy;
 
 /** Finds passwords that a command or a file has with no flag or name in front, such as `echo password | sudo -S`. */
 export function findBarePasswords(text: string, found: Span[]): void {
@@ -130,14 +142,14 @@ export function findBarePasswords(text: string, found: Span[]): void {
     const lead = pattern && matchFrom(pattern, text, endOf(sign));
     sign = matchFrom(SIGN, text, (lead && takePassword(text, endOf(lead), found)) || sign.index + 1);
   }
-  const oracle = text.includes("@") ? matchesAt(ORACLE_LOGIN, text, "qlplus ", ":thin:") : [];
-  for (const login of [...oracle, ...allMatches(PGPASS_LINE, text)])
-    addPassword(text, lastGroup(login), found);
-}
-
-/** Returns the place of a match's group, which must end it. */
-function lastGroup(match: RegExpExecArray): Span {
-  return [endOf(match) - (match[1]?.length ?? 0), endOf(match)];
+  const fields = [
+    ...matchesAt(ORACLE_LOGIN, text, "qlplus ", ":thin:"),
+    ...allMatches(PGPASS_LINE, text),
+    ...matchesAt(JAR_LINE, text, "TRUE", "FALSE"),
+    ...matchesAt(COPIED_ROW, text, "\t/"),
+    ...matchesAt(NO_SCHEME, text, "@"),
+  ];
+  for (const field of fields) addPassword(text, groupOf(field), found);
 }
 
 /** Adds the value at `at` to `found` and returns where it ends, unless it is a placeholder or a flag. */
@@ -184,9 +196,6 @@ const USER = /(?:\$\{[^\s}]{1,100}\}|<[\w-]{1,40}>|(?!\$\{)[^\s:/"'`<>[]){0,100}
 /** The last `@` before the path ends the password, since people leave `@`, `#`, `/` and quotes in it unescaped. */
 const PASSWORD =
   /(?:[^\s"'`<>@]|["'`](?=\w)(?<=\w.)){0,300}(?:@[^\s"'`<>@/?,;|\\]{0,100}){0,4}(?=@(?!sha256:))/y;
-/** An address with no scheme: Go's `user:password@tcp(host)`, or a proxy's `user:password@host:port`. */
-const NO_SCHEME =
-  /@(?=tcp\(|unix\(|\/\w|(?!sha256)[\w.-]{1,100}:\d{2,5}\b)(?<=\w(?<!thin):(\$\{[^\s}]{1,100}\}|[^\s:/"'`][^\s:"'`]{0,100}(?<!\}))@)/y;
 /** A port or a drive, with a path or a query that happens to have an `@` in it. */
 const PORT = /^(?:\d{1,5}[/?#,]|(?:port)?\/[a-zA-Z][a-z]+\/)/i;
 const LONE_TOKEN = /[\w.~%-]{16,300}(?=@|:(?:x-oauth-basic)?@)/y;
@@ -196,9 +205,6 @@ const WEBHOOK =
 /** Finds the password or token in front of a URL's host, and the path of a webhook, which is its credential. */
 export function findUrlCredentials(text: string, found: Span[]): void {
   if (!text.includes("@") && !text.includes("hook")) return;
-  for (const dsn of matchesAt(NO_SCHEME, text, "@")) {
-    addPassword(text, [dsn.index - (dsn[1]?.length ?? 0), dsn.index], found);
-  }
   for (const scheme of allMatches(SCHEME_END, text)) {
     const at = endOf(scheme);
     const webhook = matchFrom(WEBHOOK, text, at);
@@ -223,7 +229,7 @@ function addPassword(text: string, [start, end]: Span, found: Span[]): void {
 const LINE_CHARS = 160;
 /** A quoted argument that has a digit and no space. */
 const ARGUMENT =
-  /["'](?=[!#-&(-~]{8})(?<=[(,] ?b?["'])(?=[!#-&(-~]{0,40}\d)([!#-&(-~]{8,200})(?=["'](?:\.\w{1,12}\(\))? ?[,)])/g;
+  /["'](?=[!#-&(-~]{8})(?<=[(,] ?b?["'])(?=[!#-&(-~]{0,40}\d)([!#-&(-~]{8,200})(?=["'](?:\.\w{1,12}\(\))? ?[,)])/dg;
 /** The arguments between a call's bracket and the one that is judged. */
 const EARLIER = String.raw`(?:[^()]|\([^()]*\))*`;
 /** A call that takes a password: after an account, as the thing to hash, or to wrap it for a secret's name. */
@@ -247,7 +253,7 @@ const RANDOM_RUN = /^[\w+/-]{24,}={0,2}$/;
 const UUID = /^[\da-f]{8}-[\da-f]{4}-/i;
 
 /** The word after a slash that stands alone. */
-const AFTER_SLASH = /\/(?<= \/) [`"'*]{0,2}([!#-&(-)+-_a-~]{8,64}?)(?=[`"'*]{0,2}[.,;)]?(?:\s|\\n|$))/y;
+const AFTER_SLASH = /\/(?<= \/) [`"'*]{0,2}([!#-&(-)+-_a-~]{8,64}?)(?=[`"'*]{0,2}[.,;)]?(?:\s|\\n|$))/dy;
 /** An address or a usual account's name, or any name in a line that speaks of logging in. */
 const ACCOUNT =
   /(?:@[\w.-]+\.[a-z]{2,}|(?<![\w/-])(?:admin|root)|(?:\blog ?in|\bsign ?in|\baccount|\bpw\b|\bcred)[^/]{0,60}[a-z]\w*)[`"'*]{0,2} \/ [`"'*]{0,2}$/i;
@@ -255,7 +261,7 @@ const ACCOUNT =
 /** Finds passwords and keys that no name marks: an argument of a call that logs in, and `account / password`. */
 export function findLogins(text: string, found: Span[]): void {
   const take = (match: RegExpExecArray, lead: RegExp): void => {
-    const [start, end] = lastGroup(match);
+    const [start, end] = groupOf(match);
     const near = text.slice(Math.max(0, start - LINE_CHARS), start);
     if (lead.test(near.slice(near.lastIndexOf("\n") + 1))) found.push([start, end]);
   };

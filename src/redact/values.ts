@@ -40,6 +40,11 @@ export function endOf(match: RegExpExecArray): number {
   return match.index + match[0].length;
 }
 
+/** Returns the place of a match's first group. The pattern needs the `d` flag. */
+export function groupOf(match: RegExpExecArray): Span {
+  return match.indices?.[1] ?? [match.index, endOf(match)];
+}
+
 // Sources for the patterns that read what stands around a value.
 export const QUOTE = String.raw`\\{0,3}["'\x60]`;
 export const GAP = String.raw`[ \t\u3000]{0,40}`;

@@ -16,6 +16,8 @@ function goes(title: string, secrets: string[], templates: string[]) {
 }
 
 goes("every cookie of a list goes from", RANDOM, [
+  ".example.com\tTRUE\t/\tTRUE\t\tvisit\t§",
+  "visit\t§\t.example.com\t/\tSession\t40",
   'Cookie: who=o\'b; ids=[1,"a"]; sid=§',
   '"Set-Cookie": ["a=1; Path=/", "b=§; Path=/"]',
   "Set-Cookie: a=1; Path=/, b=§; Path=/",
@@ -30,6 +32,7 @@ goes("every cookie of a list goes from", RANDOM, [
   "curl example.com -b $'lang=en; one=§'",
   `curl example.com \\\n${"  -H 'x-filler: a, b, c, d, e, f, g' \\\n".repeat(40)}  -b 'a=1; one=§' \\\n  -u app:§`,
   "cookies = {'lang': 'en', 'one': '§', 'two': '§'}",
+  ".example.com\tTRUE\t/\tFALSE\t1900000000\tvisit\t§\n.example.com\tTRUE\t/\tFALSE\t0\tlang\ten",
   '[\n  {\n    "domain": ".example.com",\n    "hostOnly": false,\n    "name": "visit",\n    "value": "§"\n  }\n]',
   '{"name":"visit","value":"§","domain":"example.com","path":"/"}',
   "Name\tValue\tDomain\tPath\nvisit\t§\texample.com\t/\nlang\ten\texample.com\t/",

@@ -95,6 +95,8 @@ export const NEAR_SECRETS: readonly string[] = [
   ...[
     "Cookie: a={",
     "curl -b a={;",
+    "TRUE\t0\t",
+    "\t/aaaaaaaa",
     "a:a@a:",
     "value: abc\n1-1-1-1-1-1-1-1-1-1-",
     "://${a:",
@@ -114,6 +116,8 @@ export const NEAR_SECRETS: readonly string[] = [
     "$ cat password\nWinter2031\n",
     'name="key" a="b"',
     "password de ",
+    "TRUE\t0\ta\t",
+    "\t/\tSession",
     "echo a ",
   ],
   ...[
