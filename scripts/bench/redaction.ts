@@ -69,9 +69,10 @@ function measureHeldOut(seed: number, showLeaks: boolean): void {
 function measureFacts(tasksPath: string, folder: string): boolean {
   const totals = { facts: 0, present: 0, lost: 0, chars: 0, milliseconds: 0 };
   for (const [transcript, group] of Map.groupBy(readTasks(tasksPath), (task) => task.transcript)) {
-    const texts = readChunks(join(folder, transcript)).chunks.map((chunk) => chunk.text);
+    const { chunks } = readChunks(join(folder, transcript));
+    const texts = chunks.map((chunk) => chunk.text);
     const started = cpuMilliseconds();
-    const redacted = texts.map(redact);
+    const redacted = chunks.map(({ text, path }) => redact(text, path));
     totals.milliseconds += cpuMilliseconds() - started;
     totals.chars += texts.join("").length;
     for (const task of group) {

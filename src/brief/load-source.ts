@@ -29,7 +29,7 @@ export function loadSource(conversation: ConversationSource, env: Env): Source {
   const chunks = withoutOwnText(read, conversation.sessionName);
   markChangedFiles(chunks);
   for (const chunk of chunks) {
-    chunk.text = clean(chunk.text);
+    chunk.text = clean(chunk.text, chunk.path);
     if (chunk.path) chunk.text = chunk.text.replace(NUMBER_PADDING, "");
     chunk.path &&= clean(shortPath(chunk.path, workingFolder));
     chunk.subject &&= chunk.text.slice(0, SUBJECT_CHARS).split("\n", 1)[0];
@@ -41,9 +41,9 @@ export function loadSource(conversation: ConversationSource, env: Env): Source {
 }
 
 /** Returns a function that takes terminal escapes, secrets and forged labels out of a text. */
-export function createCleaner(env: Env): (text: string) => string {
+export function createCleaner(env: Env): (text: string, path?: string) => string {
   const redact = createRedactor(env);
-  return (text) => defuse(redact(text));
+  return (text, path) => defuse(redact(text, path));
 }
 
 /** Takes the folder that the subagent starts in off a path, so that every label does not repeat it. */

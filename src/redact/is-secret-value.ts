@@ -1,4 +1,4 @@
-import type { Pair, PairInText } from "./links.ts";
+import { type Pair, type PairInText, PRINTED } from "./links.ts";
 import {
   CODE_ROOT,
   CONSTANT,
@@ -42,7 +42,7 @@ const ABOUT_A_SECRET =
   /(?:^|_)(?:change|forgot|show|hide|enter|toggle|reset|bad|wrong|invalid|missing|weak|incorrect)[_-]?(?:password|token)$/i;
 /** A command, with its prompt, that prints what it names. */
 const PRINTS =
-  /(?:^|\n)\$ (?:echo|cat|printenv|[^\n]* (?:cat|get|get-\w+|show|read|output|auth)) [^\n&;]*\n$/;
+  /(?:^|\n)\$ (?!git )(?:echo|cat|printenv|[^\n]* (?:cat|get|get-\w+|show|read|output|auth)) [^\n&;]*\n$/;
 
 /** Decides between a secret and the code, prose and placeholders that stand in the same places. */
 export function isSecretValue(text: string, candidate: Pair): boolean {
@@ -74,7 +74,7 @@ function isAnnounced(pair: PairInText): boolean {
   if (/^[\w-]+[=:].|^sha\d/.test(value.sample.replace(/=+$/, "")) || NAMES_AN_ID.test(link.text))
     return false;
   if (ENDS_AS_NAME.test(value.sample) && value.sample.length < 60) return false;
-  const isPrinted = PRINTS.test(pair.before + name + link.text) && !/\$ git .*$/.test(pair.before);
+  const isPrinted = link === PRINTED || PRINTS.test(pair.before + name + link.text);
   if (COMMIT_OR_UUID.test(value.sample)) return isPrinted && value.sample.length > 12;
   if (value.sample.length >= 20 && isRandomKey(pair)) return true;
   const isPointedAt = isPrinted || /(?:[-–—→>]|'s|:\r?\n) *$/.test(link.text);

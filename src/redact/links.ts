@@ -30,6 +30,9 @@ export interface Link {
   text: string;
 }
 
+/** Ties a name in a command to any line of its output. */
+export const PRINTED: Link = { kind: "announcement", text: "" };
+
 /** A secret-sounding name, and a value that may belong to it. */
 export interface Pair extends Name {
   link: Link;
@@ -74,6 +77,8 @@ const FORMS: readonly (readonly [LinkKind, string])[] = [
   ["loose", String.raw` {0,80}[|│] {1,80}(?=\S{1,500} {0,200}[|│]{0,3}(?:\r?\n|$))`],
   // A part of a form that is sent as `multipart/form-data`.
   ["data", String.raw`"(?<=form-data; name="[\w-]{1,80}")(?:\r?\n|\\r\\n){2}`],
+  // Redis lists names and values in turn, so a value has an even number.
+  ["loose", String.raw`"${BREAK}\d{0,3}[02468]\) (?=")`],
   // A question to the user, with their answer.
   ["loose", String.raw`(?: [^"\n?]{1,60})?\?"=(?=")`],
   ["loose", String.raw`${CLOSE}\)?${GAP}[=!]==?${GAP}(?=${QUOTE})|(?:${QUOTE},|\()${GAP}(?=${QUOTE})|%3D`],

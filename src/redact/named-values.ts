@@ -1,19 +1,31 @@
 import { isSecretValue } from "./is-secret-value.ts";
-import { endOfWrapped, type Link, type Pair, readItems, readLink, readManifestData } from "./links.ts";
+import {
+  endOfWrapped,
+  type Link,
+  type Pair,
+  PRINTED,
+  readItems,
+  readLink,
+  readManifestData,
+} from "./links.ts";
 import { looksRandom } from "./looks.ts";
-import { FOREIGN_WORD, type Name, secrecyOf } from "./names.ts";
+import { FOREIGN_WORD, type Name, nameOfFile, secrecyOf } from "./names.ts";
 import { findCookieList, takePassword } from "./places.ts";
 import { nameOfRecord, readTable } from "./records.ts";
 import {
+  allMatches,
   BREAK,
   endOf,
   endOfValue,
+  groupOf,
+  LINE_NUMBER,
   matchFrom,
   QUOTE,
   readValue,
   type Span,
   scan,
   type Value,
+  wholeValue,
 } from "./values.ts";
 
 /**
@@ -21,8 +33,8 @@ import {
  * `cret` stands for "secret", `ken` for "token", `kie` for "cookie" and `uth` for "auth". Time a new one.
  */
 const SECRET_WORD = String.raw`pass(?!ed|es|ing)|pwd|psk\b|p(?<=_p)at\b|pw\b(?<=(?:\b|_|root|bind|admin|db)pw)|c(?:ret|red(?!it)|htwoord)|k(?:ey|en|ie)|uth(?!or[^i])|s(?:ig(?=nature|=)|alt|ło|e(?:ss(?:ion)?id|curestring|(?:ña|na|nha)(?![a-z])))|bearer`;
-/** The ends of `value`, `default` and a quoted `result`: fields whose name stands elsewhere in their record. */
-const VALUE_WORD = String.raw`(?:value|ult(?<=default))\b(?:(?! [a-z])|(?<=-value))|ult(?=\\?"?:? +=? ?\\?")`;
+/** The ends of `value`, `default`, `text:` and a quoted `result`: fields whose name stands elsewhere in their record. */
+const VALUE_WORD = String.raw`(?:value|ult(?<=default))\b(?:(?! [a-z])|(?<=-value))|ult(?=\\?"?:? +=? ?\\?")|ext(?=\\?"?: )`;
 /** Looked back for from its end. In prose it can be two words. */
 const WHOLE_NAME = String.raw`(?:api|access|secret|private|public|cache|host) key|mot de passe|[\wñł-]{1,80}`;
 const WORD = new RegExp(
@@ -31,7 +43,7 @@ const WORD = new RegExp(
 );
 const FOREIGN_SCRIPT = /[\u0400-\u04ff\u3040-\ud7a3]/;
 const VALUE_FIELD =
-  /^(?:-{0,2}(?:Parameter|Output|Option|Resolved|current|initial|default|string|secure|plaintext)?_?value|default|result)$/i;
+  /^(?:-{0,2}(?:Parameter|Output|Option|Resolved|current|initial|default|string|secure|plaintext)?_?value|default|result|text)$/i;
 
 /** What a word that the scan stopped at can be. */
 type Meaning = Name | "value field";
@@ -120,7 +132,7 @@ const PLURAL = /(?:cookie|secret|password|passphrase|token|key|credential)s$/i;
 const LONG_WORD = /\S{20}/y;
 const IN_COLLECTION: Link = { kind: "loose", text: "[" };
 const MANIFEST_DATA: Name = { name: "data", secrecy: "credential" };
-const IN_MANIFEST: Link = { kind: "data", text: "" };
+const AS_DATA: Link = { kind: "data", text: "" };
 /** Terraform's plan shows a change as `"old" -> "new"`. */
 const CHANGED_TO = new RegExp(`(?:${QUOTE})? -> `, "y");
 
@@ -131,7 +143,7 @@ const ACCOUNT = /["'`]?(?!arn:|file:|env:|vault:|path:)[a-z][\w.@-]{1,40}(?::(?!
 function findAfterName(hit: Hit, name: Name): number {
   const { text, end } = hit;
   const kind = name.name === "Secret" && matchFrom(MANIFEST_KIND, text, end)?.[1];
-  if (kind) take(hit, MANIFEST_DATA, IN_MANIFEST, readManifestData(text, end - kind.length, end));
+  if (kind) take(hit, MANIFEST_DATA, AS_DATA, readManifestData(text, end - kind.length, end));
   const link = readLink(text, end);
   if (!link) return end;
   const account = /creds$|credentials$|auth$/i.test(name.name) && matchFrom(ACCOUNT, text, link.end);
@@ -175,6 +187,32 @@ function findAnnounced(hit: Hit, name: Name): number {
   const lead = matchFrom(ANNOUNCEMENT, text, end);
   if (lead) take(hit, name, { kind: "announcement", text: lead[0] }, [readValue(text, endOf(lead))]);
   return end + (matchFrom(SAME_PHRASE, text, end)?.[0].length ?? 0);
+}
+
+/** A command that opens a text and prints something. The group is what it is asked to print. */
+const PRINTING =
+  /^\$ (?!git )(?:[^\n]{1,200} )?(?:cat|head|tail|printenv|Get-Content|get|GET) ([^\n&;]{1,500})\n/;
+/** A line with one word or a passphrase, after a line's number, a reply's number or the field of an edit. */
+const LONE_VALUE = new RegExp(
+  String.raw`^(?:${LINE_NUMBER}| *\d+\) |(?:content|(?:old|new)_?[sS]tring): )?"?(?![A-Za-z_.]+=[^=\s])([^\s"]+|[a-z]+(?: [a-z]+){3,7})"?$`,
+  "dgm",
+);
+/** A file of one line, or an edit of one: the new text and the old. */
+const ONE_LINE = /.*(?!.)(?:\r?\nold_?string: .*(?!.))?(?:\r?\n {0,8}2[→\t])?\s*$/iy;
+
+/** Finds the values that stand alone in the output of a command, if a file or a setting in it has a secret's name. */
+export function findPrinted(text: string, found: Span[]): void {
+  const command = PRINTING.exec(text);
+  const words = command?.[1]?.split(/["' ]+/).filter(Boolean) ?? [];
+  const name = words.map(nameOfFile).find(Boolean);
+  if (!command || !name) return;
+  const start = endOf(command);
+  const values = allMatches(LONE_VALUE, text, start).map((line) =>
+    wholeValue(line[1] ?? "", groupOf(line)[0], "\n"),
+  );
+  // Even a plain word is the secret if it is all that the file holds.
+  const isWhole = name.isOwn && /\bcat \S+\n/.test(command[0]) && matchFrom(ONE_LINE, text, start);
+  take({ text, start, end: start, found }, name, isWhole ? AS_DATA : PRINTED, values);
 }
 
 const FIELD_SIGN = /[:=>|│]/;

@@ -90,3 +90,19 @@ export function mostSecret(texts: readonly string[]): Name | undefined {
   }
   return undefined;
 }
+
+/** The file's folder and its name. Any other extension marks code or a document, which is only about a secret. */
+const PLAIN_FILE =
+  /(?:^|[\\/])(?:\.?([\w-]+)[\\/])?\.?([\w-]+(?:\.(?:key|secret|token|pass\w*))?)(?:\.txt)?$/;
+const ENV_FILE = /\.env(?:rc|\.[a-z]+)?$/;
+
+/** Returns the name that a path gives to what is in its file, and whether it is the file's own name. */
+export function nameOfFile(path: string): (Name & { isOwn: boolean }) | undefined {
+  const [, folder = "", file = ""] = PLAIN_FILE.exec(path) ?? [];
+  const name = mostSecret([
+    file,
+    file.replace(/s$/, ""),
+    ENV_FILE.test(path) ? "secret" : folder.replace(/s$/, ""),
+  ]);
+  return name && { ...name, isOwn: name.name === file };
+}

@@ -39,6 +39,9 @@ const HEADING_NAME =
 /** Fields that declare a record secret under any name. `min_special` marks Terraform's `random_password`. */
 const DECLARED_SECRET =
   /\b(?:sensitive|(?:is_?)?secret|secured|masked|NoEcho)\\*["']? {0,40}[:=] ?["']?true|SecureString|\bsecret set |\bmin_special\b|\.vault\.azure\.net\/secrets\//i;
+/** The field by which a browser tool says that it types into a password's box. */
+const PASSWORD_CONTROL =
+  /\b(?:element|selector|locator)\\*"?: [^\n,]{0,60}pass(?:word|code|phrase)(?:[ _-]?(?:input|field|(?:text)?box)|(?![ _-]?\w))/i;
 /** A schema's option with fixed choices, such as `update_password: always`. */
 const HAS_CHOICES = /\b(?:choices|enum)"?:/;
 const COOKIE_FIELD =
@@ -62,6 +65,9 @@ export function nameOfRecord(text: string, [start, end]: Span): Name | undefined
   // With nothing to part two records, the fields up to the next value are that value's.
   const fields = next >= 0 && trailing.endsWith(again) ? leading : `${leading}\n${trailing}`;
 
+  if (PASSWORD_CONTROL.test(fields)) return { name: "password", secrecy: "password" };
+  // Beside any other name, a `text` field is a label or a message.
+  if (/^text/i.test(again)) return undefined;
   const names = [...fields.matchAll(NAME_FIELD)].map((field) => field[1] ?? "");
   if (!OPENS_ITEM.test(line)) names.push(matchFrom(WORD_BEFORE, text, start)?.[1] ?? "");
   const [, ...headingNames] = HEADING_NAME.exec(heading.trimStart().slice(-120)) ?? [];

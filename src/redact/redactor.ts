@@ -1,9 +1,9 @@
 import type { Env } from "../system/process.ts";
 import { isLocation, looksRandom } from "./looks.ts";
-import { namedValueFinder } from "./named-values.ts";
+import { findPrinted, namedValueFinder } from "./named-values.ts";
 import { secrecyOf } from "./names.ts";
 import { findBarePasswords, findCommandPasswords, findLogins, findUrlCredentials } from "./places.ts";
-import { findPrivateKeys, findTokens } from "./shapes.ts";
+import { findPrivateKeys, findTokens, findWalletSecrets, WALLET_SECRET } from "./shapes.ts";
 import type { Span } from "./values.ts";
 
 export const MASK = "[REDACTED]";
@@ -16,6 +16,8 @@ const ESCAPES =
 const FINDERS = [
   findTokens,
   findPrivateKeys,
+  findWalletSecrets,
+  findPrinted,
   findUrlCredentials,
   findCommandPasswords,
   findBarePasswords,
@@ -25,29 +27,34 @@ const FINDERS = [
 /**
  * Returns a function that puts `[REDACTED]` in place of each secret. It also takes out terminal escapes, which
  * `grep --color` and `jq -C` put between a name and its value, and changes nothing else.
- * Give it whole texts: a secret that was cut in two may no longer be recognised.
+ * Give it whole texts: a secret that was cut in two may no longer be recognised. With a file's content, or a
+ * change to it, give the file's `path` too, since that may be the only name that the secret has.
  */
-export function createRedactor(env: Env): (text: string) => string {
+export function createRedactor(env: Env): (text: string, path?: string) => string {
   const finders = [envValueFinder(env), namedValueFinder(), ...FINDERS];
-  return (written) => {
-    const text = written.replace(ESCAPES, "");
+  return (written, path) => {
+    // A file is read as the output of `cat`, so that one set of rules serves both.
+    const command = path ? `$ cat ${path.replace(/\s/g, "_")}\n` : "";
+    const text = command + written.replace(ESCAPES, "");
     const found: Span[] = [];
     for (const find of finders) find(text, found);
-    return found.length === 0 ? text : mask(text, found);
+    return mask(text, found, command.length);
   };
 }
 
-function mask(text: string, spans: Span[]): string {
+/** Returns the text from `from` on, with one mask for each run of spans that touch. */
+function mask(text: string, spans: Span[], from: number): string {
   let masked = "";
-  let done = -1;
+  let done = from;
   for (const [start, end] of spans.sort((a, b) => a[0] - b[0])) {
-    if (start > done) masked += text.slice(Math.max(done, 0), start) + MASK;
-    done = Math.max(done, end);
+    if (end <= done) continue;
+    if (start > done || masked === "") masked += text.slice(done, start) + MASK;
+    done = end;
   }
   return masked + text.slice(done);
 }
 
-const HINT = /pass|pw|psk|secret|token|key|auth|cred|salt|cookie|_pat$/i;
+const HINT = /pass|pw|psk|secret|token|key|auth|cred|salt|cookie|_pat$|mnemonic|phrase|seed|pk$/i;
 /** A shorter value, a small number or one plain word would match ordinary text. */
 const TOO_PLAIN = /^(?:.{0,5}|\d{1,7}|[a-z]{1,9})$/;
 
@@ -70,6 +77,7 @@ function envValueFinder(env: Env): (text: string, found: Span[]) => void {
 
 function isSecret(name: string, value: string): boolean {
   if (TOO_PLAIN.test(value) || isLocation(value) || name === "PWD" || name === "OLDPWD") return false;
+  if (`${name}=${value}`.search(WALLET_SECRET) >= 0) return true;
   const secrecy = secrecyOf(name);
   if (secrecy !== "maybe") return secrecy !== undefined;
   return looksRandom(value) || (value.length >= 12 && /_(?:KEY|PAT|CREDENTIALS?)$/i.test(name));

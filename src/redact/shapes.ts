@@ -172,3 +172,28 @@ function isKeyLine(run: string): boolean {
   const isHash = /^[\da-f]+$/.test(run);
   return !isHash && (run.length >= 60 ? /[A-Za-z]/.test(run) : looksRandom(run) || run.startsWith("MII"));
 }
+
+/** A word of a recovery phrase. The standard list lacks the commonest words of a sentence. */
+const SEED_WORD = String.raw`(?!(?:the|and|for|with|your|are|from|not|was)\b)[a-z]{3,8}\b(?![=:])`;
+/** Twelve to twenty-four words, in a row or in a list. */
+const RECOVERY_PHRASE = String.raw`${SEED_WORD}(?:[\s,"'→\d.)]{1,16}${SEED_WORD}){11,23}`;
+const PHRASE_NAME = String.raw`mnemonic(?!s)|(?:seed|recovery|backup|secret|pass|from).?(?:phrase|words\b)|seed(?="? ?[:=]|\.txt)`;
+/** A key in hexadecimal, in Bitcoin's import format, or as Solana's list of bytes. */
+const WALLET_KEY = String.raw`(?:0x)?[\da-f]{64}(?:[\da-f]{64})?\b|[5KL][^\W_0]{50,51}\b|\[(?:\d{1,3}, ?){63}\d{1,3}\]`;
+/** A phrase or a key after a word for one, since a hash has the same shape, or an extended key, which has its own. */
+export const WALLET_SECRET = new RegExp(
+  [
+    String.raw`(?:${PHRASE_NAME})[\s\S]{1,120}?(?<=[:="'\x60\n\t→] {0,8}|\bis |1[.)] )(${RECOVERY_PHRASE})`,
+    String.raw`(?:pk|priv\w{0,20}|(?:from|secret)_?key|keypair|wallet|signer|deployer|accounts|seed|wif|solana/id)(?:_\d{1,2}|\.json|\.txt)?(?:\W{1,20}?|\n {0,8}1[→\t])(${WALLET_KEY})`,
+    String.raw`\b([xyzt]prv[^\W_]{100,110})`,
+  ].join("|"),
+  "gi",
+);
+
+/** Finds a wallet's recovery phrase and its private keys. */
+export function findWalletSecrets(text: string, found: Span[]): void {
+  for (const match of allMatches(WALLET_SECRET, text)) {
+    const secret = match[1] ?? match[2] ?? match[3] ?? "";
+    found.push([endOf(match) - secret.length, endOf(match)]);
+  }
+}

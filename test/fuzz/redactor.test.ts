@@ -47,3 +47,14 @@ test("no text around a secret's line hides it", async () => {
   });
   await fc.assert(property, fuzzRuns(500));
 });
+
+test("a file's path adds nothing to its text, and hides no secret in it", async () => {
+  const path = fc.oneof(fc.constantFrom(".env", "secrets/password.txt", "src/main.ts"), text);
+  const property = fc.property(path, text, (file, rest) => {
+    const original = `DB_PASSWORD=${SECRET}\n${rest}`;
+    const redacted = redact(original, file);
+    expect(isMarkedCopy(redacted, original, MASK)).toBe(true);
+    expect(redacted).not.toContain(SECRET);
+  });
+  await fc.assert(property, fuzzRuns(500));
+});

@@ -119,6 +119,12 @@ export const NEAR_SECRETS: readonly string[] = [
     "TRUE\t0\ta\t",
     "\t/\tSession",
     "echo a ",
+    "$ cat .env\n",
+    "$ cat password\na\nold_string: ",
+    "element: password\ntext: ",
+    '"password"\n2) ',
+    "seed: one two six ten ",
+    "pk=[1,",
   ],
   ...[
     "-----BEGIN PRIVATE KEY-----",
