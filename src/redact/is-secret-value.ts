@@ -1,9 +1,6 @@
 import { type Pair, type PairInText, PRINTED } from "./links.ts";
 import {
-  CODE_ROOT,
   CONSTANT,
-  ENDS_AS_NAME,
-  FILE_OR_FLAG,
   isCodeWord,
   isExpression,
   isKeyword,
@@ -40,6 +37,11 @@ const MESSAGE = /^[A-Z](?=.* )(?:.*(?:[Pp]?assword|ecret|required|nvalid|must )|
 /** The name of a button, a message or an action, such as `forgotPassword` and `ERR_BAD_TOKEN`. */
 const ABOUT_A_SECRET =
   /(?:^|_)(?:change|forgot|show|hide|enter|toggle|reset|bad|wrong|invalid|missing|weak|incorrect)[_-]?(?:password|token)$/i;
+const CODE_ROOT =
+  /^(?:process|os|self|this|settings|config|cfg|env|secrets|var|local|data|module|args|opts|options|req|request|params|props)\.|^[\w.]+[([](?:$|[\w.]*$)/;
+const FILE_OR_FLAG = /\.[a-z]{1,4}(?::|$)|^--?[a-z]{1,20}(?:$|[-=])/;
+/** How the name of a secret or of a type ends. */
+const ENDS_AS_NAME = /(?:[pP]ass(?:word)?|pwd?|[sS]ecret|[tT]oken|[kK]ey|value|hash|\.[A-Z]\w+)$/;
 /** A command, with its prompt, that prints what it names. */
 const PRINTS =
   /(?:^|\n)\$ (?!git )(?:echo|cat|printenv|[^\n]* (?:cat|get|get-\w+|show|read|output|auth)) [^\n&;]*\n$/;

@@ -56,14 +56,9 @@ export function isLocation(value: string): boolean {
   return LOCATION.test(value);
 }
 
-export const CODE_ROOT =
-  /^(?:process|os|self|this|settings|config|cfg|env|secrets|var|local|data|module|args|opts|options|req|request|params|props)\.|^[\w.]+[([](?:$|[\w.]*$)/;
-export const FILE_OR_FLAG = /\.[a-z]{1,4}(?::|$)|^--?[a-z]{1,20}(?:$|[-=])/;
 /** Words with digits that say how a secret is made or kept: `base64-encoded`, `argon2id`, `32-byte`. */
 const TECHNICAL_TERM =
   /^(?:[a-z-]+-?(?:128|256|384|512|64|32)|(?:utf|pbkdf|argon|oauth|pkcs|sha|md|x|ed|rfc|k)-?#?\d+(?:id|s)?|v?\d+-?(?:bit|byte|char|digit|day|hour|min)[a-z]*)(?:[-_/]|$)/i;
-/** How the name of a secret or of a type ends. */
-export const ENDS_AS_NAME = /(?:[pP]ass(?:word)?|pwd?|[sS]ecret|[tT]oken|[kK]ey|value|hash|\.[A-Z]\w+)$/;
 const EXPRESSION =
   /^[&*!@:([\]{+-]{0,3}([A-Za-z_$][\w$]*(?:(?:[?!]?\.|::|->)[A-Za-z_$#][\w$]*)*)(?:[!?]{0,2}$|!?[([<{])/;
 const BIT_COUNT = /16|32|64|256|512/g;

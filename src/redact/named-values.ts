@@ -34,7 +34,7 @@ import {
  */
 const SECRET_WORD = String.raw`pass(?!ed|es|ing)|pwd|psk\b|p(?<=_p)at\b|pw\b(?<=(?:\b|_|root|bind|admin|db)pw)|c(?:ret|red(?!it)|htwoord)|k(?:ey|en|ie)|uth(?!or[^i])|s(?:ig(?=nature|=)|alt|ło|e(?:ss(?:ion)?id|curestring|(?:ña|na|nha)(?![a-z])))|bearer`;
 /** The ends of `value`, `default`, `text:` and a quoted `result`: fields whose name stands elsewhere in their record. */
-const VALUE_WORD = String.raw`(?:value|ult(?<=default))\b(?:(?! [a-z])|(?<=-value))|ult(?=\\?"?:? +=? ?\\?")|ext(?=\\?"?: )`;
+const VALUE_WORD = String.raw`(?:value|ult(?<=default))\b(?:(?! [a-z])|(?<=-value))|ult(?=\\?"?:? +=? ?\\?")|xt(?=\\?"?: )(?<=\btext)`;
 /** Looked back for from its end. In prose it can be two words. */
 const WHOLE_NAME = String.raw`(?:api|access|secret|private|public|cache|host) key|mot de passe|[\wñł-]{1,80}`;
 const WORD = new RegExp(

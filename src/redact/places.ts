@@ -135,7 +135,7 @@ const COPIED_ROW = /\t\/\S{0,100}\t(?:Session|\d{4}-)(?<=\t(\S{8,4096})\t[\w.-]{
 const NO_SCHEME =
   /@(?=tcp\(|unix\(|\/\w|(?!sha256)[\w.-]{1,100}:\d{2,5}\b)(?<=\w(?<!thin):(\$\{[^\s}]{1,100}\}|[^\s:/"'`][^\s:"'`]{0,100}(?<!\}))@)/dy;
 
-/** Finds passwords that a command or a file has with no flag or name in front, such as `echo password | sudo -S`. */
+/** Finds secrets that only their place in a command, an address or a file marks, as in `echo password | sudo -S`. */
 export function findBarePasswords(text: string, found: Span[]): void {
   for (let sign = matchFrom(SIGN, text, 0); sign; ) {
     const pattern = LEADS.get(sign[0]);

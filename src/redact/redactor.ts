@@ -3,7 +3,7 @@ import { isLocation, looksRandom } from "./looks.ts";
 import { findPrinted, namedValueFinder } from "./named-values.ts";
 import { secrecyOf } from "./names.ts";
 import { findBarePasswords, findCommandPasswords, findLogins, findUrlCredentials } from "./places.ts";
-import { findPrivateKeys, findTokens, findWalletSecrets, WALLET_SECRET } from "./shapes.ts";
+import { findPrivateKeys, findTokens, findWalletSecrets, WALLET_SECRETS } from "./shapes.ts";
 import type { Span } from "./values.ts";
 
 export const MASK = "[REDACTED]";
@@ -77,7 +77,7 @@ function envValueFinder(env: Env): (text: string, found: Span[]) => void {
 
 function isSecret(name: string, value: string): boolean {
   if (TOO_PLAIN.test(value) || isLocation(value) || name === "PWD" || name === "OLDPWD") return false;
-  if (`${name}=${value}`.search(WALLET_SECRET) >= 0) return true;
+  if (WALLET_SECRETS.some((pattern) => `${name}=${value}`.search(pattern) >= 0)) return true;
   const secrecy = secrecyOf(name);
   if (secrecy !== "maybe") return secrecy !== undefined;
   return looksRandom(value) || (value.length >= 12 && /_(?:KEY|PAT|CREDENTIALS?)$/i.test(name));

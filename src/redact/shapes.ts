@@ -1,5 +1,5 @@
 import { isPlaceholder, looksRandom } from "./looks.ts";
-import { allMatches, endOf, matchesAt, matchFrom, SAMPLE_CHARS, type Span, scan } from "./values.ts";
+import { allMatches, endOf, groupOf, matchesAt, matchFrom, SAMPLE_CHARS, type Span, scan } from "./values.ts";
 
 /** How each vendor's tokens begin. Each must end in one of `- _ . A J`, which is all that the scan stops at. */
 const PREFIXES = [
@@ -175,25 +175,18 @@ function isKeyLine(run: string): boolean {
 
 /** A word of a recovery phrase. The standard list lacks the commonest words of a sentence. */
 const SEED_WORD = String.raw`(?!(?:the|and|for|with|your|are|from|not|was)\b)[a-z]{3,8}\b(?![=:])`;
-/** Twelve to twenty-four words, in a row or in a list. */
-const RECOVERY_PHRASE = String.raw`${SEED_WORD}(?:[\s,"'→\d.)]{1,16}${SEED_WORD}){11,23}`;
-const PHRASE_NAME = String.raw`mnemonic(?!s)|(?:seed|recovery|backup|secret|pass|from).?(?:phrase|words\b)|seed(?="? ?[:=]|\.txt)`;
-/** A key in hexadecimal, in Bitcoin's import format, or as Solana's list of bytes. */
-const WALLET_KEY = String.raw`(?:0x)?[\da-f]{64}(?:[\da-f]{64})?\b|[5KL][^\W_0]{50,51}\b|\[(?:\d{1,3}, ?){63}\d{1,3}\]`;
-/** A phrase or a key after a word for one, since a hash has the same shape, or an extended key, which has its own. */
-export const WALLET_SECRET = new RegExp(
-  [
-    String.raw`(?:${PHRASE_NAME})[\s\S]{1,120}?(?<=[:="'\x60\n\t→] {0,8}|\bis |1[.)] )(${RECOVERY_PHRASE})`,
-    String.raw`(?:pk|priv\w{0,20}|(?:from|secret)_?key|keypair|wallet|signer|deployer|accounts|seed|wif|solana/id)(?:_\d{1,2}|\.json|\.txt)?(?:\W{1,20}?|\n {0,8}1[→\t])(${WALLET_KEY})`,
-    String.raw`\b([xyzt]prv[^\W_]{100,110})`,
-  ].join("|"),
-  "gi",
+/** Twelve to twenty-four words, in a row or in a list, that open a value or a line soon after a name for them. */
+const RECOVERY_PHRASE = new RegExp(
+  String.raw`(?:monic(?<=mnemonic)(?!s)|(?:phrase|words\b)(?<=(?:seed|recovery|backup|secret|pass|from).?\w{5,6})|seed(?="? ?[:=]|\.txt))[\s\S]{1,120}?(?<=[:="'\x60\n\t→] {0,8}|\bis |1[.)] )(${SEED_WORD}(?:[\s,"'→\d.)]{1,16}${SEED_WORD}){11,23})`,
+  "dgi",
 );
+/** A key in hexadecimal, in Bitcoin's import format, or as Solana's list of bytes. It needs a name, as a hash looks the same. */
+const WALLET_KEY =
+  /(?:pk|priv\w{0,20}|key(?:pair|(?<=(?:from|secret)_?key))|wallet|signer|ployer|counts(?<=accounts)|seed|wif|solana\/id)(?:_\d{1,2}|\.json|\.txt)?(?:\W{1,20}?|\n {0,8}1[→\t])((?:0x)?(?:[\da-f]{64}){1,2}\b|[5KL][^\W_0]{50,51}\b|\[(?:\d{1,3}, ?){63}\d{1,3}\])/dgi;
+const EXTENDED_KEY = /\b([xyzt]prv[^\W_]{100,110})/dg;
+export const WALLET_SECRETS = [RECOVERY_PHRASE, WALLET_KEY, EXTENDED_KEY];
 
 /** Finds a wallet's recovery phrase and its private keys. */
 export function findWalletSecrets(text: string, found: Span[]): void {
-  for (const match of allMatches(WALLET_SECRET, text)) {
-    const secret = match[1] ?? match[2] ?? match[3] ?? "";
-    found.push([endOf(match) - secret.length, endOf(match)]);
-  }
+  for (const pattern of WALLET_SECRETS) scan(pattern, text, (match) => void found.push(groupOf(match)));
 }

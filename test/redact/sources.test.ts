@@ -69,7 +69,7 @@ describe("a file's path names what is in it:", () => {
 test.each([
   "$ cat config/master.key\n§",
   "$ docker exec db cat /run/secrets/mailer\n§\n",
-  "$ head -n 2 'deploy.token'\n§\n§",
+  "$ head -n 3 'deploy.token'\n§\n# the old one\n§",
   '$ redis-cli CONFIG GET masterauth\n1) "masterauth"\n2) "§"',
   "$ redis-cli config get requirepass\nrequirepass\n§",
   '1) "name"\n2) "ada"\n3) "password"\n4) "§"',
