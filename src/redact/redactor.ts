@@ -1,82 +1,65 @@
 import type { Env } from "../system/process.ts";
-import { findCommandPasswords } from "./command-passwords.ts";
-import { findCookieJars } from "./cookies.ts";
-import { findLogins } from "./logins.ts";
 import { isLocation, looksRandom } from "./looks.ts";
+import { findPrinted, namedValueFinder } from "./named-values.ts";
 import { secrecyOf } from "./names.ts";
-import { namedValueFinder } from "./pairs/named-values.ts";
-import { findPrivateKeys } from "./private-keys.ts";
-import type { Finder, Span } from "./span.ts";
-import { findUrlCredentials } from "./url-credentials.ts";
-import { findVendorTokens } from "./vendor-tokens.ts";
+import { findBarePasswords, findCommandPasswords, findLogins, findUrlCredentials } from "./places.ts";
+import { findPrivateKeys, findTokens, findWalletSecrets, WALLET_SECRETS } from "./shapes.ts";
+import type { Span } from "./values.ts";
 
 export const MASK = "[REDACTED]";
 
+/** Colours, cursor movements, titles and links, and the bare character that opens them. */
+const ESCAPES =
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: terminal escapes are made of them
+  /\u001b(?:\[[0-?]{0,60}[ -/]?[@-~]|\][^\u0007\u001b\n]{0,2000}(?:\u0007|\u001b\\)|\([A-Z0-9]|[78=>])?/g;
+
+const FINDERS = [
+  findTokens,
+  findPrivateKeys,
+  findWalletSecrets,
+  findPrinted,
+  findUrlCredentials,
+  findCommandPasswords,
+  findBarePasswords,
+  findLogins,
+];
+
 /**
- * Returns a function that puts `[REDACTED]` in place of each secret and changes nothing else.
- * Give it whole texts: a secret that was cut in two may no longer be recognised.
+ * Returns a function that puts `[REDACTED]` in place of each secret. It also takes out terminal escapes, which
+ * `grep --color` and `jq -C` put between a name and its value, and changes nothing else.
+ * Give it whole texts: a secret that was cut in two may no longer be recognised. With a file's content, or a
+ * change to it, give the file's `path` too, since that may be the only name that the secret has.
  */
-export function createRedactor(env: Env): (text: string) => string {
-  const finders: Finder[] = [
-    envValueFinder(env),
-    findVendorTokens,
-    findPrivateKeys,
-    findUrlCredentials,
-    namedValueFinder(),
-    findCookieJars,
-    findCommandPasswords,
-    findLogins,
-  ];
-  const findAll = throughColours((text, found) => {
-    for (const find of finders) find(text, found);
-  });
-  return (text) => {
+export function createRedactor(env: Env): (text: string, path?: string) => string {
+  const finders = [envValueFinder(env), namedValueFinder(), ...FINDERS];
+  return (written, path) => {
+    // A file is read as the output of `cat`, so that one set of rules serves both.
+    const command = path ? `$ cat ${path.replace(/\s/g, "_")}\n` : "";
+    const text = command + written.replace(ESCAPES, "");
     const found: Span[] = [];
-    findAll(text, found);
-    return found.length === 0 ? text : mask(text, found);
+    for (const find of finders) find(text, found);
+    return mask(text, found, command.length);
   };
 }
 
-function mask(text: string, spans: Span[]): string {
+/** Returns the text from `from` on, with one mask for each run of spans that touch. */
+function mask(text: string, spans: Span[], from: number): string {
   let masked = "";
-  let done = -1;
+  let done = from;
   for (const [start, end] of spans.sort((a, b) => a[0] - b[0])) {
-    if (start > done) masked += text.slice(Math.max(done, 0), start) + MASK;
-    done = Math.max(done, end);
+    if (end <= done) continue;
+    if (start > done || masked === "") masked += text.slice(done, start) + MASK;
+    done = end;
   }
   return masked + text.slice(done);
 }
 
-const ESCAPE = "\u001b[";
-// biome-ignore lint/suspicious/noControlCharactersInRegex: a colour code begins with one
-const COLOUR = /\u001b\[[\d;]{0,40}[mK]/g;
-
-/** Looks at text as a terminal shows it: `grep --color` and `jq -C` put codes between a name and its value. */
-function throughColours(find: Finder): Finder {
-  return (text, found) => {
-    if (!text.includes(ESCAPE)) return find(text, found);
-    const spans: Span[] = [];
-    find(text.replace(COLOUR, ""), spans);
-    if (spans.length === 0) return;
-
-    // Where each shown character lies in `text`.
-    const places = new Uint32Array(text.length);
-    let [shown, at] = [0, 0];
-    for (const { index, 0: code } of text.matchAll(COLOUR)) {
-      while (at < index) places[shown++] = at++;
-      at += code.length;
-    }
-    while (at < text.length) places[shown++] = at++;
-    for (const [start, end] of spans) found.push([places[start] ?? 0, (places[end - 1] ?? 0) + 1]);
-  };
-}
-
-const HINT = /pass|pw|psk|secret|token|key|auth|cred|salt|cookie|_pat$/i;
+const HINT = /pass|pw|psk|secret|token|key|auth|cred|salt|cookie|_pat$|mnemonic|phrase|seed|pk$/i;
 /** A shorter value, a small number or one plain word would match ordinary text. */
 const TOO_PLAIN = /^(?:.{0,5}|\d{1,7}|[a-z]{1,9})$/;
 
 /** Finds the values of secret-named variables wherever they stand, also JSON-escaped or URL-encoded. */
-function envValueFinder(env: Env): Finder {
+function envValueFinder(env: Env): (text: string, found: Span[]) => void {
   const spell = (value: string): string[] => [
     value,
     JSON.stringify(value).slice(1, -1),
@@ -94,6 +77,7 @@ function envValueFinder(env: Env): Finder {
 
 function isSecret(name: string, value: string): boolean {
   if (TOO_PLAIN.test(value) || isLocation(value) || name === "PWD" || name === "OLDPWD") return false;
+  if (WALLET_SECRETS.some((pattern) => `${name}=${value}`.search(pattern) >= 0)) return true;
   const secrecy = secrecyOf(name);
   if (secrecy !== "maybe") return secrecy !== undefined;
   return looksRandom(value) || (value.length >= 12 && /_(?:KEY|PAT|CREDENTIALS?)$/i.test(name));

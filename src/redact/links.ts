@@ -1,7 +1,51 @@
-import { looksRandom } from "../looks.ts";
-import { endOf, matchFrom } from "../span.ts";
-import { BREAK, GAP, NEXT_ITEM, QUOTE } from "../values.ts";
-import type { Link, LinkKind } from "./pair.ts";
+import { looksRandom } from "./looks.ts";
+import type { Name } from "./names.ts";
+import {
+  allMatches,
+  BREAK,
+  endOf,
+  GAP,
+  matchFrom,
+  NEXT_ITEM,
+  QUOTE,
+  readValue,
+  type Value,
+} from "./values.ts";
+
+/**
+ * How a name is tied to its value, which says what else could stand in the value's place.
+ * - `data`: an element, a block, a cell or a default, which never holds code.
+ * - `assignment`: `name = x`, `name: x`; unquoted, x may be code.
+ * - `argument`: `--name x`; x may be a word of the flag's help.
+ * - `statement`: "the name is x", in any language; x may be any word.
+ * - `space`: `ENV NAME x`, or merely the next word of a sentence.
+ * - `loose`: a call, a comparison, a neighbouring cell or the next line, where x is often something else.
+ * - `announcement`: the name is somewhere in a sentence or a command, and x follows a dash, ends it or is the next line.
+ */
+type LinkKind = "data" | "assignment" | "argument" | "statement" | "space" | "loose" | "announcement";
+
+export interface Link {
+  kind: LinkKind;
+  /** What stands directly in front of the value, such as ` = `. */
+  text: string;
+}
+
+/** Ties a name in a command to any line of its output. */
+export const PRINTED: Link = { kind: "announcement", text: "" };
+
+/** A secret-sounding name, and a value that may belong to it. */
+export interface Pair extends Name {
+  link: Link;
+  value: Value;
+  /** Where the word in front of the link begins. In a record, that word is `value` and not the name. */
+  start: number;
+}
+
+/** A pair with a little of the text in front of its name and after its value. */
+export interface PairInText extends Pair {
+  before: string;
+  after: string;
+}
 
 const CLOSE = String.raw`(?:${QUOTE}|[」】])?\]?\*{0,2}`;
 const TYPE = String.raw`(?::${GAP}[&\w][\w<>[\]'|?. ]{0,30}?| (?:string|\[\]byte)|\[\d{0,4}\])`;
@@ -33,6 +77,8 @@ const FORMS: readonly (readonly [LinkKind, string])[] = [
   ["loose", String.raw` {0,80}[|│] {1,80}(?=\S{1,500} {0,200}[|│]{0,3}(?:\r?\n|$))`],
   // A part of a form that is sent as `multipart/form-data`.
   ["data", String.raw`"(?<=form-data; name="[\w-]{1,80}")(?:\r?\n|\\r\\n){2}`],
+  // Redis lists names and values in turn, so a value has an even number.
+  ["loose", String.raw`"${BREAK}\d{0,3}[02468]\) (?=")`],
   // A question to the user, with their answer.
   ["loose", String.raw`(?: [^"\n?]{1,60})?\?"=(?=")`],
   ["loose", String.raw`${CLOSE}\)?${GAP}[=!]==?${GAP}(?=${QUOTE})|(?:${QUOTE},|\()${GAP}(?=${QUOTE})|%3D`],
@@ -84,13 +130,70 @@ const WRAPPED_LINE = new RegExp(String.raw`${BREAK}[\w+/-]{8,200}={0,2}(?=[\r\n]
 
 /** Where a value ends that began on a line of its own and whose first line stops at `at`. */
 export function endOfWrapped(text: string, at: number): number {
+  const line = (from: number): RegExpExecArray | null => matchFrom(WRAPPED_LINE, text, from);
   let end = at;
-  for (
-    let line = matchFrom(WRAPPED_LINE, text, at);
-    line && looksRandom(line[0]);
-    line = WRAPPED_LINE.exec(text)
-  ) {
-    end = endOf(line);
-  }
+  for (let next = line(end); next && looksRandom(next[0]); next = line(end)) end = endOf(next);
   return end;
+}
+
+const MAX_ITEMS = 100;
+const KEY = String.raw`(?:${QUOTE})?[\w.-]{1,80}(?:${QUOTE})?(?:: {0,20}| {1,20}= |=> ?| => )`;
+/** The ways to write several values: what opens them, what parts two of them, and whether each has a key. */
+const COLLECTIONS: readonly { open: RegExp; next: RegExp; hasKeys: boolean }[] = [
+  {
+    open: new RegExp(String.raw`\[${GAP}(?:${BREAK})?(?=\\{0,3}["'])|${BREAK}- +`, "y"),
+    next: new RegExp(NEXT_ITEM, "y"),
+    hasKeys: false,
+  },
+  {
+    open: new RegExp(String.raw`\{${GAP}(?:${BREAK})?${KEY}`, "y"),
+    next: new RegExp(`(?:${QUOTE})?(?:,${GAP}|,?${BREAK})${KEY}`, "y"),
+    hasKeys: true,
+  },
+  {
+    open: new RegExp(`${BREAK}(?<=  )${KEY}`, "y"),
+    next: new RegExp(`(?:${QUOTE})?${BREAK}${KEY}`, "y"),
+    hasKeys: true,
+  },
+];
+/** A long item is passed only if it is one encoded run, which keeps nested collections linear. */
+const ENCODED = /[\w+/=.-]*/y;
+const INDENT = /(?:\n|\\n)(?: *\d+(?:→|\t|\\t))?[+-]?( *)/;
+
+/** Reads the items of the list that begins at `at`. If `withKeys` is set, the values of a map count too. */
+export function readItems(text: string, at: number, withKeys: boolean): Value[] {
+  for (const { open, next, hasKeys } of COLLECTIONS) {
+    let lead = !hasKeys || withKeys ? matchFrom(open, text, at) : null;
+    if (!lead) continue;
+    const depthOf = (source: string): number => INDENT.exec(source)?.[1]?.length ?? Number.NaN;
+    const depth = depthOf(lead[0]);
+    const items: Value[] = [];
+    while (lead && items.length < MAX_ITEMS && !(depthOf(lead[0]) < depth)) {
+      const item = readValue(text, endOf(lead));
+      items.push(item);
+      // An empty value opens a collection of its own, which is read when the scan comes to its name.
+      if (item.sample === "" && item.quote === "") break;
+      const end = item.end ?? item.start + (matchFrom(ENCODED, text, item.start)?.[0].length ?? 0);
+      lead = matchFrom(next, text, end);
+    }
+    return items;
+  }
+  return [];
+}
+
+const MANIFEST_REACH = 4000;
+const DATA_FIELD = /\b(?:data|stringData)"?: ?(?=\r?\n|\{)/g;
+const OTHER_MANIFEST = /\bkind"?: |\n(?: *\d+[→\t])?\+?---|\bapiVersion"?:/;
+
+/** Reads the data of the Kubernetes manifest whose `kind` field lies at `start` to `end`. The data may come first. */
+export function readManifestData(text: string, start: number, end: number): Value[] {
+  const before = text.slice(Math.max(0, start - MANIFEST_REACH), start);
+  const sinceLastKind = before.slice(Math.max(before.lastIndexOf("kind"), 0));
+  const above = sinceLastKind.split(OTHER_MANIFEST).at(-1) ?? "";
+  const after = text.slice(end, end + MANIFEST_REACH);
+  const length = after.search(OTHER_MANIFEST);
+  const from = start - above.length;
+  const manifest = text.slice(from, end + (length < 0 ? after.length : length));
+  const fields = allMatches(DATA_FIELD, manifest).slice(0, 2);
+  return fields.flatMap((field) => readItems(text, from + endOf(field), true));
 }
