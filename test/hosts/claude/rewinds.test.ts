@@ -82,3 +82,49 @@ test("a rewind takes back every later turn, also past a broken link", () => {
   const later = [user("More.", at("gone")), assistant("Done."), user("Use SQLite.", at(2))];
   expect(said([...history, ...later])).toEqual(["user: Start.", "assistant: Started.", "user: Use SQLite."]);
 });
+
+/** What the host writes after the first prompt that follows a rewind. */
+const mark = {
+  type: "last-prompt",
+  leafUuid: "00000000-0000-0000-0000-000000000000",
+  explicit: true,
+  uuid: undefined,
+  parentUuid: undefined,
+};
+
+test.each([
+  ["after an API error", [apiError]],
+  ["after a prompt that was interrupted", [user("Be quick.")]],
+  ["after both", [user("Be quick."), apiError]],
+])("a marked rewind %s takes the turns back", (_, between) => {
+  expect(said([...history, ...between, user("Use SQLite.", at(2)), mark])).toEqual([
+    "user: Start.",
+    "assistant: Started.",
+    "user: Use SQLite.",
+  ]);
+});
+
+test.each([
+  ["has no link", at(null)],
+  ["links to the end of what was taken back", {}],
+])("a marked rewind to the first prompt takes everything back when the new prompt %s", (_, link) => {
+  const records = [...history, user("Use SQLite.", link), attachment({ type: "date" }), mark];
+  expect(said(records.map((record) => ({ sessionId: "chat", ...record })))).toEqual(["user: Use SQLite."]);
+});
+
+test("a marked rewind to the first prompt after a compaction keeps what was compacted", () => {
+  const compacted = [...history, system("compact_boundary", at(null)), user("Drop it."), assistant("Gone.")];
+  expect(said([...compacted, user("Keep it."), mark]).slice(2)).toEqual([
+    "user: Use Redis.",
+    "assistant: In use.",
+    "user: Keep it.",
+  ]);
+});
+
+test.each([
+  ["follows an answer", [mark]],
+  ["names a leaf", [user("Go on."), { ...mark, leafUuid: "5a" }]],
+  ["is not explicit", [user("Go on."), { ...mark, explicit: undefined }]],
+])("nothing is taken back by a record like the mark that %s", (_, later) => {
+  expect(keepsRedis([...history, ...later])).toBe(true);
+});

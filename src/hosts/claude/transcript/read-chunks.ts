@@ -6,7 +6,7 @@ import { noteGarbage } from "../../../system/process.ts";
 import { ownFolderOf, sessionFolderOf } from "../session-files.ts";
 import { leanRecordsOn, readLines } from "./lines.ts";
 import { type Part, partsOf, typedPrompt } from "./record-parts.ts";
-import { RecordTree } from "./rewinds.ts";
+import { isRewindMark, RecordTree } from "./rewinds.ts";
 import { kindOfTool, readResult, type ToolResult } from "./tool-text.ts";
 
 /** Of a larger file, only the newest part is read. */
@@ -111,7 +111,7 @@ class ChunkCollector {
   add(record: JsonObject): void {
     if (this.#tree.has(record.uuid)) return;
     const parts = partsOf(record);
-    if (parts.length === 0 && record.uuid === undefined) return;
+    if (parts.length === 0 && record.uuid === undefined && !isRewindMark(record)) return;
     const followsLoss = this.#lossAfterId !== undefined && !this.#tree.has(record.parentUuid);
     const index = this.#tree.add(record, typedPrompt(record, parts));
     for (const part of parts) {

@@ -1,12 +1,13 @@
 // A rewind leaves the turns that the user took back in the file, and the next prompt links to a record before them.
-// But the client also links far back by mistake: after an API error, for a local command, or from a second terminal.
-// So only one shape counts as a rewind: a typed prompt that takes the very place of an earlier typed prompt.
+// Newer versions of the host write a mark after that prompt, which is always believed.
+// The host also links far back by mistake: after an API error, for a local command, or from a second terminal.
+// So without a mark only one shape counts: a typed prompt that takes the very place of an earlier typed prompt.
 
 import { asObject, asString, type JsonObject } from "../../../system/json.ts";
 
 /**
  * What a record is to a rewind. A `prompt` was typed for the model, and an `answer` is the model's.
- * The client may put an `attachment` before a prompt. No rewind links to a `stray`.
+ * The host may put an `attachment` before a prompt. No rewind links to a `stray`.
  */
 type Kind = "prompt" | "answer" | "attachment" | "stray" | "other";
 
@@ -28,7 +29,10 @@ export class RecordTree {
   readonly #replacedBy = new Map<number, number>();
   /** The prompts that got no answer and were sent again. */
   readonly #resent = new Set<number>();
-  #lastPrompt = { index: ROOT, text: "", isAnswered: true };
+  /** The runs of records that marked rewinds took back, each from its first index up to the one after its last. */
+  readonly #takenBack: [number, number][] = [];
+  #lastPrompt = { index: ROOT, text: "", isAnswered: true, messageBefore: ROOT };
+  #lastMessage = ROOT;
   #lastCompaction = ROOT;
   #isAfterError = false;
   #session: string | undefined;
@@ -42,6 +46,10 @@ export class RecordTree {
   /** Adds a record and returns its index. `prompt` is its text, if the user typed it for the model. */
   add(record: JsonObject, prompt: string | undefined): number {
     const index = this.#parents.length;
+    if (isRewindMark(record)) {
+      this.#takeBack();
+      return index - 1;
+    }
     const parent = this.#parentOf(record);
     const { type } = record;
     const kind = prompt === undefined ? kindOf(record) : "prompt";
@@ -58,6 +66,7 @@ export class RecordTree {
     else if (type === "user" ? record.isCompactSummary : record.subtype === "compact_boundary")
       this.#lastCompaction = index;
     else if (type !== "user" && isApiError(record)) this.#isAfterError = true;
+    if (isMessage) this.#lastMessage = index;
     return index;
   }
 
@@ -73,7 +82,19 @@ export class RecordTree {
         abandonedUntil[index] = Math.max(own, abandonedUntil[parent] ?? 0);
       });
     }
+    for (const [from, until] of this.#takenBack) abandonedUntil.fill(until, from, until);
     return (index) => index < (abandonedUntil[index] ?? 0) || this.#resent.has(index);
+  }
+
+  /** Takes back what lies between the newest prompt and the message that it follows, since a mark says so. */
+  #takeBack(): void {
+    const { index, isAnswered, messageBefore } = this.#lastPrompt;
+    if (isAnswered || index < this.#lastCompaction) return;
+    const parent = this.#parents[index] ?? ROOT;
+    // After a rewind to the first prompt, the host may link the new one to the end of what was taken back.
+    const isToStart = (this.#messages[parent] ?? ROOT) === messageBefore;
+    const kept = isToStart ? this.#lastCompaction : this.#firstAbove(index, (above) => above < messageBefore);
+    if (kept !== undefined) this.#takenBack.push([kept + 1, index]);
   }
 
   /** Where a link is broken or missing, the record before it in the file stands in. */
@@ -96,7 +117,7 @@ export class RecordTree {
     if (!last.isAnswered && parent < last.index && text === last.text) this.#resent.add(last.index);
     else if (earlier !== undefined && this.#isRewind(earlier, index)) this.#replacedBy.set(earlier, index);
     this.#promptAfter.set(message, index);
-    this.#lastPrompt = { index, text, isAnswered: false };
+    this.#lastPrompt = { index, text, isAnswered: false, messageBefore: this.#lastMessage };
     this.#isAfterError = false;
   }
 
@@ -109,7 +130,7 @@ export class RecordTree {
     if (fork === undefined) return false;
     const above = this.#firstAbove(earlier, (index) => index <= fork);
     if (above !== fork || this.#kinds[fork] === "stray") return false;
-    // A client that has lost its place also begins again at the root, so that is believed of one turn only.
+    // A host that has lost its place also begins again at the root, so that is believed of one turn only.
     return fork !== ROOT || earlier === this.#lastPrompt.index;
   }
 
@@ -134,15 +155,20 @@ export class RecordTree {
   }
 }
 
+/** Whether a record is the mark that the host writes after the first prompt that follows a rewind. It names no leaf. */
+export function isRewindMark({ type, explicit, leafUuid }: JsonObject): boolean {
+  return type === "last-prompt" && explicit === true && /^[0-]+$/.test(asString(leafUuid) ?? "");
+}
+
 function kindOf(record: JsonObject): Kind {
-  // Client 1.0.5x hangs local commands off a notice of its own, and a retry can link to any progress record.
+  // Version 1.0.5x hangs local commands off a notice of its own, and a retry can link to any progress record.
   const { type } = record;
-  if (type === "assistant") return isFromClient(record) ? "other" : "answer";
+  if (type === "assistant") return isFromHost(record) ? "other" : "answer";
   if (type === "progress" || record.isMeta === true) return "stray";
   return type === "attachment" ? "attachment" : "other";
 }
 
-function isFromClient({ message, isApiErrorMessage }: JsonObject): boolean {
+function isFromHost({ message, isApiErrorMessage }: JsonObject): boolean {
   return isApiErrorMessage === true || asObject(message)?.model === "<synthetic>";
 }
 
