@@ -3,7 +3,7 @@
 import { join } from "node:path";
 import { selectBrief } from "../brief/compose.ts";
 import { loadSource } from "../brief/load-source.ts";
-import { allowanceFor, hasBrief, wantsNoContext } from "../brief/markers.ts";
+import { allowanceFor, hasBrief, wantsNoContext } from "../brief/task.ts";
 import { LONG_BRIEF_TOKENS } from "../brief/wording.ts";
 import { type Config, settingsFor } from "../config/load-config.ts";
 import { resolveReportDir, type Workspace } from "../config/workspace.ts";

@@ -1,21 +1,19 @@
 // Calls that start together share one reading of their conversation, and one archive.
 import { closeSync, existsSync, lstatSync, mkdirSync, openSync, readFileSync, rmSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { writeArchive } from "../conversation/archive.ts";
-import type { Chunk, ConversationSource } from "../conversation/chunk.ts";
-import type { Passage } from "../conversation/passages.ts";
+import { type Chunk, type ConversationSource, label } from "../conversation/chunk.ts";
 import { secretValuesIn } from "../redact/redactor.ts";
 import { errorCode } from "../system/errors.ts";
-import { asObject, asString } from "../system/json.ts";
 import { type Env, VERSION } from "../system/process.ts";
 import { writeAtomic } from "../system/write-atomic.ts";
-import { createCleaner, loadSource, type Source } from "./load-source.ts";
+import { createCleaner, loadSource, type Source, showsFile } from "./load-source.ts";
 import { ARCHIVE_HEADING, foldMark } from "./wording.ts";
 
-const FORMAT_VERSION = 2;
+const FORMAT_VERSION = 3;
 /** A claim that is older than this was left by a hook that was killed, or is too slow to wait for. */
 const CLAIM_MILLISECONDS = 5000;
 const POLL_MILLISECONDS = 40;
+const BATCH_CHUNKS = 200;
 
 export interface SharedSource {
   source: Source;
@@ -36,7 +34,8 @@ export function loadAndArchive(
   const revision = conversation.revision?.();
   // What is masked depends on the release and on the secrets in the environment.
   const key =
-    revision && Bun.SHA256.hash(JSON.stringify([VERSION, revision, secretValuesIn(env).sort()]), "hex");
+    revision &&
+    Bun.SHA256.hash(JSON.stringify([VERSION, FORMAT_VERSION, revision, secretValuesIn(env).sort()]), "hex");
   const cachePath = join(dirname(archivePath), `cache-${basename(archivePath)}`);
   const claimPath = `${cachePath}.tmp`;
   const readShared = (): Source | undefined =>
@@ -53,7 +52,7 @@ export function loadAndArchive(
     let isArchived = false;
     try {
       rmSync(cachePath, { force: true });
-      writeArchive(archivePath, { heading: ARCHIVE_HEADING, foldMark, chunks: source.chunks });
+      writeAtomic(archivePath, archiveText(source.chunks));
       isArchived = true;
       if (key) writeAtomic(cachePath, cacheText(key, source));
     } catch (error) {
@@ -82,28 +81,13 @@ function claimOrWait(path: string): boolean {
   }
 }
 
-const BATCH_CHUNKS = 200;
-
-/** A chunk without its text, the bytes that its text takes, and where its passages end. */
-interface Entry extends Omit<Chunk, "text"> {
-  bytes: number;
-  ends: number[];
-}
-
-/** The cache is a line of JSON that describes the chunks, and then their texts one after another. */
-function* cacheText(
-  key: string,
-  { chunks, passages, warning, isForeign, longLines }: Source,
-): Generator<string> {
-  const entries = chunks.map(
-    ({ text, ...rest }): Entry => ({ ...rest, bytes: Buffer.byteLength(text), ends: [] }),
-  );
-  for (const { chunk, end } of passages) entries[chunk]?.ends.push(end);
-  yield `${JSON.stringify({ v: FORMAT_VERSION, key, warning, isForeign, longLines, entries })}\n`;
+/** Yields the cache as lines of JSON: its key, the source without its chunks, and then each chunk. */
+function* cacheText(key: string, { chunks, ...rest }: Source): Generator<string> {
+  yield `"${key}"\n${JSON.stringify({ ...rest, count: chunks.length })}\n`;
   for (let at = 0; at < chunks.length; at += BATCH_CHUNKS)
     yield chunks
       .slice(at, at + BATCH_CHUNKS)
-      .map(({ text }) => text)
+      .map((chunk) => `${JSON.stringify(chunk)}\n`)
       .join("");
 }
 
@@ -111,56 +95,80 @@ function* cacheText(
 function readCache(path: string, key: string, env: Env): Source | undefined {
   try {
     if (!lstatSync(path).isFile()) return undefined;
-    const file = readFileSync(path);
-    let at = file.indexOf("\n") + 1;
-    const head = asObject(JSON.parse(file.toString("utf8", 0, at)));
-    if (head?.v !== FORMAT_VERSION || head.key !== key) return undefined;
-    if (!Array.isArray(head.entries) || !head.entries.every(isEntry)) return undefined;
-    const passages: Passage[] = [];
-    const chunks = head.entries.map((entry, chunk) => {
-      for (const [index, end] of entry.ends.entries())
-        passages.push({ chunk, start: entry.ends[index - 1] ?? 0, end });
-      at += entry.bytes;
-      return new CachedChunk(entry, file, at - entry.bytes);
-    });
-    if (at !== file.length) return undefined;
-    const [warning, longLines] = [asString(head.warning), Number(head.longLines)];
-    return {
-      chunks,
-      passages,
-      clean: createCleaner(env),
-      warning,
-      isForeign: head.isForeign === true,
-      longLines,
-    };
+    // The key shows that this release wrote the file. Parsing stops at a damaged line, and the count shows that.
+    const [written, rest, ...chunks] = Bun.JSONL.parse(readFileSync(path)) as [
+      string,
+      Source & { count: number },
+      ...Chunk[],
+    ];
+    return written === key && rest.count === chunks.length
+      ? { ...rest, chunks, clean: createCleaner(env) }
+      : undefined;
   } catch {
     return undefined;
   }
 }
 
-function isEntry(value: unknown): value is Entry {
-  const { id, role, bytes, ends } = asObject(value) ?? {};
-  return (
-    typeof id === "number" && typeof role === "string" && typeof bytes === "number" && Array.isArray(ends)
-  );
+const BATCH_CHARS = 131_072;
+/** Search tools cut or omit a line of over 500 characters. */
+const LINE_CHARS = 400;
+const LONG_LINE = new RegExp(`^[^\\n]{${LINE_CHARS + 1},}`, "gm");
+/** Fewer lines than this are no longer than the line that would stand for them. */
+const SHORTEST_FOLD = 3;
+
+/** Yields the archive in batches. Each line starts with its chunk's id, so that a search says where it found it. */
+function* archiveText(chunks: readonly Chunk[]): Generator<string> {
+  const folded = foldOlderReadings(chunks);
+  let batch = ARCHIVE_HEADING;
+  for (const chunk of chunks) {
+    const lineStart = `\n#${chunk.id} `;
+    const text = (folded.get(chunk) ?? chunk.text).replace(LONG_LINE, wrapLine);
+    batch += `\n${lineStart}${label(chunk, true)}${lineStart}${text.replaceAll("\n", lineStart)}`;
+    if (batch.length < BATCH_CHARS) continue;
+    yield batch;
+    batch = "";
+  }
+  yield `${batch}\n`;
 }
 
-/** A chunk whose text is decoded when it is first used, since a task that stands alone uses few of them. */
-class CachedChunk implements Chunk {
-  readonly id: number;
-  readonly role: Chunk["role"];
-  readonly #decode: () => string;
-  #text: string | undefined;
-
-  constructor(entry: Entry, file: Buffer, start: number) {
-    Object.assign(this, entry);
-    this.id = entry.id;
-    this.role = entry.role;
-    this.#decode = () => file.toString("utf8", start, start + entry.bytes);
+/** Breaks a line between words where it can, so that a search for a word still finds it. */
+function wrapLine(line: string): string {
+  const pieces: string[] = [];
+  let start = 0;
+  while (line.length - start > LINE_CHARS) {
+    const window = line.slice(start, start + LINE_CHARS);
+    const breaks = [". ", " ", "。", ",", "、", ";"].map((mark) => window.lastIndexOf(mark) + mark.length);
+    const length = breaks.find((at) => at > LINE_CHARS / 2) ?? LINE_CHARS - (window.isWellFormed() ? 0 : 1);
+    pieces.push(window.slice(0, length));
+    start += length;
   }
+  return [...pieces, line.slice(start)].join("\n");
+}
 
-  get text(): string {
-    this.#text ??= this.#decode();
-    return this.#text;
+/**
+ * Returns the text of each reading of a file that was read again later, without the lines that a later reading
+ * has too. A search then finds such a line once, and what only the older reading has is not lost.
+ */
+function foldOlderReadings(chunks: readonly Chunk[]): Map<Chunk, string> {
+  const folded = new Map<Chunk, string>();
+  for (const readings of Map.groupBy(chunks.filter(showsFile), ({ path }) => path).values()) {
+    if (readings.length === 1) continue;
+    const holders = new Map<string, number>();
+    for (const chunk of readings.toReversed()) {
+      const lines = chunk.text.split("\n");
+      const bare = lines.map((line) => line.replace(/^\d{1,7}[→\t]/, ""));
+      const laterIds = bare.map((line) => holders.get(line));
+      for (const line of bare) holders.getOrInsert(line, chunk.id);
+      const shown: string[] = [];
+      for (let at = 0; at < lines.length; ) {
+        let [end, laterId] = [at, Infinity];
+        for (; laterIds[end] !== undefined; end++) laterId = Math.min(laterId, laterIds[end] ?? Infinity);
+        const isFolded = end - at >= SHORTEST_FOLD || end - at === lines.length;
+        shown.push(isFolded ? foldMark(end - at, laterId) : (lines[at] ?? ""));
+        at = isFolded ? end : at + 1;
+      }
+      folded.set(chunk, shown.join("\n"));
+    }
   }
+  return folded;
 }

@@ -1,7 +1,7 @@
 import { mkdtempSync, readFileSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { findFrame } from "../brief/frame.ts";
+import { findFrame } from "../brief/render.ts";
 import type { DemoOutcome, DemoSample, Host } from "../hosts/host.ts";
 import { countTokens, formatCount } from "../system/text.ts";
 import type { Command } from "./command.ts";

@@ -1,15 +1,14 @@
+import { win32 } from "node:path";
 import { type BriefRequest, type Selection, selectBrief } from "../brief/compose.ts";
-import { searchedTask } from "../brief/fill-budget.ts";
 import type { Source } from "../brief/load-source.ts";
-import { hasBrief, wantsNoContext } from "../brief/markers.ts";
-import { type Trace, traceText } from "../brief/trace.ts";
+import { hasBrief, searchedTask, wantsNoContext } from "../brief/task.ts";
 import type { Role } from "../conversation/chunk.ts";
-import { fileName } from "../conversation/file-changes.ts";
 import { passageText } from "../conversation/passages.ts";
 import type { RemoteUsage } from "../ledger/entry.ts";
-import { createLocalRanker } from "../rank/local/local-ranker.ts";
+import { rankLocally } from "../rank/local/local-ranker.ts";
 import { countTokens, formatCount } from "../system/text.ts";
 import { table } from "./layout.ts";
+import { type Trace, traceText } from "./preview-trace.ts";
 import { COLUMNS, clip, oneLine, paint, wrap } from "./terminal.ts";
 
 const GIST_WIDTH = 120;
@@ -84,8 +83,7 @@ async function traceAll(
   source: Source,
   made: BriefRequest & Selection,
 ): Promise<Trace[]> {
-  const ranking =
-    made.ranking ?? (await createLocalRanker()({ ...source, task: searchedTask(source, made.task) }));
+  const ranking = made.ranking ?? rankLocally({ ...source, task: searchedTask(made.task, source.clean) });
   return texts.map((text) => traceText(text, source, { ...made, ranking }));
 }
 
@@ -94,7 +92,7 @@ function keptChunks({ chunks, passages }: Source, { kept, ranking }: Selection):
   return [...Map.groupBy(kept, (passage) => chunks[passage.chunk])].flatMap(([chunk, own]) => {
     if (chunk === undefined) return [];
     const best = own.reduce((a, b) => ((scores.get(b) ?? 0) > (scores.get(a) ?? 0) ? b : a));
-    const name = fileName(chunk.path ?? "");
+    const name = win32.basename(chunk.path ?? "");
     return {
       id: chunk.id,
       score: Number((scores.get(best) ?? 0).toFixed(3)),

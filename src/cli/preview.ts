@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { loadSource, type Source } from "../brief/load-source.ts";
-import { allowanceFor } from "../brief/markers.ts";
+import { allowanceFor } from "../brief/task.ts";
 import { loadConfig, settingsFor } from "../config/load-config.ts";
 import type { Settings } from "../config/settings.ts";
 import type { Workspace } from "../config/workspace.ts";

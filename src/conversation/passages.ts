@@ -35,7 +35,7 @@ export function passageText(chunks: readonly Chunk[], { chunk, start, end }: Pas
 const LEAD_IN = /^#{1,6} |^\s*```\w|[:：]\**$/;
 
 /** Whether a text's last line leads up to the next, so that a cut there would hide the point. */
-export function leadsOn(text: string): boolean {
+function leadsOn(text: string): boolean {
   const trimmed = text.trimEnd();
   const lineStart = trimmed.lastIndexOf("\n") + 1;
   const line = trimmed.slice(lineStart);

@@ -2,8 +2,7 @@
 
 import { existsSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { FRAME_OPEN } from "../brief/frame.ts";
-import { splitIntoParts } from "../brief/parts.ts";
+import { FRAME_OPEN, splitIntoParts } from "../brief/render.ts";
 import { laterPartHeading, NO_BRIEF } from "../brief/wording.ts";
 import { errorCode, isMissing } from "../system/errors.ts";
 import { listFolder } from "../system/files.ts";

@@ -1,7 +1,7 @@
 import { type Brief, selectBrief } from "../brief/compose.ts";
 import { loadSource } from "../brief/load-source.ts";
-import { type Allowance, allowanceFor, hasBrief, wantsNoContext } from "../brief/markers.ts";
 import { loadAndArchive, type SharedSource } from "../brief/share-source.ts";
+import { type Allowance, allowanceFor, hasBrief, wantsNoContext } from "../brief/task.ts";
 import {
   appendedNote,
   failedNote,

@@ -43,7 +43,7 @@ export async function termsForReport(
     terms.reports && (sizeOf(report, terms) > terms.passTokens || context.runs.hasOwnBudgets());
   const tasks = mayMatter ? ((await agent.readTasks?.()) ?? []) : [];
   if (tasks.length === 0) return { terms, task: "" };
-  const { briefStart } = await import("../brief/markers.ts");
+  const { briefStart } = await import("../brief/task.ts");
   // A brief can quote another task's marker, so it is cut off.
   const task = tasks
     .map((text) => (briefStart(text) < 0 ? text : text.slice(0, briefStart(text))))

@@ -25,7 +25,7 @@ export interface Ranking {
   ceiling?: number;
   /** The task needs little of the conversation, and no passage has much in common with it either. */
   isUnrelated?: boolean;
-  /** The number of the task's words and phrases that the conversation has, each counted by its weight. */
+  /** The number of the task's keywords that the conversation has, each counted by its weight. */
   evidence?: number;
 }
 

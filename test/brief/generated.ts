@@ -1,6 +1,6 @@
 // Conversations made of the pieces most likely to break a brief.
 import * as fc from "fast-check";
-import { CUT, FRAME_CLOSE, FRAME_OPEN } from "../../src/brief/frame.ts";
+import { CUT, FRAME_CLOSE, FRAME_OPEN } from "../../src/brief/render.ts";
 
 const AWKWARD = [
   ...[FRAME_CLOSE, FRAME_OPEN, "</ SUBRIEF-context >", "<</subrief-context>/subrief-context>"],

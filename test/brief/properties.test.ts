@@ -1,7 +1,6 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
-import { CUT, FRAME_CLOSE } from "../../src/brief/frame.ts";
-import { splitIntoParts } from "../../src/brief/parts.ts";
+import { CUT, FRAME_CLOSE, splitIntoParts } from "../../src/brief/render.ts";
 import { countTokens, weightOf } from "../../src/system/text.ts";
 import { isMarkedCopy } from "../support/is-marked-copy.ts";
 import { awkwardSteps, awkwardText } from "./generated.ts";

@@ -1,6 +1,6 @@
 import { selectBrief } from "../../src/brief/compose.ts";
 import { loadSource } from "../../src/brief/load-source.ts";
-import { allowanceFor } from "../../src/brief/markers.ts";
+import { allowanceFor } from "../../src/brief/task.ts";
 import { DEFAULT_SETTINGS } from "../../src/config/settings.ts";
 import { type Step, toJsonl } from "../../src/hosts/claude/demo.ts";
 import { openTranscript } from "../../src/hosts/claude/transcript/read-chunks.ts";

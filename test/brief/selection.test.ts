@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { allowanceFor } from "../../src/brief/markers.ts";
+import { allowanceFor } from "../../src/brief/task.ts";
 import { briefOf, noise, noisySteps, ran } from "./scene.ts";
 
 const SMALL = 600;

@@ -1,6 +1,6 @@
 // What simple selectors reach on the same chunks, with the same labels and frame.
 
-import { ChosenPassages } from "../../../src/brief/chosen-passages.ts";
+import { Draft } from "../../../src/brief/draft.ts";
 import type { Source } from "../../../src/brief/load-source.ts";
 import { frameWeight, renderBrief } from "../../../src/brief/render.ts";
 import { type Chunk, isRequest } from "../../../src/conversation/chunk.ts";
@@ -10,22 +10,22 @@ const [K1, B] = [1.2, 0.75];
 
 /** The end of the conversation. */
 export function latestText({ chunks, passages }: Source, budget: number): string {
-  const chosen = new ChosenPassages(chunks, passages, roomIn(budget));
-  for (let index = passages.length - 1; chosen.cost(index) <= chosen.room; index--) chosen.add(index);
-  return renderBrief(chunks, chosen.passages(), []);
+  const draft = new Draft(chunks, passages);
+  const room = roomIn(budget);
+  [...passages.keys()].reverse().every((index) => draft.add([index], room));
+  return renderBrief(chunks, draft.passages(), { notes: [] });
 }
 
 /** The user's messages within a quarter of the budget, then whole chunks by textbook BM25. */
 export function wholeChunks({ chunks }: Source, task: string, budget: number): string {
   const wholes = chunks.map(({ text }, chunk) => ({ chunk, start: 0, end: text.length }));
   const room = roomIn(budget);
-  const chosen = new ChosenPassages(chunks, wholes, room);
+  const draft = new Draft(chunks, wholes);
   const scores = bm25(chunks, task);
   const order = [...chunks.entries()].sort(([a], [b]) => (scores[b] ?? 0) - (scores[a] ?? 0));
-  for (const [index, chunk] of order)
-    if (isRequest(chunk) && chosen.requestWeight + chosen.cost(index) <= room / 4) chosen.add(index);
-  for (const [index] of order) if (!chosen.has(index) && chosen.cost(index) <= chosen.room) chosen.add(index);
-  return renderBrief(chunks, chosen.passages(), []);
+  for (const [index, chunk] of order) if (isRequest(chunk)) draft.add([index], room / 4);
+  for (const [index] of order) draft.add([index], room);
+  return renderBrief(chunks, draft.passages(), { notes: [] });
 }
 
 const counted = new WeakMap<Chunk, Map<string, number>>();
@@ -55,5 +55,5 @@ function countWords(text: string): Map<string, number> {
 }
 
 function roomIn(budget: number): number {
-  return budget * CHARS_PER_TOKEN - frameWeight([]);
+  return budget * CHARS_PER_TOKEN - frameWeight({ notes: [] });
 }

@@ -4,7 +4,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { selectBrief } from "../../../src/brief/compose.ts";
 import { loadSource } from "../../../src/brief/load-source.ts";
-import { allowanceFor } from "../../../src/brief/markers.ts";
+import { allowanceFor } from "../../../src/brief/task.ts";
 import { DEFAULT_SETTINGS } from "../../../src/config/settings.ts";
 import { blocksOf } from "../../../src/hosts/claude/audit/scan.ts";
 import { findTranscripts } from "../../../src/hosts/claude/audit/transcripts.ts";
@@ -36,7 +36,7 @@ export async function printDelegations(folder: string, dataDir: string): Promise
           env: {},
           workspace,
         });
-        sizes.push({ kind: ranking ? "lean on the conversation" : "stand alone", tokens: brief.tokens });
+        sizes.push({ kind: ranking ? "dependent" : "self-contained", tokens: brief.tokens });
       }
     }
   }

@@ -1,7 +1,8 @@
 // What each signal adds, and what is left of the recall when the weights are chosen without the repository that is scored.
-import { fillBudget, searchedTask } from "../../../src/brief/fill-budget.ts";
-import { REPEATS } from "../../../src/brief/pack.ts";
-import { createLocalRanker, SIGNALS, type Signals } from "../../../src/rank/local/local-ranker.ts";
+import { chooseBrief } from "../../../src/brief/choose.ts";
+import { REPEATS } from "../../../src/brief/draft.ts";
+import { searchedTask } from "../../../src/brief/task.ts";
+import { rankLocally, SIGNALS, type Signals } from "../../../src/rank/local/local-ranker.ts";
 import { type Case, type Outcome, recall, type Selector, score } from "./score.ts";
 import { printHeading, printRecall } from "./table.ts";
 
@@ -10,6 +11,7 @@ type Weights = Signals & { repeats: number };
 const SHIPPED: Weights = { ...SIGNALS, repeats: REPEATS };
 const NAMES = Object.keys(SHIPPED) as (keyof Weights)[];
 const DRAWS = 40;
+const WORKSPACE = { home: "/home/user", projectRoot: "/home/user/project" };
 
 export async function printSignals(cases: readonly Case[], budgets: readonly number[]): Promise<void> {
   printHeading("With one signal off", budgets);
@@ -40,12 +42,18 @@ export async function printLeaveOneOut(cases: readonly Case[], budgets: readonly
 }
 
 function selector(weights: Weights): Selector {
-  return async ({ task: { task }, source, archivePath }, budgets) => {
-    const ranking = await createLocalRanker(weights)({ ...source, task: searchedTask(source, task) });
+  return ({ task: { task }, source, archivePath }, budgets) => {
+    const ranking = rankLocally({ ...source, task: searchedTask(task, source.clean) }, weights);
     return budgets.map(
       (budget) =>
-        fillBudget(source, ranking, { task, budget, style: "full", archivePath, repeats: weights.repeats })
-          .text,
+        chooseBrief(source, ranking, {
+          task,
+          budget,
+          style: "full",
+          archivePath,
+          workspace: WORKSPACE,
+          repeats: weights.repeats,
+        }).text,
     );
   };
 }

@@ -1,11 +1,8 @@
+import { win32 } from "node:path";
 import type { Chunk } from "../../conversation/chunk.ts";
-import { fileName } from "../../conversation/file-changes.ts";
 import { weightOf } from "../../system/text.ts";
-import type { Ranker, Ranking, RankRequest } from "../ranker.ts";
-import { focused, sentencesOf } from "./focus.ts";
-import { translate } from "./glossary.ts";
-import { type Hits, type Matches, match, scaled, search } from "./match.ts";
-import { type Term, termsOf } from "./terms.ts";
+import type { Ranking, RankRequest } from "../ranker.ts";
+import { findKeywords, type Hits, type Matches, match, scaled } from "./match.ts";
 
 /** The weight of each signal of the local ranker; 0 turns it off. A passage's own match with the task weighs 1. */
 export const SIGNALS = {
@@ -23,7 +20,7 @@ export const SIGNALS = {
   recency: 0.5,
   /** The last few steps are the work in hand, above all for a task that says "just" or "last". */
   lastSteps: 0.2,
-  /** The assistant's messages, and other agents' reports, state findings and decisions in few words. */
+  /** The assistant's messages, other agents' reports and summaries state findings and decisions in few words. */
   prose: 1,
   /** A chunk opens with its command or heading, though a report with small talk, and a command's output ends with its result. */
   ends: 0.5,
@@ -33,8 +30,8 @@ export const SIGNALS = {
   superseded: 0.3,
   /** The file was changed after this reading. */
   outOfDate: 0.3,
-  /** A file that the parent wrote out whole is long, and the subagent can read it from the disk. */
-  written: 0.3,
+  /** A file that the parent wrote out whole, or the hits of a search, are long, and the subagent can get them itself. */
+  fetchable: 0.3,
   /** A chunk's best passages mostly hold its point, so its further ones give way to other chunks. */
   variety: 0.12,
 };
@@ -46,21 +43,15 @@ const LITTLE_TOKENS = 2000;
 /** A passage with more than this share of a task's words may be about it. */
 const RELATED_SHARE = 0.3;
 
-/** A term of no more weight than this is no evidence. */
-const SLIGHT_WEIGHT = 0.5;
 const SEARCHED_TASK_CHARS = 12_000;
 const USUAL_PASSAGE_CHARS = 450;
 const LABEL_CHARS = 30;
 
-/** Returns the ranker that works offline, by the task's words and by what tends to matter whatever the task. */
-export function createLocalRanker(signals: Signals = SIGNALS): Ranker {
-  return (request) => rankLocally(request, signals);
-}
-
-function rankLocally(whole: RankRequest, signals: Signals): Ranking {
+/** Scores passages offline, by the task's words and by what tends to matter whatever the task. */
+export function rankLocally(whole: RankRequest, signals: Signals = SIGNALS): Ranking {
   const request = { ...whole, task: whole.task.slice(0, SEARCHED_TASK_CHARS) };
   const { chunks, passages } = request;
-  const { weights, subject, words, translated } = findTerms(request, signals);
+  const { weights, words, translated } = findKeywords(request, signals);
   const matches = match(weights, request);
   const chunkScores = scoreChunks(request, matches, signals);
   const matchWithin = (chunk: number, index: number): number =>
@@ -81,10 +72,10 @@ function rankLocally(whole: RankRequest, signals: Signals): Ranking {
   markDownRunnersUp(scores, request, signals.variety);
   const shared = sharedWords(words);
   const evidence = [...weights].reduce(
-    (sum, [hits, weight]) => sum + (hits.passages.length > 0 && weight > SLIGHT_WEIGHT ? weight : 0),
+    (sum, [hits, weight]) => sum + (hits.passages.length > 0 ? weight : 0),
     0,
   );
-  if (!needsLittle(subject, shared, translated)) return { scores: scaled(scores), evidence };
+  if (!needsLittle(request.task, shared, translated)) return { scores: scaled(scores), evidence };
   // The longer a conversation is, the more of any task's words meet in some passage by chance.
   const byChance = Math.log10(1 + passages.length / 3);
   const isUnrelated = shared.together <= Math.min(byChance, RELATED_SHARE * words.length);
@@ -108,45 +99,6 @@ function markDownRunnersUp(
         scores[index] = (scores[index] ?? 0) * (LEADING_PASSAGES / (place + 1)) ** exponent;
     });
   }
-}
-
-interface FoundTerms {
-  weights: Map<Hits, number>;
-  /** The task without its sentences on conduct. */
-  subject: string;
-  /** The hits of each word of the subject, in all its spellings. */
-  words: Hits[][];
-  /** How many of them are in the glossary. */
-  translated: number;
-}
-
-function findTerms(request: RankRequest, signals: Signals): FoundTerms {
-  const sentences = sentencesOf(request.task);
-  const own = sentences.flatMap((sentence) => sentence.terms);
-  const translations = signals.translation > 0 ? translate(request.task, request.chunks) : [];
-  const found = search([...own, ...translations.flat(2)], request);
-  const hitsOf = (terms: readonly Term[]): Hits[] => terms.flatMap((term) => found.get(term.hash) ?? []);
-
-  const weights = new Map<Hits, number>();
-  // A long word in katakana is many terms, which share its weight.
-  for (const spelling of translations.flat())
-    for (const hits of hitsOf(spelling)) weights.set(hits, signals.translation / spelling.length);
-  // Lightest first, so that a word in several sentences ends with the weight of the heaviest.
-  for (const { terms, weight } of focused(sentences, found, request.passages.length).sort(
-    (a, b) => a.weight - b.weight,
-  ))
-    for (const term of terms)
-      for (const hits of hitsOf([term])) weights.set(hits, weight * (term.isPhrase ? signals.phrases : 1));
-
-  const plain = sentences.filter(({ weight }) => weight === 1);
-  const about = plain.some(({ terms }) => terms.length > 0) ? plain : sentences;
-  const subject = about.map(({ text }) => text).join(" ");
-  // Small numbers occur in any conversation.
-  const ownWords = new Set(
-    hitsOf(termsOf(subject.replace(/\b\d{1,3}\b/g, " ")).filter((term) => !term.isPhrase)),
-  );
-  const words = [...[...ownWords].map((hits) => [hits]), ...translations.map((word) => hitsOf(word.flat()))];
-  return { weights, subject, words, translated: translations.length };
 }
 
 /** What a chunk gives each of its passages. */
@@ -189,14 +141,14 @@ function scoreChunks(
     const weight =
       (1 + (signals.recency * index) / chunks.length) *
       (1 + signals.prose * proseShare(chunk, chunks[index + 1])) *
-      (chunk.toolKind === "write" ? 1 - signals.written : 1) *
+      (chunk.toolKind === "write" || chunk.toolKind === "search" ? 1 - signals.fetchable : 1) *
       (chunk.changedIn === undefined ? 1 : 1 - signals.outOfDate) *
       (superseded.has(chunk) ? 1 - signals.superseded : 1);
     return { relevance, weight };
   });
 }
 
-/** For each place, the best value before it, faded by distance. */
+/** Returns, for each place, the best value before it, faded by distance. */
 function carried(values: Float64Array): Float64Array {
   let best = 0;
   return values.map((value) => {
@@ -208,7 +160,7 @@ function carried(values: Float64Array): Float64Array {
 
 /** Returns how far a chunk counts as prose. A few words before a call, such as "Now let me run the tests", say less than the call. */
 function proseShare({ role, text }: Chunk, next: Chunk | undefined): number {
-  if (role !== "assistant") return role === "report" ? REPORT_SHARE : 0;
+  if (role !== "assistant") return role === "report" || role === "summary" ? REPORT_SHARE : 0;
   return next?.role === "tool" ? Math.min(1, text.length / LEAD_IN_CHARS) : 1;
 }
 
@@ -229,7 +181,7 @@ function findSuperseded(chunks: readonly Chunk[]): Set<Chunk> {
 }
 
 function namesFile(task: string, { path }: Chunk): boolean {
-  const name = path && fileName(path);
+  const name = path && win32.basename(path);
   return name !== undefined && name.length > 2 && task.includes(name);
 }
 
@@ -257,7 +209,7 @@ const OTHER_LATIN = /[à-öø-ž]|\b(?:der|die|das|und|den|les?|la|des?|el|los|l
 const NOT_LATIN = /[а-я\u3041-\u9fff\uac00-\ud7a3]/;
 
 const MOST_KNOWN_SHARE = 2 / 3;
-const MOST_TERMS_TOGETHER = 2;
+const MOST_WORDS_TOGETHER = 2;
 
 interface SharedWords {
   /** The share of the task's words that occur in the conversation. */
@@ -291,5 +243,5 @@ function needsLittle(task: string, { known, together }: SharedWords, translated:
   if (FIRST_PERSON.test(task) && known >= FIRST_PERSON_KNOWN_SHARE) return false;
   // Across languages few words meet, and talk of programming is sign enough.
   if (translated >= 2 && NOT_LATIN.test(task)) return false;
-  return together <= MOST_TERMS_TOGETHER && known < MOST_KNOWN_SHARE;
+  return together <= MOST_WORDS_TOGETHER && known < MOST_KNOWN_SHARE;
 }

@@ -1,6 +1,5 @@
 // What each piece of a report is worth to the parent, and how that falls once the digest has said the same.
-import { hashWords } from "../../conversation/words.ts";
-import { termsOf } from "../../rank/local/terms.ts";
+import { hashWords, keywordsOf } from "../../conversation/words.ts";
 import { weightOf } from "../../system/text.ts";
 import { ABSENCE, CHATTER, PRAISE, SEVERE, STRESS, SUMMARY, VERDICT, WARNING } from "./cues.ts";
 import { LEAD_IN, type Piece } from "./pieces.ts";
@@ -101,7 +100,7 @@ export class Worth {
       };
     });
     for (const word of words.values()) word.worth = Math.log(1 + pieces.length / word.uses);
-    const taskWords = new Set(termsOf(task).map(({ hash }) => words.get(hash)));
+    const taskWords = new Set(keywordsOf(task).map(({ hash }) => words.get(hash)));
     const mostUses = Math.max(THEME_USES, THEME_SHARE * pieces.length);
     const isTheme = ({ uses }: Term): boolean => uses >= THEME_USES && uses <= mostUses;
     const wordings = terms.map(({ words }) => ({

@@ -1,7 +1,7 @@
+import { type Choice, chooseBrief } from "../brief/choose.ts";
+import type { Source } from "../brief/load-source.ts";
 import type { Passage } from "../conversation/passages.ts";
 import type { Ranking } from "../rank/ranker.ts";
-import { type FillOptions, fillBudget } from "./fill-budget.ts";
-import type { Source } from "./load-source.ts";
 
 /** What became of some text in a brief. */
 export interface Trace {
@@ -17,7 +17,7 @@ const BUDGET_STEP = 100;
 const HIGHEST_BUDGET = 409_600;
 const MOST_PLACES = 2000;
 
-interface MadeBrief extends FillOptions {
+interface MadeBrief extends Choice {
   kept: readonly Passage[];
   /** The ranking that a full brief would have. */
   ranking: Ranking;
@@ -31,7 +31,7 @@ export function traceText(text: string, source: Source, made: MadeBrief): Trace 
     return places.some((place) => place.every((passage) => keptSet.has(passage)));
   };
   const isKeptAt = (budget: number): boolean =>
-    holdsText(fillBudget(source, made.ranking, { ...made, budget, style: "full" }).kept);
+    holdsText(chooseBrief(source, made.ranking, { ...made, budget, style: "full" }).kept);
   const chunkIds = [...new Set(places.flatMap(([first]) => source.chunks[first?.chunk ?? -1]?.id ?? []))];
   const kept = holdsText(made.kept);
 
