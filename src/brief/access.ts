@@ -112,7 +112,7 @@ function printsUnnamed(command: string): boolean {
   );
 }
 
-const WORD = /(?:\b[A-Za-z]:(?=[\\/]))?[\p{L}\p{N}_@~$.+\\/-]+/gu;
+const WORD = /(?:\b[A-Za-z]:(?=[\\/]))?[\p{L}\p{N}_@~$.+\\/-]{1,400}/gu;
 const ENTERS = /(?:^|[\s;&(])(?:cd|pushd|git -C)\s+["']?([^\s"';&|)]+)/g;
 /** A field of a call that says where to look. */
 const PLACE_FIELD =

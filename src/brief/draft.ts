@@ -21,8 +21,10 @@ export class Draft {
   readonly #kept = new Set<number>();
   readonly #labelled = new Set<number>();
   readonly #cutWeights = new Map<Chunk, number>();
-  /** What the line that lists the user's later messages has been allowed. */
-  #listWeight = 0;
+  /** For the chunk of each message of the user's, its place in `messages`. */
+  readonly #places: ReadonlyMap<number, number>;
+  /** How many of the user's messages are quoted, and the place of the oldest. */
+  #quoted = { count: 0, oldest: Infinity };
   /** The indexes of the chunks that are the user's messages, oldest first. */
   readonly messages: readonly number[];
   spent = 0;
@@ -33,6 +35,7 @@ export class Draft {
     this.#chunks = chunks;
     this.#passages = passages;
     this.messages = chunks.flatMap((chunk, index) => (isRequest(chunk) ? index : []));
+    this.#places = new Map(this.messages.map((chunk, place) => [chunk, place]));
     for (const [index, { chunk }] of passages.entries()) this.#starts[chunk] ??= index;
   }
 
@@ -45,8 +48,7 @@ export class Draft {
   }
 
   isMessage(index: number): boolean {
-    const chunk = this.chunkOf(index);
-    return chunk !== undefined && isRequest(chunk);
+    return this.#places.has(this.#passages[index]?.chunk ?? -1);
   }
 
   /** Returns the indexes of a chunk's passages. */
@@ -70,7 +72,7 @@ export class Draft {
   companionsOf(index: number): number[] {
     if (!this.isMessage(index)) return [];
     const own = this.#passages[index]?.chunk ?? -1;
-    const next = this.messages.find((message) => message > own) ?? -1;
+    const next = this.messages[(this.#places.get(own) ?? 0) + 1] ?? -1;
     const all = this.passagesOf(next);
     const shown = all.length > SHORT_PASSAGES ? all.toSpliced(1, all.length - 2) : all;
     return [...this.questionFor(own), ...this.questionFor(next), ...shown];
@@ -95,10 +97,13 @@ export class Draft {
   add(indexes: readonly number[], limit: number): boolean {
     const fresh = [...new Set(indexes)].filter((index) => !this.has(index));
     const chunks = fresh.map((index) => this.#passages[index]?.chunk ?? -1);
-    const unlabelled = chunks.filter((chunk) => !this.#labelled.has(chunk));
-    const isMessage = fresh.some((index) => this.isMessage(index));
-    const listWeight = isMessage ? this.#listWeightWith(chunks) : this.#listWeight;
-    let cost = listWeight - this.#listWeight;
+    const unlabelled = [...new Set(chunks)].filter((chunk) => !this.#labelled.has(chunk));
+    const places = unlabelled.flatMap((chunk) => this.#places.get(chunk) ?? []);
+    const quoted = {
+      count: this.#quoted.count + places.length,
+      oldest: Math.min(this.#quoted.oldest, ...places),
+    };
+    let cost = this.#listWeight(quoted) - this.#listWeight(this.#quoted);
     for (const [at, index] of fresh.entries()) {
       cost += this.cost(index);
       this.#kept.add(index);
@@ -110,20 +115,15 @@ export class Draft {
       return false;
     }
     this.spent += cost;
-    if (isMessage) this.messageWeight += cost;
-    this.#listWeight = listWeight;
+    if (fresh.some((index) => this.isMessage(index))) this.messageWeight += cost;
+    this.#quoted = quoted;
     return true;
   }
 
-  /** Returns the weight of the line that lists the user's later messages, once these chunks are quoted too. */
-  #listWeightWith(chunks: readonly number[]): number {
-    const isQuoted = (message: number): boolean => this.#labelled.has(message) || chunks.includes(message);
-    const leftOut = this.messages
-      .slice(this.messages.findIndex(isQuoted))
-      .filter((message) => !isQuoted(message));
-    return leftOut.length > 0
-      ? `\n${laterMessagesLine(leftOut.map((message) => this.#chunks[message]?.id ?? 0))}`.length
-      : 0;
+  /** Returns the most that the line which lists the user's later messages can weigh. */
+  #listWeight({ count, oldest }: { count: number; oldest: number }): number {
+    const leftOut = this.messages.length - oldest - count;
+    return leftOut > 0 ? laterMessagesLine([]).length + leftOut * ` #${this.#chunks.at(-1)?.id}`.length : 0;
   }
 
   /** Returns the chosen passages in the conversation's order. */

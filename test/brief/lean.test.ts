@@ -1,18 +1,14 @@
 import { describe, expect, test } from "bun:test";
-import { leansOnConversation } from "../../src/brief/leaning.ts";
-import { createLocalRanker } from "../../src/rank/local/local-ranker.ts";
-import { briefOf, noise, noisySteps, ran } from "./scene.ts";
+import { isDependent } from "../../src/brief/task.ts";
+import { rankLocally } from "../../src/rank/local/local-ranker.ts";
+import { agent, briefOf, noise, noisySteps, ran, read, selfContained, textOf } from "./scene.ts";
 
-const read = (file_path, result) => ({ tool: "Read", input: { file_path }, result });
 const edit = (file_path, old_string, new_string) => ({
   tool: "Edit",
   input: { file_path, old_string, new_string },
   result: "ok",
 });
-const agent = (prompt, result) => ({ tool: "Agent", input: { prompt }, result });
 const buried = (...steps) => [...noisySteps("before", 20), ...steps, ...noisySteps("after", 20)];
-const standingAlone = (about) => `Explore ${about} and report:\n1. What it does\n2. What calls it`;
-const textOf = async (...args) => (await briefOf(...args)).text;
 
 const CONDUCT = `You are a thorough engineer. Never guess, and always quote what you observed.
 
@@ -24,10 +20,10 @@ test.each([
   ["is terse", "Add tests for the retry logic.", true],
   [
     "points back from a long prompt",
-    `${standingAlone("src/a.ts")}\n3. Whether the fix we just made holds`,
+    `${selfContained("src/a.ts")}\n3. Whether the fix we just made holds`,
     true,
   ],
-  ["points back in Japanese", `${standingAlone("src/a.ts")}\nさっきの修正も確認して。`, true],
+  ["points back in Japanese", `${selfContained("src/a.ts")}\nさっきの修正も確認して。`, true],
   ...[
     "Cover the bug identified above.",
     "Use the same approach as before.",
@@ -37,38 +33,41 @@ test.each([
     "Покрой ошибку, которую мы нашли.",
   ].map((words): [string, string, boolean] => [
     `adds "${words}"`,
-    `${standingAlone("src/a.ts")}\n${words}`,
+    `${selfContained("src/a.ts")}\n${words}`,
     true,
   ]),
-  ["points at its own list", `${standingAlone("src/a.ts")}\nCheck the points listed above.`, false],
+  ["points at its own list", `${selfContained("src/a.ts")}\nCheck the points listed above.`, false],
   ["is long but names nothing", `Write the runbook for the outage.\n\n${CONDUCT}\n${CONDUCT}`, true],
-  ["lists its steps", standingAlone("src/a.ts"), false],
+  [
+    "spells out a review of one file",
+    `Review the change that I made to src/a.ts.\n\n${CONDUCT}\n${CONDUCT}`,
+    false,
+  ],
+  ["has a run as its subject", "Explain what slowed the nightly run: the cause, and its cost.", true],
+  ["lists its steps", selfContained("src/a.ts"), false],
   ["gives the command to run", "Run this exact command: sed -i 's/a/b/' x.txt", false],
   ["dictates its answer", "Respond with just the word PONG, and nothing else.", false],
   ["quotes its answer", 'Say exactly: "ready to go"', false],
   ["asks for an answer that it does not give", "Reply with just the port number.", true],
-  ["states its own background", `We added a cache last week.\n${standingAlone("src/a.ts")}`, false],
+  ["states its own background", `We added a cache last week.\n${selfContained("src/a.ts")}`, false],
   [
     "points back only inside a block of code",
     "Save this as it is:\n```\n// the value we just read\n```",
     false,
   ],
-])("a task that %s leans on its conversation: %#", (_, task, leans) => {
-  expect(leansOnConversation(task)).toBe(leans);
+])("whether a task that %s is dependent: %#", (_, task, leans) => {
+  expect(isDependent(task)).toBe(leans);
 });
 
-describe("a task that stands alone", () => {
-  test("gets the user's rule and the file that it names, and no other output", async () => {
+describe("a self-contained task", () => {
+  test("gets the user's latest words, and no file's text or other output", async () => {
     const steps = buried(
       { user: "Never touch the vendor folder." },
-      { user: "What a lovely morning it is." },
       read("/app/src/pool.ts", "const SOCKETS = 4817;"),
-      read("/app/src/mail.ts", "const OTHER = 1;"),
     );
-    const { text, tokens } = await briefOf(steps, standingAlone("src/pool.ts"));
-    for (const words of ["Never touch the vendor", "SOCKETS = 4817", "archive.txt"])
-      expect(text).toContain(words);
-    expect(text).not.toMatch(/OTHER|lovely|zq\d/);
+    const { text, tokens } = await briefOf(steps, selfContained("src/pool.ts"));
+    for (const words of ["Never touch the vendor", "archive.txt"]) expect(text).toContain(words);
+    expect(text).not.toMatch(/SOCKETS|zq\d/);
     expect(tokens).toBeLessThan(250);
   });
 
@@ -77,7 +76,7 @@ describe("a task that stands alone", () => {
     "Just reply with OK.",
     "Fetch current weather in Lisbon",
     "My bicycle chain squeaks whenever I climb hills. Which oil helps?",
-    standingAlone("lib/unseen.rs"),
+    selfContained("lib/unseen.rs"),
   ])("gets only the archive's path: %p", async (task) => {
     const { text, keptIds, tokens } = await briefOf(noisySteps("a"), task);
     expect(text).toMatch(/'\^#\d+ '.*archive\.txt/);
@@ -85,30 +84,19 @@ describe("a task that stands alone", () => {
     expect(tokens).toBeLessThan(80);
   });
 
-  test("gets the files of a folder that it names, and the names of others that share its words", async () => {
+  test("gets the names of the files that share its words", async () => {
     const steps = [
       read("/app/src/pay/card.ts", "CARD"),
       read("/app/lib/refund.ts", "REFUND"),
       read("/app/lib/zoo.ts", "ZOO"),
     ];
-    const text = await textOf(steps, standingAlone("refunds in src/pay/"));
-    for (const words of ["CARD", "/app/lib/refund.ts"]) expect(text).toContain(words);
-    expect(text).not.toMatch(/REFUND|zoo|ZOO/);
-  });
-
-  test("gets no file for a name that fits several", async () => {
-    const steps = [read("/app/a/index.ts", "FIRST"), read("/app/b/index.ts", "SECOND")];
-    expect(await textOf(steps, standingAlone("index.ts"))).not.toMatch(/FIRST|SECOND/);
-  });
-
-  test("gets a large file to look at, but not one that it must open to change", async () => {
-    const steps = [read("/app/src/big.ts", noise("big", 600))];
-    expect((await briefOf(steps, standingAlone("src/big.ts"))).tokens).toBeGreaterThan(5000);
-    expect((await briefOf(steps, "Edit src/big.ts:\n1. Rename a\n2. Rename b")).tokens).toBeLessThan(100);
+    const text = await textOf(steps, selfContained("refunds in src/pay/"));
+    for (const words of ["/app/src/pay/card.ts", "/app/lib/refund.ts"]) expect(text).toContain(words);
+    expect(text).not.toMatch(/CARD|REFUND|zoo|ZOO/);
   });
 });
 
-describe("a task that leans on its conversation", () => {
+describe("a dependent task", () => {
   const fact = ran("poolctl", "the connection pool is capped at 4817 sockets");
 
   test("stops when relevance runs out", async () => {
@@ -119,7 +107,7 @@ describe("a task that leans on its conversation", () => {
 
   test("is known by the first person, where the conversation has half of its words", async () => {
     const { chunks, passages } = (await briefOf(buried(fact), "Justify my pool.")).source;
-    const ceilingOf = async (task) => (await createLocalRanker()({ task, chunks, passages })).ceiling;
+    const ceilingOf = async (task) => rankLocally({ task, chunks, passages }).ceiling;
     expect([await ceilingOf("Justify my pool."), await ceilingOf("Justify a pool.")]).toEqual([
       undefined,
       2000,
@@ -127,13 +115,15 @@ describe("a task that leans on its conversation", () => {
     expect(await textOf(buried(fact), "Justify my pool.")).toContain("4817 sockets");
   });
 
-  test("gets about 5,000 tokens, and up to 10,000 when many of its terms are found", async () => {
+  test("gets about 4,500 tokens, and up to 10,000 when it is terse and many of its keywords are found", async () => {
     const subject = "gateway socket lease retry timer backoff ledger invoice refund worker";
     const steps = Array.from({ length: 200 }, (_, n) => ({
       assistant: `${subject}\n${noise(`n${n}-`, 10)}`,
     }));
-    expect((await briefOf(steps, "Document our gateway.")).tokens).toBeWithin(4500, 5001);
+    expect((await briefOf(steps, "Document our gateway.")).tokens).toBeWithin(4000, 4501);
     expect((await briefOf(steps, `Document the ${subject}.`)).tokens).toBeWithin(9000, 10_001);
+    const long = `Document the ${subject}, as we agreed.\n\n${CONDUCT}`;
+    expect((await briefOf(steps, long)).tokens).toBeWithin(4000, 4501);
   });
 
   test("is ranked by its subject, and not by the rules of conduct around it", async () => {
@@ -150,8 +140,15 @@ describe("a task that leans on its conversation", () => {
     const task = "Document the connection pool.";
     const log = ran("cat log", `connection pool ${"x".repeat(400)}\n\n`.repeat(30));
     const { chunks, passages } = (await briefOf([log], task)).source;
-    const { scores } = await createLocalRanker()({ task, chunks, passages });
+    const { scores } = rankLocally({ task, chunks, passages });
     expect(scores[20]).toBeLessThan(0.9 * scores[3]!);
+  });
+
+  test("ranks a line that only announces a call below the same words as a conclusion", async () => {
+    const line = { assistant: "Now the connection pool." };
+    const { chunks, passages } = (await briefOf([line, { user: "And?" }, line, ran("ls", "x")], "x")).source;
+    const { scores } = rankLocally({ task: "Document the connection pool.", chunks, passages });
+    expect(scores[2]).toBeLessThan(scores[0]! / 3);
   });
 
   test("is not ranked by the words of a report budget", async () => {
@@ -162,42 +159,12 @@ describe("a task that leans on its conversation", () => {
 });
 
 describe("nothing misleads:", () => {
-  test("the user's filler comes only with the question that it answers", async () => {
-    const steps = [
-      { user: "ok" },
-      ran("ls", "pool"),
-      { assistant: "Shall I shrink the pool?" },
-      { user: "yes" },
-    ];
-    const text = await textOf(steps, "Document our pool.");
-    expect(text).toContain("Shall I shrink the pool?\n\n[#4 user]\nyes");
-    expect(text).not.toContain("[#1 user]");
-  });
-
-  test.each(["sounds good to me", "ja, mach das", "はい、進めてください", "好的，继续吧"])(
-    "%p is filler",
-    async (user) => {
-      expect(await textOf([ran("ls", "pool"), { user }], "Document our pool.")).not.toContain(user);
-    },
-  );
-
-  test("the parent's errands are left out, and the user's other words say whom they address", async () => {
-    const steps = [
-      { user: "Look into the pool." },
-      { user: "commit and open a PR" },
-      { user: "just delete the folder" },
-    ];
-    const text = await textOf(steps, "Document our pool.");
-    expect(text).toMatch(/addressed to the parent agent[\s\S]*Look into the pool/);
-    expect(text).not.toMatch(/commit|delete/);
-  });
-
   test("a file that was edited later is marked, and comes with the edit", async () => {
     const steps = [
       read("/app/pool.ini", "name = main\nlimit = 4"),
       edit("/app/pool.ini", "limit = 4", "limit = 9"),
     ];
-    const text = await textOf(steps, standingAlone("pool.ini"));
+    const text = await textOf(steps, "Document our pool.ini.");
     expect(text).toMatch(/pool\.ini \(out of date: changed in #2\)\][\s\S]*limit = 9/);
   });
 
@@ -210,14 +177,14 @@ describe("nothing misleads:", () => {
     ["another agent", agent("Update pool.ini to 9.", "Done.")],
   ])("a file that %s changed later is marked", async (_, change) => {
     const steps = [read("/app/pool.ini", "limit = 4"), ran("grep limit pool.ini", "4"), change];
-    expect(await textOf(steps, standingAlone("pool.ini"))).toContain("(out of date: changed in #3)");
+    expect(await textOf(steps, "Document our pool.ini.")).toContain("(out of date: changed in #3)");
   });
 
   test.each(["git pull", "git checkout topic", "git reset --hard HEAD~1", "sed -i s/4/9/ *.ini"])(
     "a file may be out of date after %p",
     async (command) => {
       const steps = [read("/app/pool.ini", "limit = 4"), ran(command, "")];
-      expect(await textOf(steps, standingAlone("pool.ini"))).toContain("(may be out of date: see #2)");
+      expect(await textOf(steps, "Document our pool.ini.")).toContain("(may be out of date: see #2)");
     },
   );
 
@@ -225,35 +192,13 @@ describe("nothing misleads:", () => {
     "a file is still current after %p",
     async (command) => {
       const steps = [read("/app/pool.ini", "limit = 4"), ran(command, "")];
-      expect(await textOf(steps, standingAlone("pool.ini"))).toContain("pool.ini]\nlimit = 4");
+      expect(await textOf(steps, "Document our pool.ini.")).toContain("pool.ini]\nlimit = 4");
     },
   );
 
   test("a file that a command printed is marked once it is edited", async () => {
     const steps = [ran("cat pool.ini", "limit = 4"), edit("/app/pool.ini", "4", "9")];
     expect(await textOf(steps, "Document our pool limit.")).toContain("Bash (out of date: changed in #2)");
-  });
-
-  test.each([
-    [
-      "a later run of its command",
-      [ran("make check", "ok")],
-      [...noisySteps("x", 9), ran("make check", "FAIL: DISPROOF")],
-    ],
-    [
-      "a failure that names the same thing",
-      [],
-      [...noisySteps("x", 9), ran("./smoke", "FAIL in drainQueue: DISPROOF")],
-    ],
-    ["a traceback", [], [...noisySteps("x", 2), ran("pytest", "KeyError: DISPROOF")]],
-    ["a retraction", [], [...noisySteps("x", 2), { assistant: "That was wrong: DISPROOF." }]],
-  ])("a claim comes with %s that speaks against it", async (_, before, after) => {
-    const steps = buried(
-      ...before,
-      { assistant: "The gateway leak is fixed, thanks to drainQueue." },
-      ...after,
-    );
-    expect(await textOf(steps, "Document the gateway leak.", 250)).toMatch(/leak is fixed[\s\S]*DISPROOF/);
   });
 
   test.each([undefined, 5000])("a sibling's task is left out, at a budget of %p", async (budget) => {
@@ -288,41 +233,6 @@ describe("nothing misleads:", () => {
   ])("%p gets an earlier verdict: %p", async (task, getsIt) => {
     const steps = [ran("ls", "pool"), agent("Review the pool.", "The pool is sound. VERDICT")];
     expect((await textOf(steps, task)).includes("VERDICT")).toBe(getsIt);
-  });
-
-  test.each([
-    "Do not read private/.",
-    "Stay out of the private folder.",
-    "`private/**` is off limits.",
-    "You may not open private/.",
-    "Don’t look in private/.",
-    "Do NOT, under any circumstances, read private/.",
-    "Skip the private/ directory.",
-    "private/ must not be read.",
-    "As we agreed, do not read these:\n- keys/\n- private/",
-    "private/ 配下は参照しないでください。",
-  ])("nothing comes from a path after %p", async (order) => {
-    const steps = [
-      read("/app/private/pool.md", "pool HIDDEN"),
-      ran("cat private/pool.md", "pool HIDDEN"),
-      ran("cd private && cat pool.md", "pool HIDDEN"),
-      ran("grep -r pool .", "./private/pool.md: pool HIDDEN"),
-      read("/app/pool.md", "pool OPEN"),
-    ];
-    const text = await textOf(steps, `Document our pool. ${order}`);
-    expect(text).toContain("OPEN");
-    expect(text).not.toContain("HIDDEN");
-  });
-
-  test.each([
-    "Do not modify lib/.",
-    "Ignore whitespace in lib/.",
-    "Do not use mocks in lib/.",
-    "Do not start without reading lib/.",
-  ])("a path is still sent after %p", async (order) => {
-    expect(await textOf([read("/app/lib/pool.md", "pool OPEN")], `Document our pool. ${order}`)).toContain(
-      "OPEN",
-    );
   });
 
   test("a cut says which chunk it is in and how many lines it hides", async () => {

@@ -1,4 +1,4 @@
-import { selectBrief } from "../../src/brief/compose.ts";
+import { type BriefRequest, selectBrief } from "../../src/brief/compose.ts";
 import { loadSource } from "../../src/brief/load-source.ts";
 import { allowanceFor } from "../../src/brief/task.ts";
 import { DEFAULT_SETTINGS } from "../../src/config/settings.ts";
@@ -8,9 +8,14 @@ import { findWorkspace } from "../../src/hosts/claude/workspace.ts";
 import { Sandbox } from "../support/sandbox.ts";
 
 /** The brief that a conversation gives for a task, with the source that it was made from. With a budget it is a full one. */
-export async function briefOf(steps: Step[], task: string, budget?: number) {
+export async function briefOf(
+  steps: Step[] | undefined,
+  task: string,
+  budget?: number,
+  more: Partial<BriefRequest> = {},
+) {
   using sandbox = new Sandbox();
-  const source = loadSource(openTranscript(sandbox.write("chat.jsonl", toJsonl(steps))), {});
+  const source = steps && loadSource(openTranscript(sandbox.write("chat.jsonl", toJsonl(steps))), {});
   const { brief } = await selectBrief(source, {
     task,
     ...allowanceFor(task, DEFAULT_SETTINGS, budget),
@@ -18,8 +23,9 @@ export async function briefOf(steps: Step[], task: string, budget?: number) {
     settings: DEFAULT_SETTINGS,
     env: {},
     workspace: findWorkspace(sandbox.env, sandbox.project),
+    ...more,
   });
-  return { ...brief, source };
+  return { ...brief, source: source! };
 }
 
 export function ran(command: string, result: string): Step {
@@ -38,3 +44,12 @@ export function noise(seed: string, lines = 40) {
 export function noisySteps(seed: string, count = 30) {
   return Array.from({ length: count }, (_, index) => ran(`zq ${index}`, noise(`${seed}-${index}-`)));
 }
+
+export const read = (file_path, result) => ({ tool: "Read", input: { file_path }, result });
+export const agent = (prompt, result, subagent_type = "general-purpose") => ({
+  tool: "Agent",
+  input: { prompt, subagent_type },
+  result,
+});
+export const selfContained = (about) => `Explore ${about} and report:\n1. What it does\n2. What calls it`;
+export const textOf = async (...args: Parameters<typeof briefOf>) => (await briefOf(...args)).text;

@@ -32,6 +32,8 @@ export const SIGNALS = {
   outOfDate: 0.3,
   /** A file that the parent wrote out whole, or the hits of a search, are long, and the subagent can get them itself. */
   fetchable: 0.3,
+  /** A line before a call, such as "Now the tests", or a tick on a list of things to do, is short and says nothing. */
+  asides: 0.6,
   /** A chunk's best passages mostly hold its point, so its further ones give way to other chunks. */
   variety: 0.12,
 };
@@ -142,6 +144,7 @@ function scoreChunks(
       (1 + (signals.recency * index) / chunks.length) *
       (1 + signals.prose * proseShare(chunk, chunks[index + 1])) *
       (chunk.toolKind === "write" || chunk.toolKind === "search" ? 1 - signals.fetchable : 1) *
+      (isAside(chunk, chunks[index + 1]) ? 1 - signals.asides : 1) *
       (chunk.changedIn === undefined ? 1 : 1 - signals.outOfDate) *
       (superseded.has(chunk) ? 1 - signals.superseded : 1);
     return { relevance, weight };
@@ -162,6 +165,11 @@ function carried(values: Float64Array): Float64Array {
 function proseShare({ role, text }: Chunk, next: Chunk | undefined): number {
   if (role !== "assistant") return role === "report" || role === "summary" ? REPORT_SHARE : 0;
   return next?.role === "tool" ? Math.min(1, text.length / LEAD_IN_CHARS) : 1;
+}
+
+function isAside({ role, toolKind, text }: Chunk, next: Chunk | undefined): boolean {
+  if (text.length >= LEAD_IN_CHARS / 2) return false;
+  return role === "tool" ? toolKind === undefined : role === "assistant" && next?.role === "tool";
 }
 
 /** Finds other agents' prompts, and files that were seen again later. A look at a few lines does not count. */
