@@ -25,13 +25,13 @@ const RELEVANT_VALUE = 0.12;
  * A terse task's brief passes its usual size if many of its keywords were found and good passages are left:
  * the next passage's value, times the number of those keywords up to a limit, must reach this.
  */
-const STRONG_EVIDENCE = 4.3;
+const STRONG_EVIDENCE = 4.6;
 const MOST_KEYWORDS = 30;
 /** What a self-contained task gets of the user's messages, and of the names of files. */
 const LATEST_MESSAGES_WEIGHT = 300 * CHARS_PER_TOKEN;
 const FILE_NAMES_WEIGHT = 150 * CHARS_PER_TOKEN;
 /** The share of the room that a report gets if it cannot go whole. */
-const CUT_REPORT_SHARE = 3 / 4;
+const CUT_REPORT_SHARE = 1 / 2;
 
 /**
  * Chooses and renders a brief. Reports come first. Then come ranked passages, or with no ranking the little that

@@ -88,7 +88,7 @@ const COMMAND =
 const DICTATES_ANSWER =
   /^(?:just |please )?(?:reply|respond|answer|say|output|return)(?: back| with| only| just| exactly)*:? (?:the (?:single |exact )?(?:word|text|string):? \S+|["'“`][^"'”`\n]{1,80}["'”`])(?:,? and nothing else)?[.!]?$/i;
 
-/** Signs that a short task is complete: a list of steps, a block of code, a full address, or an order to search. */
+/** Signs that a task is complete: a list of steps, a block of code, a full address, or an order to search. */
 const SPELLED_OUT =
   /^\s*(?:\d+[.)]|[-*]) .*\n\s*(?:\d+[.)]|[-*]) |```|https?:\/\/|(?:^|\s)\/(?:[\w.-]+\/){3}|\bweb search\b|^(?:search|explore|look up|find (?:all|every|and read))\b/im;
 
@@ -109,7 +109,10 @@ export function isDependent(whole: string): boolean {
   const task = whole.trim();
   const prose = proseOf(task);
   if (POINTS_BACK.test(prose)) return true;
-  if (isTerse(task)) return ![SPELLED_OUT, COMMAND, DICTATES_ANSWER].some((sign) => sign.test(task));
+  // A list that comes later in a long task is as often one of rules, or of the parts of the answer.
+  const opening = isTerse(task) ? task : (task.split(/\n\s*\n/, 1)[0] ?? "");
+  if ([SPELLED_OUT, COMMAND, DICTATES_ANSWER].some((sign) => sign.test(opening))) return false;
+  if (isTerse(task)) return true;
   if (prose !== task || COMMAND.test(task) || new Set(task.match(NAME)).size > FEW_NAMES) return false;
   return !REVIEW.test(task) && !SENDS_TO_LOOK.test(task.slice(0, OPENING_CHARS));
 }

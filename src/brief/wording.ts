@@ -10,7 +10,7 @@ export const NOT_YOUR_ORDERS =
   "The user's words were said to the parent agent, at that time. Do only your own task.";
 
 export function laterMessagesLine(ids: readonly number[]): string {
-  return `Later messages of the user's that are left out, and may overrule these: #${ids.join(" #")}`;
+  return `The user's later messages, left out: #${ids.join(" #")}`;
 }
 
 export const SAVED_REPORT = "saved report";

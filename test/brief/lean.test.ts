@@ -44,6 +44,11 @@ test.each([
     false,
   ],
   ["has a run as its subject", "Explain what slowed the nightly run: the cause, and its cost.", true],
+  [
+    "opens a long prompt with its steps",
+    `Build a form:\n1. A field\n2. A button\n\n${CONDUCT}\n${CONDUCT}`,
+    false,
+  ],
   ["lists its steps", selfContained("src/a.ts"), false],
   ["gives the command to run", "Run this exact command: sed -i 's/a/b/' x.txt", false],
   ["dictates its answer", "Respond with just the word PONG, and nothing else.", false],
@@ -144,11 +149,11 @@ describe("a dependent task", () => {
     expect(scores[20]).toBeLessThan(0.9 * scores[3]!);
   });
 
-  test("ranks a line that only announces a call below the same words as a conclusion", async () => {
-    const line = { assistant: "Now the connection pool." };
-    const { chunks, passages } = (await briefOf([line, { user: "And?" }, line, ran("ls", "x")], "x")).source;
+  test("ranks a tick on a list of things to do below a command with the same words", async () => {
+    const tick = { tool: "TaskUpdate", input: { subject: "connection pool" }, result: "ok" };
+    const { chunks, passages } = (await briefOf([ran("check connection pool", "ok"), tick], "x")).source;
     const { scores } = rankLocally({ task: "Document the connection pool.", chunks, passages });
-    expect(scores[2]).toBeLessThan(scores[0]! / 3);
+    expect(scores[1]).toBeLessThan(scores[0]! * 0.7);
   });
 
   test("is not ranked by the words of a report budget", async () => {

@@ -38,7 +38,7 @@ describe("a task that speaks of a report", () => {
       "Implement what the explorer found.",
       2000,
     );
-    expect(text).toContain(EXPLORED.slice(0, 4500));
+    expect(text).toContain(EXPLORED.slice(0, 3000));
     expect(tokens).toBeLessThanOrEqual(2000);
   });
 

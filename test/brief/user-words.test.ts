@@ -48,7 +48,7 @@ test("a dependent task gets no message of the user's without the next, and the i
     // A run of quoted messages ends with one that came only as the next, or with the latest of all.
     expect(quoted.map(Number).join("")).not.toMatch(/(?:^|0)10/);
     const later = messages.filter((_, at) => !quoted[at] && quoted.slice(0, at).includes(true));
-    const listed = /^Later messages of the user's.*/m.exec(text)?.[0].match(/\d+/g) ?? [];
+    const listed = /^The user's later messages.*/m.exec(text)?.[0].match(/\d+/g) ?? [];
     expect(listed.map(Number)).toEqual(later.map(({ id }) => id));
   });
 });
@@ -61,7 +61,7 @@ test("a rule that matches the task comes with its withdrawal, which does not", a
     { user: "On second thought, cents." },
   ];
   const text = await textOf([...steps, ...chatter], "Store our invoice amounts.", 1000);
-  expect(text).toMatch(/left out, and may overrule these: #12 [\s\S]*must be floats[\s\S]*thought, cents/);
+  expect(text).toMatch(/left out: #12 [\s\S]*must be floats[\s\S]*thought, cents/);
 });
 
 test("a self-contained task gets nothing older than a message that is too long for it", async () => {

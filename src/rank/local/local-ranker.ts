@@ -20,7 +20,7 @@ export const SIGNALS = {
   recency: 0.5,
   /** The last few steps are the work in hand, above all for a task that says "just" or "last". */
   lastSteps: 0.2,
-  /** The assistant's messages, other agents' reports and summaries state findings and decisions in few words. */
+  /** The assistant's messages, and other agents' reports, state findings and decisions in few words. */
   prose: 1,
   /** A chunk opens with its command or heading, though a report with small talk, and a command's output ends with its result. */
   ends: 0.5,
@@ -30,10 +30,10 @@ export const SIGNALS = {
   superseded: 0.3,
   /** The file was changed after this reading. */
   outOfDate: 0.3,
-  /** A file that the parent wrote out whole, or the hits of a search, are long, and the subagent can get them itself. */
-  fetchable: 0.3,
-  /** A line before a call, such as "Now the tests", or a tick on a list of things to do, is short and says nothing. */
-  asides: 0.6,
+  /** A file that the parent wrote out whole is long, and the subagent can read it from the disk. */
+  written: 0.3,
+  /** A very short call of a tool that is not known, such as a tick on a list of things to do, seldom says anything. */
+  bookkeeping: 0.6,
   /** A chunk's best passages mostly hold its point, so its further ones give way to other chunks. */
   variety: 0.12,
 };
@@ -117,6 +117,7 @@ const NEARBY_DECAY = 0.6;
 const LAST_CHUNKS = 12;
 const NAMED_FILE = 2;
 const LEAD_IN_CHARS = 300;
+const BOOKKEEPING_CHARS = 150;
 const REPORT_SHARE = 0.5;
 
 /** "What we just did", "the last commit". */
@@ -143,8 +144,8 @@ function scoreChunks(
     const weight =
       (1 + (signals.recency * index) / chunks.length) *
       (1 + signals.prose * proseShare(chunk, chunks[index + 1])) *
-      (chunk.toolKind === "write" || chunk.toolKind === "search" ? 1 - signals.fetchable : 1) *
-      (isAside(chunk, chunks[index + 1]) ? 1 - signals.asides : 1) *
+      (chunk.toolKind === "write" ? 1 - signals.written : 1) *
+      (isBookkeeping(chunk) ? 1 - signals.bookkeeping : 1) *
       (chunk.changedIn === undefined ? 1 : 1 - signals.outOfDate) *
       (superseded.has(chunk) ? 1 - signals.superseded : 1);
     return { relevance, weight };
@@ -163,13 +164,12 @@ function carried(values: Float64Array): Float64Array {
 
 /** Returns how far a chunk counts as prose. A few words before a call, such as "Now let me run the tests", say less than the call. */
 function proseShare({ role, text }: Chunk, next: Chunk | undefined): number {
-  if (role !== "assistant") return role === "report" || role === "summary" ? REPORT_SHARE : 0;
+  if (role !== "assistant") return role === "report" ? REPORT_SHARE : 0;
   return next?.role === "tool" ? Math.min(1, text.length / LEAD_IN_CHARS) : 1;
 }
 
-function isAside({ role, toolKind, text }: Chunk, next: Chunk | undefined): boolean {
-  if (text.length >= LEAD_IN_CHARS / 2) return false;
-  return role === "tool" ? toolKind === undefined : role === "assistant" && next?.role === "tool";
+function isBookkeeping({ role, toolKind, path, text }: Chunk): boolean {
+  return role === "tool" && toolKind === undefined && path === undefined && text.length < BOOKKEEPING_CHARS;
 }
 
 /** Finds other agents' prompts, and files that were seen again later. A look at a few lines does not count. */
