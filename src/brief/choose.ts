@@ -49,7 +49,7 @@ export function chooseBrief(
     path: clean(path),
     text: clean(text).trim(),
   }));
-  const { withheld, reports, archivePath } = decideAccess(source, { ...choice, task, reports: named });
+  const { withheld, reports, archivePath } = decideAccess(source, { ...choice, reports: named });
   const notes = [
     warning,
     reports.length < named.length && REPORT_WITHHELD,
@@ -57,15 +57,17 @@ export function chooseBrief(
   ].flatMap((note) => note || []);
   const mention = named.length === 0 ? reportMention(task) : undefined;
   const isLean = style === "lean";
+  const namedTexts = named.map(({ text }) => text);
   const unwanted = new Set([
     ...otherTasks(chunks, isLean),
     ...(ranking && !mention && ordersReview(task) ? earlierVerdicts(chunks) : []),
-    ...chunks.filter(
-      (chunk) => chunk.role === "report" && named.some(({ text }) => chunk.text.trim() === text),
-    ),
+    ...chunks.filter(({ role, text }) => role === "report" && namedTexts.includes(text.trim())),
   ]);
   const isAllowed = (chunk?: Chunk): boolean =>
     chunk !== undefined && !withheld.has(chunk) && !unwanted.has(chunk);
+  const mentioned = mention
+    ? mentionedReports(chunks, task, mention).filter((at) => isAllowed(chunks[at]))
+    : [];
   const most = Math.min(ranking?.ceiling ?? budget, isLean ? MOST_LEAN_TOKENS : budget);
   const roomWithin = (tokens: number, parts = likelyParts(tokens * CHARS_PER_TOKEN)): number =>
     tokens * CHARS_PER_TOKEN - deliveryOverhead(parts, choice.archivePath) - frameWeight({ notes });
@@ -75,12 +77,7 @@ export function chooseBrief(
   for (let parts = likelyParts(budget * CHARS_PER_TOKEN); ; ) {
     const draft = new Draft(chunks, passages);
     const room = roomWithin(budget, parts) - namedWeight;
-    if (mention)
-      addReports(
-        draft,
-        mentionedReports(chunks, task, mention).filter((at) => isAllowed(chunks[at])),
-        room,
-      );
+    addReports(draft, mentioned, room);
     const within = (tokens: number): number => Math.min(room, draft.spent + roomWithin(tokens));
     const lines = [...notes];
     if (ranking) {
@@ -91,9 +88,8 @@ export function chooseBrief(
       addRanked(draft, source, { scores: ranking.scores, isAllowed, known, limits, values, repeats });
     } else {
       addLatestMessages(draft, isAllowed, Math.min(room, draft.spent + LATEST_MESSAGES_WEIGHT));
-      lines.push(
-        ...nameFiles(chunks.filter(isAllowed), task, Math.min(FILE_NAMES_WEIGHT, room - draft.spent)),
-      );
+      const roomForNames = Math.min(FILE_NAMES_WEIGHT, room - draft.spent);
+      lines.push(...nameFiles(chunks.filter(isAllowed), task, roomForNames));
     }
     const kept = draft.passages();
     const isWorthSending = kept.length > 0 || named.length > 0 || (isLean && archivePath && room >= 0);

@@ -132,6 +132,13 @@ test.each([undefined, 5000])(
 );
 
 describe("what a task forbids:", () => {
+  test("an order at the end of a very long task holds", async () => {
+    const task = `Document our pool, as we agreed.\n${"Take care. ".repeat(4000)}Do not read private/.`;
+    const text = await textOf([read("/app/private/pool.md", "pool HIDDEN"), open], task, 20_000);
+    expect(text).toContain("OPEN");
+    expect(text).not.toMatch(/HIDDEN|archive/);
+  });
+
   test.each([
     "Do not read private/.",
     "Stay out of the private folder.",
