@@ -52,7 +52,7 @@ export async function circumstancesOf(
 /** Returns what an agent was asked, without any brief, which could quote another task's budget. */
 async function tasksOf(agent: Subagent): Promise<string[]> {
   const tasks = agent.tasks ?? (await agent.readChunks?.())?.filter(isRequest).map(({ text }) => text) ?? [];
-  const { briefStart } = await import("../brief/markers.ts");
+  const { briefStart } = await import("../brief/task.ts");
   return tasks.map((text) => (briefStart(text) < 0 ? text : text.slice(0, briefStart(text))));
 }
 

@@ -39,11 +39,8 @@ export function* linesOf(path: string, range: LineRange = {}): Generator<Line> {
     if (!stats.isFile()) throw new Error(`${path} is not a regular file`);
     const block = Buffer.allocUnsafe(OPENING_BYTES);
     const opening = block.subarray(0, readSync(file, block, 0, block.length, 0));
-    // A crash can leave a run of NUL bytes before the first record.
-    if (
-      !range.isKnownText &&
-      /[\0\uFFFD]/.test(opening.toString("utf8", 0, 128).replace(/^\0+/, "").slice(0, 24))
-    )
+    // Damage can strike anywhere, but in a packed or UTF-16 file not even a key has its plain spelling.
+    if (!range.isKnownText && opening.includes(0) && !opening.includes('":'))
       throw new Error(`${path} is not UTF-8 text; unpack or convert it first`);
     const hasBareReturn = !opening.includes(LINE_FEED) && opening.subarray(0, -1).includes(CARRIAGE_RETURN);
     const end = Math.min(stats.size, range.end ?? stats.size);

@@ -1,6 +1,5 @@
 // Which pieces of a report the parent must not miss, and what each of the others is worth to it.
-import { hashWords } from "../../conversation/words.ts";
-import { termsOf } from "../../rank/local/terms.ts";
+import { hashWords, keywordsOf } from "../../conversation/words.ts";
 import { weightOf } from "../../system/text.ts";
 import { CHATTER, CORRECTION, FAILURE, LEFT_OPEN, PASS, SEVERE, SUMMARY, VERDICT, WARNING } from "./cues.ts";
 import type { Piece } from "./pieces.ts";
@@ -119,7 +118,7 @@ export function worthOf(pieces: readonly Piece[], task: string, weights: Weights
   for (const word of words.values()) word.worth = Math.log(1 + pieces.length / word.uses);
   for (const [name, term] of names) term.worth = NAME_WORTH[PATH.test(name) ? "path" : "identifier"];
   for (const known of countTerms(names, namesOf(task))) known.worth = 0;
-  const taskWords = new Set(termsOf(task).map(({ hash }) => words.get(hash)));
+  const taskWords = new Set(keywordsOf(task).map(({ hash }) => words.get(hash)));
   const isAsked = (word: Term): boolean => taskWords.has(word);
   const isTheme = (word: Term): boolean =>
     isAsked(word) || (word.uses >= THEME.uses && word.uses <= THEME.share * pieces.length);

@@ -19,7 +19,7 @@ import { read } from "../../../system/shape.ts";
 import { textsOf } from "../report-framing.ts";
 import { ownerOf, sessionFolderOf } from "../workspace.ts";
 import { blocksOf, leanRecordsOn, RECORD, type TranscriptRecord, USAGE } from "./record.ts";
-import { RecordTree } from "./rewinds.ts";
+import { isRewindMark, RecordTree } from "./rewinds.ts";
 import { ToolCalls } from "./tools.ts";
 import { readAttachment, readUserText, type Senders } from "./user-message.ts";
 
@@ -103,7 +103,8 @@ class RecordReader {
   itemsOf(raw: JsonObject, position: number): Item[] {
     if (typeof raw.type !== "string") return [];
     this.#hasRecords = true;
-    if (!("uuid" in raw || "message" in raw || "attachment" in raw || "subtype" in raw)) return [];
+    const isMark = isRewindMark(raw);
+    if (!(isMark || "uuid" in raw || "message" in raw || "attachment" in raw || "subtype" in raw)) return [];
     const record = read(RECORD, raw);
     if (record.type === "user" || record.type === "assistant") this.#isSubagent ??= record.isSidechain;
     // Version 1 of the host wrote its subagents' records into their parent's file.
@@ -120,7 +121,7 @@ class RecordReader {
     };
     const followsLoss = this.#hasLoss && tree?.has(raw.parentUuid) === false;
     const items = this.#read(record, mark, followsLoss);
-    if (tree && (items.length > 0 || record.uuid !== undefined))
+    if (tree && (isMark || items.length > 0 || record.uuid !== undefined))
       this.#indexAt.set(position, tree.add(raw, typedPrompt(record, items)));
     return items;
   }
