@@ -100,6 +100,7 @@ export const REASONS = {
   cannotReadFiles: "in this permission mode a brief comes as a file, and this agent has no tool to read one",
   leavesMachine:
     "this agent runs on another machine, and the global config does not allow briefs to leave this one",
+  otherProvider: "this agent's model is served by another provider, to which the conversation is not sent",
   cannotRewrite: "this permission mode refuses a rewritten call",
 } as const;
 

@@ -77,6 +77,16 @@ export interface Spawn {
   findConversation(): Promise<ConversationSource | undefined>;
   /** Whether the subagent, or its parent, has a way to open a file. Without this, both have. */
   canReadFiles?(who: "subagent" | "parent", workspace: Workspace): Promise<boolean>;
+  /** Finds what limits the text that the subagent may be sent. Without this, nothing does. */
+  findLimits?(workspace: Workspace): Promise<Limits>;
+}
+
+/** What a host's rules say of one subagent. */
+export interface Limits {
+  /** Globs of the files that it may not read. Each is absolute, starts with `~/`, or matches at any depth. */
+  deniedPaths: readonly string[];
+  /** Its model is served by another provider than its parent's. */
+  isOtherProvider?: boolean;
 }
 
 /** A subagent starts, is resumed, or goes on after it waited for a child. */

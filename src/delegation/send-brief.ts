@@ -96,14 +96,24 @@ async function buildBrief(context: EventContext, event: Spawn, allowance: Allowa
   if (session.folder === undefined) return failure(REASONS.noTranscript);
   if (remote && !config.settings.createSession) return failure(REASONS.leavesMachine);
   if (channel === "file" && remote) return failure(REASONS.cannotRewrite);
-  if (channel === "file" && (await event.canReadFiles?.("subagent", workspace)) === false)
-    return failure(REASONS.cannotReadFiles);
+  const readsFiles = (await event.canReadFiles?.("subagent", workspace)) !== false;
+  if (channel === "file" && !readsFiles) return failure(REASONS.cannotReadFiles);
+  const { deniedPaths = [], isOtherProvider } = (await event.findLimits?.(workspace)) ?? {};
+  if (isOtherProvider) return failure(REASONS.otherProvider);
 
   if (!remote) journal.rememberBriefFolder(session.folder);
   const loaded = await loadConversation(context, event);
   if (!loaded) return failure(REASONS.noTranscript);
   const { source, archivePath } = loaded;
-  const request = { ...allowance, task, archivePath, settings: config.settings, env, workspace };
+  const request = {
+    ...allowance,
+    task,
+    archivePath,
+    receiver: { deniedPaths, readsFiles },
+    settings: config.settings,
+    env,
+    workspace,
+  };
   const { brief } = await selectBrief(source, request);
   if (brief.text !== "") context.journal.addBrief(callId, brief.text);
   if (brief.text !== "" && !remote)
