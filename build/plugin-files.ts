@@ -1,10 +1,9 @@
 import { description, license, name, version } from "../package.json";
-import { HOOK_TABLE } from "../src/hosts/claude/setup/hook-table.ts";
-import { MOD_MODULE, modModule } from "../src/hosts/claude/setup/mod-files.ts";
-import { SKILLS } from "../src/hosts/claude/setup/registrar.ts";
-import { HOOK_TABLE as CODEX_HOOKS } from "../src/hosts/codex/setup/hook-table.ts";
-import { SKILLS as CODEX_SKILLS } from "../src/hosts/codex/setup/registrar.ts";
+import { HOOK_TABLE, MOD_MODULE, modModule } from "../src/hosts/claude/setup/hook-table.ts";
+import { REGISTRAR as CLAUDE } from "../src/hosts/claude/setup/registrar.ts";
+import { REGISTRAR as CODEX, HOOK_TABLE as CODEX_HOOKS } from "../src/hosts/codex/setup/registrar.ts";
 import { hookGroups } from "../src/setup/hook-file.ts";
+import { skillsFor } from "../src/setup/registration.ts";
 import readme from "./plugin-readme.md" with { type: "text" };
 
 export const PLUGIN_FOLDER = "plugin";
@@ -32,9 +31,13 @@ export function pluginFiles(): Map<string, string> {
     [`${PLUGIN_FOLDER}/codex/hooks.json`, { hooks: hookGroups(CODEX_HOOKS, "plugin") }],
   ];
   return new Map([
-    ...CODEX_SKILLS.map(({ path, content }) => [`${PLUGIN_FOLDER}/codex/${path}`, content] as const),
+    ...skillsFor(CODEX, "codex").map(
+      ({ path, content }) => [`${PLUGIN_FOLDER}/codex/${path}`, content] as const,
+    ),
     ...manifests.map(([path, value]) => [path, `${JSON.stringify(value, null, 2)}\n`] as const),
-    ...SKILLS.map(({ path, content }) => [`${PLUGIN_FOLDER}/${path}`, content] as const),
+    ...skillsFor(CLAUDE, undefined).map(
+      ({ path, content }) => [`${PLUGIN_FOLDER}/${path}`, content] as const,
+    ),
     [`${PLUGIN_FOLDER}/hooks/${MOD_MODULE}`, modModule("plugin")],
     [`${PLUGIN_FOLDER}/README.md`, readme],
   ]);

@@ -1,5 +1,6 @@
 // Turns the committed Claude Code plugin into the npm package's, which starts the executable that npm installed
 // inside it. Neither the hooks nor the mod go through the launcher, because Node would slow every call.
+import { forEitherShell } from "../../src/setup/hook-command.ts";
 import { PLUGIN_FOLDER, pluginFiles } from "../plugin-files.ts";
 import { executableName, findTarget, type Target } from "../targets.ts";
 import { platformPackageName } from "./manifests.ts";
@@ -55,20 +56,8 @@ function hookCommand(args: string): string {
     // The payload is still read, since a host may report a broken pipe as a failed hook.
     "command -p cat >/dev/null 2>&1",
   ];
-  const powerShell = [
-    "$env:BUN_OPTIONS = $env:BUN_BE_BUN = $null",
-    `$subrief = $env:CLAUDE_PLUGIN_ROOT + '/${pathInPlugin(findTarget("windows-x64"))}'`,
-    `if (Test-Path -LiteralPath $subrief) { & $subrief ${args} } else { [void][Console]::In.ReadToEnd() }`,
-  ];
-  return forEitherShell(posix.join("; "), powerShell.join("; "));
-}
-
-/**
- * Joins two scripts into one line, of which each shell runs its own. Claude Code uses PowerShell where there is no Git
- * Bash. To PowerShell, `"\"` is a whole string and `<# … #>` a comment; to a POSIX shell, `#>` starts a comment.
- */
-function forEitherShell(posix: string, powerShell: string): string {
-  return `echo "\\" <# " >/dev/null; ${posix}; exit 0 #> >$null; ${powerShell}; exit 0`;
+  const onWindows = `$env:CLAUDE_PLUGIN_ROOT + '/${pathInPlugin(findTarget("windows-x64"))}'`;
+  return forEitherShell(posix.join("; "), onWindows, args);
 }
 
 function pathInPlugin(target: Target): string {

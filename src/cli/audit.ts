@@ -3,11 +3,13 @@ import { resolve } from "node:path";
 import { type AuditOptions, auditOf } from "../audit/audit.ts";
 import type { Workspace } from "../config/workspace.ts";
 import type { TranscriptFile } from "../conversation/transcripts.ts";
+import { HOSTS } from "../hosts/list.ts";
 import { commandFor } from "../setup/registrar.ts";
-import { configInForce, isRegistered, readStatus } from "../setup/status.ts";
+import { inspect, isRegistered } from "../setup/registration.ts";
+import { configInForce } from "../setup/status.ts";
 import { type AuditResult, auditScreen } from "./audit-screen.ts";
 import { type Command, cutoff, findMachine, hostFlagOf, JSON_OPTION } from "./command.ts";
-import { describeOtherAudits } from "./other-hosts.ts";
+import { isPresent } from "./status.ts";
 import { oneLine, Progress, print, printJson } from "./terminal.ts";
 
 export const AUDIT: Command = {
@@ -38,8 +40,8 @@ export const AUDIT: Command = {
     const found = transcripts.find(paths);
     // A file cannot hold a record from after its last change.
     const files = found.files.filter(({ modified }) => modified >= (since ?? -Infinity));
-    const view = machine.registrar.inspect(machine);
-    const [config, isInstalled] = [configInForce(machine, view), isRegistered(readStatus(machine, view))];
+    const view = inspect(machine);
+    const [config, isInstalled] = [configInForce(machine, view), isRegistered(view)];
     // For a folder that is gone, or on another machine, this project stands in.
     const homeOnly = { HOME: workspace.home, USERPROFILE: workspace.home };
     const workspaceAt = (cwd: string): Workspace =>
@@ -80,7 +82,10 @@ export const AUDIT: Command = {
     else
       print(
         auditScreen(result, { workspace, host, hasDetails: flags.has("details") }),
-        ...describeOtherAudits(host),
+        ...HOSTS.filter((other) => other !== host && isPresent(other)).map(
+          (other) =>
+            `Also found: ${other.title}. To audit it: ${commandFor({ hostFlag: hostFlagOf(other) }, "audit")}`,
+        ),
       );
     return 0;
   },

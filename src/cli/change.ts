@@ -3,16 +3,14 @@ import { sweepConversations } from "../delegation/sweep.ts";
 import { carryOut } from "../setup/carry-out.ts";
 import { adviseChange, configFaults, scopeOfConfig } from "../setup/check-config.ts";
 import { checkPredecessors } from "../setup/doctor.ts";
-import { unconfirmedLink } from "../setup/links.ts";
 import { makePlans } from "../setup/make-plans.ts";
 import { changesNothing, isRemoval, type Mode, type ScopePlan, type SetupRequest } from "../setup/plan.ts";
 import { commandFor, type Machine, type ScopeName } from "../setup/registrar.ts";
-import { isRegistered, readStatus, type Status } from "../setup/status.ts";
+import { inspect, isRegistered } from "../setup/registration.ts";
+import { readStatus, type Status } from "../setup/status.ts";
 import { errorMessage } from "../system/errors.ts";
-import { printFindings } from "./doctor.ts";
-import { printDiffs, printPlan } from "./plan-screen.ts";
-import { askOffer, describeSending, openOffers, spellOffer } from "./remote-choices.ts";
-import { spellVerdict } from "./status.ts";
+import { askOffer, describeSending, openOffers, printDiffs, printPlan, spellOffer } from "./plan-screen.ts";
+import { spellFindings, spellVerdict } from "./status.ts";
 import {
   askChoice,
   askYesNo,
@@ -24,7 +22,7 @@ import {
   printable,
 } from "./terminal.ts";
 
-export interface ChangeOptions {
+interface ChangeOptions {
   yes: boolean;
   dryRun: boolean;
 }
@@ -35,13 +33,13 @@ export async function change(
   given: SetupRequest,
   { yes, dryRun }: ChangeOptions,
 ): Promise<number> {
-  const view = machine.registrar.inspect(machine);
+  const view = inspect(machine);
   const status = readStatus(machine, view);
   const { mode } = given;
   const scopes = given.scopes.length > 0 ? given.scopes : await chooseScopes(mode, status);
-  if ((mode === "enable" && !isRegistered(status)) || (mode === "upgrade" && scopes.length === 0)) {
+  if ((mode === "enable" && !isRegistered(view)) || (mode === "upgrade" && scopes.length === 0)) {
     const note = status.plugin
-      ? `Only the plugin is here, which ${machine.registrar.title} updates.`
+      ? `Only the plugin is here, which ${machine.title} updates.`
       : "subrief is not installed.";
     throw new Error(`${note} To register it, run: ${commandFor(machine, "install")}`);
   }
@@ -63,23 +61,18 @@ export async function change(
   // Once the last registration goes, no hook is left to delete briefs and archives after their week.
   const isLast =
     !status.plugin && status.scopes.every(({ scope, state }) => state === "absent" || scopes.includes(scope));
-  const leavesArchives = isRemoval(mode) && isLast && listConversations(machine.workspace.dataDir).length > 0;
-  if (leavesArchives)
-    plans[0]?.notes.push(
-      mode === "purge"
-        ? "All briefs and conversation archives are deleted."
-        : "Briefs and conversation archives stay; purge deletes them.",
-    );
+  const deletesArchives =
+    isRemoval(mode) && isLast && listConversations(machine.workspace.dataDir).length > 0;
   for (const plan of plans) printPlan(mode, plan);
+  if (deletesArchives) print("All briefs and conversation archives are deleted.");
 
-  const deletesArchives = leavesArchives && mode === "purge" && plans.length > 0;
   if (changesNothing(plans) && !deletesArchives)
     print(isRemoval(mode) ? "Nothing to remove." : "Nothing to change.");
   else if (dryRun) {
     printDiffs(plans);
     print("Dry run: nothing was changed.");
   } else {
-    if (!yes) await confirm(request, plans);
+    if (!yes) await confirmPlans(mode, plans, deletesArchives);
     await carryOut(request, plans, machine);
     for (const failure of deletesArchives ? sweepConversations(machine.workspace.dataDir) : []) {
       print(`Could not delete everything: ${printable(errorMessage(failure))}`);
@@ -92,20 +85,24 @@ export async function change(
   return 0;
 }
 
-async function confirm({ mode }: SetupRequest, plans: readonly ScopePlan[]): Promise<void> {
+/** Asks for a yes where a plan needs one, and throws without it. A switch or a setting needs none inside the project. */
+export async function confirmPlans(
+  mode: Mode | "config",
+  plans: readonly ScopePlan[],
+  deletes = false,
+): Promise<void> {
   const leavesProject = plans.some((plan) => plan.leavesProject);
-  if ((mode === "enable" || mode === "disable") && !leavesProject) return;
+  if (["enable", "disable", "config"].includes(mode) && !leavesProject) return;
   if (canAsk()) {
     if (!(await askYesNo("Go ahead?", !isRemoval(mode) && !leavesProject))) throw cancelled();
-  } else if (leavesProject) {
-    throw unconfirmedLink();
-  } else if (plans.some(({ removes }) => removes)) {
-    throw new Error("Nothing was changed: this plan removes something. To confirm it, add --yes.");
+  } else if (leavesProject || deletes || plans.some(({ removes }) => removes)) {
+    const what = leavesProject ? "follows a link out of the project" : "removes something";
+    throw new Error(`Nothing was changed: this plan ${what}. To confirm it, add --yes.`);
   }
 }
 
 function printOutcome({ mode, scopes }: SetupRequest, machine: Machine): void {
-  const view = machine.registrar.inspect(machine);
+  const view = inspect(machine);
   const status = readStatus(machine, view);
   print(spellVerdict(status));
   if (mode === "purge") printConfigsLeft(status, machine);
@@ -114,10 +111,9 @@ function printOutcome({ mode, scopes }: SetupRequest, machine: Machine): void {
   const decider = scopeOfConfig(source, machine);
   if (decider && decider !== "global" && mode === (isOn ? "disable" : "enable"))
     print(`${printable(source)} overrides it. ${adviseChange(mode, decider, machine)}`);
-  printFindings(configFaults(status.configProblems));
-  if (mode !== "install") return;
-  // The plan has spoken of the hooks in its own scopes.
-  printFindings(checkPredecessors(view, machine, scopes));
+  // The plan has spoken of the predecessors' hooks in its own scopes.
+  const left = mode === "install" ? checkPredecessors(view, machine, scopes) : [];
+  for (const line of spellFindings([...configFaults(status.configProblems), ...left])) print(line);
 }
 
 /** Names each config that has no hooks beside it, since it would apply again after the next install. */

@@ -2,7 +2,8 @@ import type { Workspace } from "../config/workspace.ts";
 import type { Host } from "../hosts/host.ts";
 import { DEFAULT_HOST, HOSTS } from "../hosts/list.ts";
 import { stableBinary } from "../setup/binary.ts";
-import type { Machine } from "../setup/registrar.ts";
+import type { Machine, ScopeName } from "../setup/registrar.ts";
+import { SCOPE_NAMES } from "../setup/registrar.ts";
 import { localDay, suggest } from "../system/text.ts";
 import { oneLine } from "./terminal.ts";
 
@@ -25,6 +26,13 @@ export const HOST_FILTER_OPTION: Option = {
   ...HOST_OPTION,
   help: `Only this coding agent: ${HOSTS.map(({ name }) => name).join(", ")}`,
 };
+export const SCOPE_OPTIONS: readonly Option[] = [
+  { flag: "--global", help: "For every project of yours" },
+  { flag: "--project", help: "For all who clone this project" },
+  { flag: "--local", help: "For you alone in this project, kept out of git" },
+  { flag: "-y, --yes", help: "Do not ask for confirmation" },
+  { flag: "--dry-run", help: "Show the plan and the diff, and change nothing" },
+];
 export const JSON_OPTION: Option = { flag: "--json", help: "Print JSON" };
 
 /** One verb of the command line. Help and completions are generated from these. */
@@ -73,6 +81,10 @@ export class Flags {
   choice<Value extends string>(name: string, known: readonly Value[]): Value | undefined {
     const text = this.text(name);
     return text === undefined ? undefined : oneOf(`--${name}`, text, known);
+  }
+
+  get scopes(): ScopeName[] {
+    return SCOPE_NAMES.filter((name) => this.has(name));
   }
 
   /** A whole number above 0. */
@@ -134,6 +146,9 @@ export async function findMachine(host: Host): Promise<Machine> {
     env,
     workspace,
     binary: stableBinary(env, workspace),
+    title: host.title,
+    can: host.can,
+    folders: host.folders,
     registrar: await host.loadRegistrar(),
     cwd: process.cwd(),
     hostFlag: hostFlagOf(host),

@@ -1,67 +1,57 @@
-// Runs `config set` and `config unset`.
+// Runs `config set` and `config unset`, and finds the key, the scope and the value that any `config` command asks about.
+
 import { dirname } from "node:path";
 import { keysFor } from "../config/agent-types.ts";
 import { configPlaces } from "../config/config-files.ts";
 import { findFault } from "../config/layer.ts";
 import { type Config, readConfigFile } from "../config/load-config.ts";
-import { isSettingKey, RULES } from "../config/settings.ts";
+import { isSettingKey, RULES, type Settings } from "../config/settings.ts";
 import { carryOut } from "../setup/carry-out.ts";
-import { type ConfigEdit, type ConfigKey, editRequest, objectsFor, spellKey } from "../setup/config-edit.ts";
-import { unconfirmedLink } from "../setup/links.ts";
+import { objectsFor, spellKey } from "../setup/config-step.ts";
 import { makePlans } from "../setup/make-plans.ts";
-import { changesNothing, type ScopePlan } from "../setup/plan.ts";
+import { type ConfigEdit, type ConfigKey, changesNothing, type ScopePlan } from "../setup/plan.ts";
 import { commandFor, type Machine, type Scope, type ScopeName } from "../setup/registrar.ts";
-import { isRegistered, readStatus } from "../setup/status.ts";
-import { shellQuote } from "../system/text.ts";
+import { findScopes, inspect, isRegistered } from "../setup/registration.ts";
+import { configInForce, readStatus } from "../setup/status.ts";
+import { shellQuote, suggest } from "../system/text.ts";
+import { confirmPlans } from "./change.ts";
 import type { Flags } from "./command.ts";
-import { findScope, knownKey, lookUp, type Reading, valuesInForce } from "./config-values.ts";
-import { readScopes } from "./install.ts";
-import { describeSending } from "./remote-choices.ts";
-import { askYesNo, canAsk, cancelled, print, printable, printJson } from "./terminal.ts";
+import { describeSending } from "./plan-screen.ts";
+import { print, printable, printJson } from "./terminal.ts";
 
 /** Runs `set` or `unset`, and says what then holds in this folder. */
-export async function change(edit: ConfigEdit, flags: Flags, machine: Machine): Promise<void> {
-  const flagged = readScopes(flags);
-  const scopes = (flagged.length > 0 ? flagged : [chooseScope(edit, machine)]).map((name) =>
-    findScope(name, machine),
-  );
+export async function changeConfig(
+  asked: ConfigKey & { value: unknown },
+  flags: Flags,
+  machine: Machine,
+): Promise<void> {
+  const edit: ConfigEdit = { ...asked, mode: "config", scopes: flags.scopes };
+  if (edit.scopes.length === 0) edit.scopes = [chooseScope(edit, machine)];
+  const scopes = edit.scopes.map((name) => findScope(name, machine));
   for (const scope of scopes) assertAllowed(edit, scope, machine);
-  const request = editRequest(
-    edit,
-    scopes.map(({ name }) => name),
-  );
-  const plans = makePlans(request, machine);
-  const dryRun = flags.has("dry-run");
+  const plans = makePlans(edit, machine);
+  const [dryRun, isJson] = [flags.has("dry-run"), flags.has("json")];
   const changed = !dryRun && !changesNothing(plans);
-  if (changed && !flags.has("yes")) await confirmLinks(plans, edit, flags);
-  if (changed) await carryOut(request, plans, machine);
+  if (!isJson) print(...plans.flatMap((plan) => describePlan(plan, edit)).map(printable));
+  if (changed && !flags.has("yes")) await confirmPlans("config", plans);
+  if (changed) await carryOut(edit, plans, machine);
 
   const { key, agent = null, value = null } = edit;
-  const config = valuesInForce(machine);
+  const view = inspect(machine);
+  const config = configInForce(machine, view);
   const inForce = isSettingKey(key) ? lookUp(config, key, edit.agent) : null;
-  const notes = [...whatIsSent(edit, machine), ...(dryRun ? [] : caveats(edit, scopes, config, machine))];
-  if (flags.has("json")) {
-    const files = scopes.map(({ name, configPath }) => ({ scope: name, path: configPath }));
-    printJson({ formatVersion: 1, key, agent, value, files, changed, inForce, notes });
-    return;
-  }
-  const lines = [...plans.flatMap((plan) => describePlan(plan, edit)), ...notes];
-  print(...lines.map(printable), ...(dryRun ? ["Dry run: nothing was changed."] : []));
-}
-
-/** Shows a plan that follows a link out of the project, and throws unless the person agrees to it. */
-async function confirmLinks(plans: readonly ScopePlan[], edit: ConfigEdit, flags: Flags): Promise<void> {
-  const leaving = plans.filter(({ leavesProject }) => leavesProject);
-  if (leaving.length === 0) return;
-  if (flags.has("json")) throw unconfirmedLink();
-  print(...leaving.flatMap((plan) => describePlan(plan, edit)).map(printable));
-  if (!canAsk()) throw unconfirmedLink();
-  if (!(await askYesNo("Go ahead?", false))) throw cancelled();
+  const sent = value === "local" ? [] : describeSending({ [key]: value }, machine, view);
+  const notes = [...sent, ...(dryRun ? [] : caveats(edit, scopes, config, machine))];
+  const files = scopes.map(({ name, configPath }) => ({ scope: name, path: configPath }));
+  if (isJson) printJson({ formatVersion: 1, key, agent, value, files, changed, inForce, notes });
+  else
+    for (const line of [...notes, ...(dryRun ? ["Dry run: nothing was changed."] : [])])
+      print(printable(line));
 }
 
 /** Picks the scope when no flag names one. That is never the project's, since its file is the whole team's. */
 function chooseScope(edit: ConfigEdit, machine: Machine): ScopeName {
-  const scopes = machine.registrar.scopes(machine.workspace);
+  const scopes = findScopes(machine);
   if (edit.value === undefined) {
     const holder = scopes.findLast((scope) => holdsKey(scope, edit))?.name;
     if (holder === "project") {
@@ -72,7 +62,7 @@ function chooseScope(edit: ConfigEdit, machine: Machine): ScopeName {
     if (holder) return holder;
   }
   if (isSettingKey(edit.key) && RULES[edit.key].reach === "global") return "global";
-  const { basis, sources } = valuesInForce(machine);
+  const { basis, sources } = configInForce(machine);
   const hasOwnLegacy = basis === "legacy" && dirname(sources.enabled ?? "") !== machine.workspace.globalDir;
   const hasOwnConfig =
     hasOwnLegacy ||
@@ -121,14 +111,6 @@ function describePlan({ scope, changes, notes }: ScopePlan, edit: ConfigEdit): s
   ];
 }
 
-function whatIsSent({ key, value }: ConfigEdit, machine: Machine): string[] {
-  const choices = {
-    ...(key === "ranker" && value === "jev" && { ranker: "jev" as const }),
-    ...(key === "createSession" && value === true && { createSession: true }),
-  };
-  return describeSending(choices, machine, machine.registrar.inspect(machine));
-}
-
 /** Says what holds after an edit, wherever that is not simply the value that was set. */
 function caveats(edit: ConfigEdit, edited: readonly Scope[], config: Config, machine: Machine): string[] {
   const { key, agent } = edit;
@@ -141,9 +123,7 @@ function caveats(edit: ConfigEdit, edited: readonly Scope[], config: Config, mac
 
   const notes: string[] = [];
   if (now.value !== edit.value) {
-    const winner = machine.registrar
-      .scopes(machine.workspace)
-      .find(({ configPath }) => configPath === now.source);
+    const winner = findScopes(machine).find(({ configPath }) => configPath === now.source);
     const isOffForAll = key === "enabled" && !config.settings.enabled;
     const flag = winner?.name === "global" ? "--global" : "--local";
     const words = [
@@ -170,9 +150,9 @@ function caveats(edit: ConfigEdit, edited: readonly Scope[], config: Config, mac
     notes.push(`fileTokens (${file}) is below passTokens (${pass}), and counts as equal to it.`);
   }
   const status = readStatus(machine);
-  if (!isRegistered(status))
+  if (!isRegistered(inspect(machine)))
     notes.push(
-      `subrief is not installed here for ${machine.registrar.title}. To install it: ${commandFor(machine, "install")}`,
+      `subrief is not installed here for ${machine.title}. To install it: ${commandFor(machine, "install")}`,
     );
   else if (!status.effective && key !== "enabled") notes.push(`subrief does nothing here: ${status.reason}.`);
   return notes;
@@ -180,4 +160,48 @@ function caveats(edit: ConfigEdit, edited: readonly Scope[], config: Config, mac
 
 function shellWord(text: string): string {
   return /^[\w./:-]+$/.test(text) ? text : shellQuote(text);
+}
+
+export const KEYS = Object.keys(RULES).filter(isSettingKey);
+
+export function knownKey({ key, agent }: ConfigKey): keyof Settings {
+  if (!isSettingKey(key)) {
+    const hint = key.startsWith("agents") ? "Name an agent type with --agent." : "See: subrief config list";
+    const meant = suggest(key, KEYS);
+    throw new Error(`There is no key "${key}". ${meant ? `Did you mean "${meant}"?` : hint}`);
+  }
+  if (agent !== undefined && RULES[key].reach !== "agent") {
+    throw new Error(`${key} is the same for every agent type. Leave out --agent.`);
+  }
+  return key;
+}
+
+/** A value with the file or variable behind it, or `default`. It is null for a key that has no value. */
+export interface Reading {
+  value: unknown;
+  source: string;
+}
+
+/** What `list` and `get` read from: the config in force, or one scope's file alone. */
+export type Values = Pick<Config, "sources" | "agents" | "agentSources" | "problems"> & {
+  settings: Partial<Settings>;
+};
+
+export function findScope(name: ScopeName, machine: Machine): Scope {
+  const scope = findScopes(machine).find((known) => known.name === name);
+  if (scope) return scope;
+  throw new Error(
+    `${machine.workspace.projectRoot} has no ${name} config. Run this in a project's folder, or use --global.`,
+  );
+}
+
+/** Finds the value of a key for an agent type, as a hook would. */
+export function lookUp(values: Values, key: keyof Settings, agent: string | undefined): Reading {
+  const isOffForAll = key === "enabled" && values.settings.enabled === false;
+  const types = agent === undefined || isOffForAll ? [] : keysFor(agent, [...values.agents.keys()]);
+  for (const type of types.toReversed()) {
+    const own: Partial<Settings> = values.agents.get(type) ?? {};
+    if (key in own) return { value: own[key], source: values.agentSources.get(type)?.[key] ?? "default" };
+  }
+  return { value: values.settings[key] ?? null, source: values.sources[key] ?? "default" };
 }

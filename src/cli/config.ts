@@ -1,20 +1,20 @@
 import { fileLayer } from "../config/layer.ts";
 import { readConfigFile } from "../config/load-config.ts";
 import { isSettingKey, RULES, type Settings } from "../config/settings.ts";
-import { type ConfigKey, spellKey } from "../setup/config-edit.ts";
+import { spellKey } from "../setup/config-step.ts";
+import type { ConfigKey } from "../setup/plan.ts";
 import type { Machine } from "../setup/registrar.ts";
-import { type Command, type Flags, findMachine, JSON_OPTION, oneOf } from "./command.ts";
-import { change } from "./config-change.ts";
+import { configInForce } from "../setup/status.ts";
+import { type Command, type Flags, findMachine, JSON_OPTION, oneOf, SCOPE_OPTIONS } from "./command.ts";
 import {
+  changeConfig,
   findScope,
   KEYS,
   knownKey,
   lookUp,
   type Reading,
   type Values,
-  valuesInForce,
-} from "./config-values.ts";
-import { readScopes } from "./install.ts";
+} from "./config-change.ts";
 import { fromHome } from "./layout.ts";
 import { paint, print, printable, printJson } from "./terminal.ts";
 
@@ -26,12 +26,8 @@ export const CONFIG: Command = {
   summary: "List, get, set or unset a setting",
   choices: [...ACTIONS, ...KEYS],
   options: [
-    { flag: "--global", help: "Your config for every project" },
-    { flag: "--project", help: "The config of all who clone this project" },
-    { flag: "--local", help: "Your own config for this project, kept out of git" },
+    ...SCOPE_OPTIONS,
     { flag: "--agent <type>", help: "For one agent type, or a glob such as '*-reviewer'" },
-    { flag: "-y, --yes", help: "Follow a link out of the project without asking" },
-    { flag: "--dry-run", help: "Show what would be written, and change nothing" },
     JSON_OPTION,
   ],
   examples: [
@@ -52,7 +48,7 @@ export const CONFIG: Command = {
     if (action === "list") list(target.agent, flags, machine);
     else if (action === "get") get(target, flags, machine);
     else
-      await change(
+      await changeConfig(
         { ...target, value: action === "set" ? readValue(target, text) : undefined },
         flags,
         machine,
@@ -87,9 +83,9 @@ function readValue(target: ConfigKey, text: string): unknown {
 }
 
 function valuesToRead(flags: Flags, machine: Machine): Values {
-  const [name, second] = readScopes(flags);
+  const [name, second] = flags.scopes;
   if (second) throw new Error("Name one scope, or none to see what is in force here.");
-  if (!name) return valuesInForce(machine);
+  if (!name) return configInForce(machine);
   const path = findScope(name, machine).configPath;
   const file = readConfigFile(path);
   if (file.state === "broken") throw new Error(`${path}: ${file.reason}. Fix or delete it.`);

@@ -1,8 +1,7 @@
-import { mkdtempSync, readFileSync, realpathSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { readFileSync } from "node:fs";
 import { findFrame } from "../brief/render.ts";
 import type { DemoOutcome, DemoSample, Host } from "../hosts/host.ts";
+import { temporaryFolder } from "../system/files.ts";
 import { countTokens, formatCount } from "../system/text.ts";
 import type { Command } from "./command.ts";
 import { COLUMNS, clip, paint, print, wrap } from "./terminal.ts";
@@ -93,21 +92,18 @@ export const DEMO: Command = {
 
 /** Plays the sample in a folder that is then removed. `saved` is the text of the file that the summary's footer names. */
 async function play(host: Host): Promise<DemoOutcome & { folder: string; saved: string }> {
-  const folder = realpathSync(mkdtempSync(join(tmpdir(), "demo-")));
-  try {
-    const sample = {
-      conversation: CONVERSATION,
-      task: TASK,
-      reportBudget: 200,
-      longReport: LONG_REPORT,
-    };
-    const outcome = await host.playDemo?.(sample, folder);
-    if (outcome === undefined) throw new Error(`There is no demo for ${host.title}.`);
-    const path = outcome.delivered.slice(outcome.delivered.indexOf(folder));
-    return { ...outcome, folder, saved: readFileSync(path, "utf8") };
-  } finally {
-    rmSync(folder, { recursive: true, force: true });
-  }
+  using temporary = temporaryFolder("demo-");
+  const folder = temporary.path;
+  const sample = {
+    conversation: CONVERSATION,
+    task: TASK,
+    reportBudget: 200,
+    longReport: LONG_REPORT,
+  };
+  const outcome = await host.playDemo?.(sample, folder);
+  if (outcome === undefined) throw new Error(`There is no demo for ${host.title}.`);
+  const path = outcome.delivered.slice(outcome.delivered.indexOf(folder));
+  return { ...outcome, folder, saved: readFileSync(path, "utf8") };
 }
 
 function tokens(text: string): string {

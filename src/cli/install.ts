@@ -1,22 +1,13 @@
 import { PRESET_NAMES, PRESETS } from "../config/settings.ts";
-import { DEFAULT_HOST } from "../hosts/list.ts";
-import type { Choices, Mode, SetupRequest } from "../setup/plan.ts";
-import { type Machine, SCOPE_NAMES, type ScopeName } from "../setup/registrar.ts";
-import { type ChangeOptions, change } from "./change.ts";
-import { type Command, type Flags, findMachine, type Option } from "./command.ts";
-import { describeOtherSetups, hasOnlyOtherHosts } from "./other-hosts.ts";
-import { showStatus } from "./status.ts";
-import { askYesNo, canAsk } from "./terminal.ts";
+import type { Choices, Mode } from "../setup/plan.ts";
+import { commandFor } from "../setup/registrar.ts";
+import { budgetIn, readRequest, scopesIn } from "../setup/spoken.ts";
+import { change } from "./change.ts";
+import { type Command, type Flags, findMachine, type Option, SCOPE_OPTIONS } from "./command.ts";
+import { findHosts, STATUS, showStatus } from "./status.ts";
+import { askChoice, askYesNo, canAsk, print } from "./terminal.ts";
 
 const RANKERS = ["local", "jev"] as const;
-
-export const CHANGE_OPTIONS: readonly Option[] = [
-  { flag: "--global", help: "For every project: the settings in your config folder" },
-  { flag: "--project", help: "For all who clone this project: its shared settings" },
-  { flag: "--local", help: "For this project and you alone: your own settings in it" },
-  { flag: "-y, --yes", help: "Do not ask for confirmation" },
-  { flag: "--dry-run", help: "Show the plan and the diff, and change nothing" },
-];
 
 const INSTALL_OPTIONS: readonly Option[] = [
   { flag: "--pass <tokens>", help: "The largest report that passes as it is" },
@@ -31,23 +22,6 @@ const INSTALL_OPTIONS: readonly Option[] = [
   { flag: "--no-create-session", help: "Stop doing so (--global)" },
   { flag: "--keep-legacy", help: "Leave the predecessors' hooks registered" },
 ];
-
-function readRequest(mode: Mode, flags: Flags): SetupRequest {
-  return {
-    mode,
-    scopes: readScopes(flags),
-    choices: readChoices(flags),
-    keepLegacy: flags.has("keep-legacy"),
-  };
-}
-
-export function readScopes(flags: Flags): ScopeName[] {
-  return SCOPE_NAMES.filter((name) => flags.has(name));
-}
-
-export function readChangeOptions(flags: Flags): ChangeOptions {
-  return { yes: flags.has("yes"), dryRun: flags.has("dry-run") };
-}
 
 function readChoices(flags: Flags): Choices {
   const preset = flags.choice("preset", PRESET_NAMES);
@@ -66,10 +40,20 @@ function modeCommand(mode: Mode, summary: string, exampleFlags: readonly string[
   return {
     usage: mode,
     summary,
-    options: mode === "install" ? [...CHANGE_OPTIONS, ...INSTALL_OPTIONS] : CHANGE_OPTIONS,
+    options: mode === "install" ? [...SCOPE_OPTIONS, ...INSTALL_OPTIONS] : SCOPE_OPTIONS,
     examples: exampleFlags.map((flags) => `subrief ${mode} ${flags}`.trim()),
-    run: async (_args, flags, host) =>
-      change(await findMachine(host), readRequest(mode, flags), readChangeOptions(flags)),
+    async run(_args, flags, host) {
+      const request = {
+        mode,
+        scopes: flags.scopes,
+        choices: readChoices(flags),
+        keepLegacy: flags.has("keep-legacy"),
+      };
+      return change(await findMachine(host), request, {
+        yes: flags.has("yes"),
+        dryRun: flags.has("dry-run"),
+      });
+    },
   };
 }
 
@@ -91,16 +75,45 @@ export const MODE_COMMANDS: readonly Command[] = [
   modeCommand("purge", "Uninstall, and delete the config too; never reports", ["--project --global"]),
 ];
 
+export const SETUP: Command = {
+  usage: "setup [...words]",
+  summary: "Do one of the above, asked for in English or Russian",
+  options: SCOPE_OPTIONS,
+  examples: [
+    'subrief setup "set up globally, strict"',
+    'subrief setup "800 2000" --project',
+    'subrief setup "выключи"',
+  ],
+  async run(args, flags, host) {
+    const [machine, text] = [await findMachine(host), args.join(" ")];
+    const otherWays = [
+      "To act on all of subrief, say only: install, upgrade, enable, disable, uninstall or purge",
+      `To change one setting: ${commandFor(machine, "config set KEY VALUE [--agent TYPE]")}`,
+    ];
+    const { modes, undone, dryRun, matched, doubt } = readRequest(text);
+    if (doubt) throw new Error([`Nothing was changed: ${doubt}.`, ...otherWays].join("\n"));
+    if (modes.length > 1 && !canAsk())
+      throw new Error(`That could mean ${modes.join(" or ")}. Say it again with just one of those words.`);
+    const choices = modes.map((mode) => ({ value: mode, label: mode }));
+    const mode = modes.length > 1 ? await askChoice("Which did you mean?", choices) : (modes[0] ?? "status");
+    print(`Matched: ${matched.join(", ") || "nothing"}. Mode: ${mode}.`);
+    if (undone.length > 0) print(`Not done: ${undone.join(", ")}. setup does one thing at a time.`);
+    if (text.trim() !== "" && !matched.some((match) => match.endsWith(mode)))
+      print("None of those words is an order, so nothing was changed.", ...otherWays);
+    print("");
+    if (mode === "status") return STATUS.run([], flags, host);
+    const scopes = flags.scopes.length > 0 ? flags.scopes : scopesIn(text);
+    const request = { mode, scopes, choices: mode === "install" ? budgetIn(text) : {}, keepLegacy: false };
+    return change(machine, request, { yes: flags.has("yes"), dryRun: dryRun || flags.has("dry-run") });
+  },
+};
+
 /** Answers a bare `subrief`: shows the status, and offers to install where nothing is. */
-export async function statusWithOffer(machine: Machine): Promise<number> {
-  const isInstalled = showStatus(machine, await describeOtherSetups(DEFAULT_HOST));
-  if (isInstalled || !canAsk()) return 0;
-  // A person who has only other hosts would get a folder for a client that they do not use.
-  if (hasOnlyOtherHosts(DEFAULT_HOST)) return 0;
-  if (!(await askYesNo("Install it now?", true))) return 0;
-  return change(
-    machine,
-    { mode: "install", scopes: [], choices: {}, keepLegacy: false },
-    { yes: false, dryRun: false },
-  );
+export async function statusWithOffer(): Promise<number> {
+  const { chosen, others } = await findHosts(undefined);
+  showStatus(chosen, others);
+  const [first] = chosen;
+  if (!first || first.registered || !canAsk() || !(await askYesNo("Install it now?", true))) return 0;
+  const request = { mode: "install", scopes: [], choices: {}, keepLegacy: false } as const;
+  return change(first.machine, request, { yes: false, dryRun: false });
 }

@@ -4,19 +4,17 @@ import { VERSION } from "../system/process.ts";
 import { suggest } from "../system/text.ts";
 import { parseCommandLine, printCommandHelp, printOverview } from "./arguments.ts";
 import { AUDIT } from "./audit.ts";
-import { type Command, chosenHost, commandName, findMachine, HOST_OPTION } from "./command.ts";
+import { type Command, chosenHost, commandName, HOST_OPTION } from "./command.ts";
 import { completionsFor } from "./completions.ts";
 import { CONFIG } from "./config.ts";
 import { DEMO } from "./demo.ts";
-import { DOCTOR } from "./doctor.ts";
-import { INSTALL, MODE_COMMANDS, statusWithOffer } from "./install.ts";
+import { INSTALL, MODE_COMMANDS, SETUP, statusWithOffer } from "./install.ts";
 import { LOG } from "./log.ts";
 import { PREVIEW } from "./preview.ts";
 import { REPORTS } from "./reports.ts";
-import { SETUP } from "./setup.ts";
 import { SHOW } from "./show.ts";
 import { STATS } from "./stats.ts";
-import { STATUS } from "./status.ts";
+import { DOCTOR, STATUS } from "./status.ts";
 import { print, printable } from "./terminal.ts";
 
 /** Runs one command and returns its exit code. The command line's only error boundary. */
@@ -32,7 +30,7 @@ export async function runCli(args: string[]): Promise<number> {
 }
 
 async function dispatch([first, ...rest]: string[]): Promise<number> {
-  if (first === undefined) return statusWithOffer(await findMachine(DEFAULT_HOST));
+  if (first === undefined) return statusWithOffer();
   if (first === "--json") return dispatch(["status", first, ...rest]);
   if (first === "--version" || first === "-v") print(`subrief ${VERSION}`);
   else if (first === "help" && rest[0] !== undefined && !rest[0].startsWith("-"))

@@ -1,119 +1,164 @@
-import { commandFor, type Machine } from "../setup/registrar.ts";
-import {
-  isRegistered,
-  readStatus,
-  SHOWN_KEYS,
-  type Sourced,
-  type Status,
-  type Verdict,
-} from "../setup/status.ts";
-import { type Command, findMachine, JSON_OPTION } from "./command.ts";
-import { localMinute } from "./layout.ts";
-import { describeOtherSetups, inspectOtherHosts } from "./other-hosts.ts";
+// `status` and `doctor`. Without `--host` they cover each host that subrief is set up with.
+
+import { existsSync } from "node:fs";
+import type { Host } from "../hosts/host.ts";
+import { DEFAULT_HOST, HOSTS } from "../hosts/list.ts";
+import { examine } from "../setup/doctor.ts";
+import type { Finding, Machine } from "../setup/registrar.ts";
+import { commandFor } from "../setup/registrar.ts";
+import { inspect, isRegistered } from "../setup/registration.ts";
+import type { Status, Verdict } from "../setup/status.ts";
+import { readStatus } from "../setup/status.ts";
+import { formatCount } from "../system/text.ts";
+import type { Command } from "./command.ts";
+import { currentWorkspace, findMachine, HOST_FILTER_OPTION, JSON_OPTION } from "./command.ts";
+import { localMinute, screen } from "./layout.ts";
 import { paint, print, printable, printJson } from "./terminal.ts";
 
 export const STATUS: Command = {
   usage: "status",
-  summary: "Show what is installed and whether it is effective here",
-  options: [JSON_OPTION],
+  summary: "Show whether subrief is effective here, and what it does",
+  options: [JSON_OPTION, HOST_FILTER_OPTION],
   examples: ["subrief status", "subrief status --json | jq .effective"],
   async run(_args, flags, host) {
-    const machine = await findMachine(host);
-    if (flags.has("json"))
-      printJson({ ...readStatus(machine), host: host.name, otherHosts: await inspectOtherHosts(host) });
-    else showStatus(machine, await describeOtherSetups(host));
+    const { chosen, others } = await findHosts(flags.has("host") ? host : undefined);
+    const [first] = chosen;
+    if (!flags.has("json")) showStatus(chosen, others);
+    else if (first) {
+      const rest = [...chosen.slice(1), ...others];
+      const otherHosts = rest.map(({ name, machine, registered }) => ({
+        name,
+        title: machine.title,
+        registered,
+      }));
+      printJson({ ...readStatus(first.machine), host: first.name, otherHosts });
+    }
     return 0;
   },
 };
 
-/** Prints the status and the lines on other hosts, and returns whether subrief is registered anywhere. */
-export function showStatus(machine: Machine, otherHosts: readonly string[] = []): boolean {
-  const current = readStatus(machine);
-  printStatus(current, machine);
-  if (otherHosts.length > 0) print("", ...otherHosts);
-  if (!isRegistered(current))
-    print("", `To install it: ${commandFor(machine, "install")}    All commands: subrief --help`);
-  return isRegistered(current);
+export const DOCTOR: Command = {
+  usage: "doctor",
+  summary: "Try the hooks and look for faults; exit 1 on one",
+  options: [
+    { flag: "--online", help: "Also put one test question to the Jev ranker, if that is on" },
+    JSON_OPTION,
+    HOST_FILTER_OPTION,
+  ],
+  examples: ["subrief doctor", "subrief doctor --online"],
+  async run(_args, flags, host) {
+    const { chosen } = await findHosts(flags.has("host") ? host : undefined);
+    const findings: (Finding & { host: string })[] = [];
+    for (const { name, machine } of chosen) {
+      const own = await examine(machine, { online: flags.has("online") });
+      findings.push(...own.map((finding) => ({ ...finding, host: name })));
+      if (!flags.has("json")) print(paint("bold", machine.title), ...spellFindings(own), "");
+    }
+    const count = (level: string): number => findings.filter((found) => found.level === level).length;
+    if (flags.has("json")) printJson({ formatVersion: 1, ok: count("fault") === 0, findings });
+    else print(`Faults: ${count("fault")}. Warnings: ${count("warning")}.`);
+    return count("fault") === 0 ? 0 : 1;
+  },
+};
+
+const COLOURS = { ok: "green", warning: "yellow", fault: "red" } as const;
+
+export function spellFindings(findings: readonly Finding[]): string[] {
+  return findings.flatMap((finding) => [
+    `${paint(COLOURS[finding.level], finding.level.padEnd(7))}  ${printable(finding.message)}`,
+    ...(finding.level === "ok" ? [] : [`         → ${printable(finding.remedy)}`]),
+  ]);
 }
 
-type Row = [label: string, text: string];
+interface FoundHost {
+  name: string;
+  machine: Machine;
+  /** Whether subrief is registered with it, globally or in this project. */
+  registered: boolean;
+}
+
+/** Whether a host's config folder exists, or its program is on PATH. */
+export function isPresent(host: Host): boolean {
+  return (
+    existsSync(currentWorkspace(host).globalDir) ||
+    Bun.which(host.name, { PATH: process.env.PATH ?? "" }) !== null
+  );
+}
+
+/** Chooses the `named` host, else each that is set up, else the first on this machine. `others` are the rest that are here. */
+export async function findHosts(named: Host | undefined): Promise<Record<"chosen" | "others", FoundHost[]>> {
+  const found: FoundHost[] = [];
+  for (const host of HOSTS) {
+    const machine = await findMachine(host);
+    const registered = isRegistered(inspect(machine));
+    if (registered || host === named || isPresent(host)) found.push({ name: host.name, machine, registered });
+  }
+  const wanted = found.filter(({ name, registered }) => (named ? name === named.name : registered));
+  const first = found[0] ?? {
+    name: DEFAULT_HOST.name,
+    machine: await findMachine(DEFAULT_HOST),
+    registered: false,
+  };
+  const chosen = wanted.length > 0 ? wanted : [first];
+  return { chosen, others: found.filter((host) => !chosen.includes(host)) };
+}
+
+export function showStatus(chosen: readonly FoundHost[], others: readonly FoundHost[]): void {
+  const describe = ({ machine, registered }: FoundHost): string =>
+    registered
+      ? `Also found: ${machine.title}, with subrief. See: ${commandFor(machine, "status")}`
+      : `Also found: ${machine.title}, without subrief. To add it: ${commandFor(machine, "install --global")}`;
+  print(screen(...chosen.map(statusLines), others.map(describe)));
+}
 
 export function spellVerdict({ effective, reason }: Verdict): string {
   return `Effective: ${effective ? paint("green", "yes") : paint("red", "no")} (${printable(reason)})`;
 }
 
-function printStatus(status: Status, machine: Machine): void {
-  print(
-    `subrief ${status.version}${machine.hostFlag ? `, for ${machine.registrar.title}` : ""}`,
-    spellVerdict(status),
-  );
-  if (status.effective && !status.confirmed)
-    print("Not yet confirmed: no hook has fired since the settings last changed.");
-  if (status.lastRoute)
-    print(`Last acted: ${localMinute(status.lastRoute.time)}, through ${status.lastRoute.title}`);
-  for (const { message, remedy } of status.caveats) print(`Note: ${printable(`${message} ${remedy}`)}`);
-  for (const scope of status.scopes) {
-    const state = scope.state === "absent" ? "not installed" : scope.state;
-    printBlock(`${scope.scope}: ${state}${scope.stale ? ", stale" : ""}`, scopeRows(scope, machine));
-  }
-  const { plugin, values, configProblems } = status;
-  if (plugin) printBlock(`plugin: ${plugin.id}`, [["binary", plugin.binary ?? "not found"]]);
-  if (!status.effective && configProblems.length === 0) return;
-  printBlock("in force here", [
-    ...valueRows(
-      values,
-      SHOWN_KEYS.filter((key) => key !== "enabled"),
-    ),
-    ...agentRows(status),
-    ...configProblems.map(({ source, message }): Row => ["problem", `${source}: ${message}`]),
-  ]);
-}
-
-function scopeRows(scope: Status["scopes"][number], machine: Machine): Row[] {
-  const { title } = machine.registrar;
-  const { settings, hooks, binary, config } = scope;
-  const stamp = config.state === "read" ? `version ${config.version ?? "unknown"}` : config.state;
-  const configRow: Row = ["config", `${config.path} (${stamp})`];
-  if (binary === null) {
-    const ignored: Row[] = settings.ignored
-      ? [["settings", `${title} ignores ${settings.path}: ${settings.ignored}`]]
-      : [];
-    return config.state === "missing" ? ignored : [...ignored, configRow];
-  }
-  const rows: Row[] = [
-    ["hooks", `${hooks.wired}/${hooks.expected} wired in ${settings.path}`],
-    ["binary", `${binary.found ? "found" : "not found"}${binary.path ? ` at ${binary.path}` : ""}`],
-    configRow,
-    ...valueRows(scope.values, ["passTokens", "fileTokens"]),
+function statusLines({ machine, registered }: FoundHost): string[] {
+  const status = readStatus(machine);
+  const { effective, confirmed, lastRoute, plugin } = status;
+  const lines = [
+    ...(effective ? describeWork(status, machine) : []),
+    effective && !confirmed && "Not yet confirmed: no hook has fired since the settings last changed.",
+    lastRoute && `Last acted: ${localMinute(lastRoute.time)}, through ${lastRoute.title}`,
+    ...status.scopes.flatMap((scope) => describeScope(scope, status, machine)),
+    plugin && `Installed (plugin): ${plugin.id}`,
+    ...status.configProblems.map(({ source, message }) => `Problem in ${source}: ${message}`),
+    ...status.caveats.map(({ message, remedy }) => `Note: ${message} ${remedy}`),
+    registered
+      ? `Every setting: ${commandFor(machine, "config list")}`
+      : `To install it: ${commandFor(machine, "install")}    All commands: subrief --help`,
   ];
-  if (scope.stale)
-    rows.push([
-      "stale",
-      `${scope.staleReasons.join("; ")}. Run: ${commandFor(machine, `upgrade --${scope.scope}`)}`,
-    ]);
-  return [...rows, ["effective", scope.effective ? "yes" : `no: ${scope.reason}`]];
+  const heading = paint("bold", `subrief ${status.version}, for ${machine.title}`);
+  return [heading, spellVerdict(status), ...lines.flatMap((line) => (line ? printable(line) : []))];
 }
 
-function valueRows(values: Sourced, keys: readonly (keyof Sourced)[]): Row[] {
-  return keys.map((key) => [key, spellValue(values[key].value, values[key].source)]);
+/** Says what subrief does to a delegation here, in each direction. */
+function describeWork({ values, agents }: Status, { can }: Machine): string[] {
+  const { briefs, reports, overflow, passTokens } = values;
+  const isReplaced = can.replaceReport && overflow.value !== "send-back";
+  const fate = isReplaced ? `arrives as a ${overflow.value}` : "is sent back once to be shortened";
+  const types = Object.keys(agents).join(", ");
+  return [
+    briefs.value ? "Briefs: on." : `Briefs: off, by ${briefs.source}.`,
+    reports.value
+      ? `Reports: the budget is ${formatCount(passTokens.value)} tokens. A long one is saved, and ${fate}.`
+      : `Reports: left as they are, by ${reports.source}.`,
+    ...(types ? [`With settings of their own: ${types}.`] : []),
+  ];
 }
 
-function agentRows({ agents, agentSources }: Status): Row[] {
-  return Object.entries(agents).flatMap(([type, own]) =>
-    Object.entries(own).map(
-      ([key, value]): Row => ["agent", `${type}: ${key} ${spellValue(value, agentSources[type]?.[key])}`],
-    ),
-  );
-}
-
-function spellValue(value: unknown, source = "default"): string {
-  return `${typeof value === "boolean" ? (value ? "on" : "off") : value} (${source})`;
-}
-
-function printBlock(title: string, rows: readonly Row[]): void {
-  print(
-    "",
-    paint("bold", printable(title)),
-    ...rows.map(([label, text]) => `  ${label.padEnd(14)} ${printable(text)}`),
-  );
+function describeScope(own: Status["scopes"][number], { reason }: Status, machine: Machine): string[] {
+  const { scope, state, settings, lacks, stale, staleReasons } = own;
+  if (state === "absent")
+    return settings.ignored ? [`Note: ${machine.title} ignores ${settings.path}: ${settings.ignored}`] : [];
+  const problem = own.effective ? lacks : own.reason;
+  return [
+    `Installed (${scope}): ${settings.path}`,
+    ...(problem && problem !== reason ? [`  But ${problem}.`] : []),
+    ...(stale
+      ? [`  It is stale: ${staleReasons.join("; ")}. Run: ${commandFor(machine, `upgrade --${scope}`)}`]
+      : []),
+  ];
 }

@@ -10,15 +10,19 @@ export function bareAgentType(type: string): string {
   return isGlob(type) ? dashed(type) : type.toLowerCase().replace(/[\s_-]/g, "");
 }
 
-/** Lists the keys that apply to an agent type, weakest first: globs from the widest to the narrowest, then its own name. */
+/**
+ * Lists the keys that apply to an agent type, weakest first: globs from the widest to the narrowest, then its name
+ * without the plugin that brings it, then its full name.
+ */
 export function keysFor(agentType: string, keys: readonly string[]): string[] {
   const fixedLength = (glob: string): number => glob.replace(/[*?]/g, "").length;
+  const names = [...new Set([agentType.replace(/^.*:/, ""), agentType])];
   const globs = keys.filter(
-    (key) => isGlob(key) && !sameAgentType(key, agentType) && matches(key, agentType),
+    (key) => isGlob(key) && !sameAgentType(key, agentType) && names.some((name) => matches(key, name)),
   );
   return [
     ...globs.sort((one, other) => fixedLength(one) - fixedLength(other)),
-    ...keys.filter((key) => sameAgentType(key, agentType)),
+    ...names.flatMap((name) => keys.filter((key) => sameAgentType(key, name))),
   ];
 }
 

@@ -4,7 +4,14 @@ import { followLinks, isInside } from "../system/files.ts";
 import { isObject, type JsonObject } from "../system/json.ts";
 import { type Env, envValue } from "../system/process.ts";
 import { suggest } from "../system/text.ts";
-import { type AgentSettings, CONFIG_FORMAT_VERSION, isSettingKey, RULES, type Settings } from "./settings.ts";
+import {
+  type AgentSettings,
+  CONFIG_FORMAT_VERSION,
+  isSettingKey,
+  PRESETS,
+  RULES,
+  type Settings,
+} from "./settings.ts";
 import { resolveReportDir, startFolder, type Workspace } from "./workspace.ts";
 
 /** A value that was passed over, in words that name the remedy. */
@@ -30,33 +37,67 @@ interface ConfigFileContext {
 
 const STAMP_KEYS = ["formatVersion", "version", "generated_by", "last_updated", "$schema"];
 
+const SWITCHES: readonly string[] = ["enabled", "reports", "briefs"];
+
 /** Checks a config file's content, keeping the sound values and a problem for each other one. */
 export function fileLayer(content: JsonObject, file: ConfigFileContext): Layer {
   const layer: Layer = { source: file.path, settings: {}, agents: new Map(), problems: [] };
-  const complain = (message: string): void => void layer.problems.push({ source: file.path, message });
-
-  const checked = (values: JsonObject, prefix: string): Partial<Settings> => {
-    const kept: JsonObject = {};
+  const refuse = (name: string, fault: string, switches: readonly string[]): JsonObject => {
+    const outcome =
+      switches.length > 0
+        ? `switches ${[...new Set(switches)].join(" and ").replace("enabled", "subrief")} off`
+        : "is ignored";
+    layer.problems.push({ source: file.path, message: `"${name.slice(0, 100)}" ${outcome}: ${fault}` });
+    return Object.fromEntries(switches.map((key) => [key, false]));
+  };
+  const checked = (values: JsonObject, prefix: string): JsonObject => {
+    const [kept, off]: [JsonObject, JsonObject] = [{}, {}];
     for (const [key, value] of Object.entries(values)) {
       const fault = findFault(key, value, { ...file, perAgent: prefix !== "" });
       if (fault === undefined) kept[key] = value;
-      else complain(`"${`${prefix}${key}`.slice(0, 100)}" is ignored: ${fault}`);
+      else Object.assign(off, refuse(prefix + key, fault, switchesMeant(key, value)));
     }
-    return kept;
+    return { ...kept, ...off };
   };
 
-  const { agents = {}, ...rest } = content;
+  const { agents = {}, ...rest } = { ...impliedByOldRelease(content), ...content };
   if (typeof rest.formatVersion === "number" && rest.formatVersion > CONFIG_FORMAT_VERSION) {
-    complain("it was written by a newer subrief, and only the keys known here apply: upgrade subrief");
+    const message = "it was written by a newer subrief, and only the keys known here apply: upgrade subrief";
+    layer.problems.push({ source: file.path, message });
   }
   for (const key of STAMP_KEYS) delete rest[key];
   layer.settings = checked(rest, "");
-  if (!isObject(agents)) complain('"agents" is ignored: it must be an object with a key per agent type');
+  if (!isObject(agents))
+    Object.assign(
+      layer.settings,
+      refuse("agents", "it must be an object with a key per agent type", switchesMeant("", agents)),
+    );
   for (const [type, values] of Object.entries(isObject(agents) ? agents : {})) {
-    if (isObject(values)) layer.agents.set(type, checked(values, `agents.${type}.`));
-    else complain(`"agents.${type.slice(0, 100)}" is ignored: it must be an object`);
+    const name = `agents.${type}`;
+    layer.agents.set(
+      type,
+      isObject(values)
+        ? checked(values, `${name}.`)
+        : refuse(name, "it must be an object", switchesMeant("enabled", values)),
+    );
   }
   return layer;
+}
+
+/** Lists the switches that a faulty entry might have been meant to turn off, by its key or by any key inside it. */
+function switchesMeant(key: string, value: unknown, depth = 0): string[] {
+  const inner = typeof value === "object" && value !== null && depth < 4 ? Object.entries(value) : [];
+  const meant = suggest(key, Object.keys(RULES)) ?? "";
+  return [
+    ...(SWITCHES.includes(meant) && value !== true ? [meant] : []),
+    ...inner.flatMap(([innerKey, innerValue]) => switchesMeant(innerKey, innerValue, depth + 1)),
+  ];
+}
+
+/** Returns the keys that a release before 0.3.0 left unwritten in a config with the `terse` preset. */
+export function impliedByOldRelease({ version, passTokens, fileTokens }: JsonObject): JsonObject {
+  const isTerse = passTokens === PRESETS.terse.passTokens && fileTokens === PRESETS.terse.fileTokens;
+  return isTerse && /^0\.[12]\./.test(String(version)) ? PRESETS.terse : {};
 }
 
 /** Returns a layer for each of the predecessors' variables that is set. */

@@ -1,16 +1,17 @@
-import { basename, join } from "node:path";
-import { findAgentReturnConfig } from "../predecessors/settings.ts";
+import { join } from "node:path";
+import { AGENT_RETURN_FILE, findAgentReturnConfig } from "../predecessors/settings.ts";
 import { isInside } from "../system/files.ts";
-import { type JsonObject, parseObject } from "../system/json.ts";
+import type { JsonObject } from "../system/json.ts";
 import { readJsonFile } from "../system/json-file.ts";
 import type { Env } from "../system/process.ts";
 import { bareAgentType, keysFor } from "./agent-types.ts";
 import { type ConfigPlace, type ConfigScope, configPlaces } from "./config-files.ts";
 import { type ConfigProblem, fileLayer, type Layer, variableLayers } from "./layer.ts";
-import { type AgentSettings, DEFAULT_SETTINGS, PRESETS, type Settings } from "./settings.ts";
+import { type AgentSettings, DEFAULT_SETTINGS, type Settings } from "./settings.ts";
 import { resolveReportDir, startFolder, type Workspace } from "./workspace.ts";
 
 const MAX_CONFIG_BYTES = 1024 * 1024;
+const EMPTY = "it is empty";
 
 type ConfigFile =
   { state: "missing" } | { state: "broken"; reason: string } | { state: "read"; content: JsonObject };
@@ -44,11 +45,16 @@ export function loadConfig(
   { plugin = false, upTo }: LoadOptions = {},
 ): Config {
   const problems: ConfigProblem[] = [];
+  const broken: string[] = [];
   const read = (path: string): JsonObject | undefined => {
     const file = readConfigFile(path);
-    if (file.state === "broken")
-      problems.push({ source: path, message: `it is skipped: ${file.reason}; fix or delete it` });
-    return file.state === "read" ? file.content : undefined;
+    if (file.state !== "broken") return file.state === "read" ? file.content : undefined;
+    // agent-return passed over a file that it could not read.
+    const isOwn = !path.endsWith(AGENT_RETURN_FILE) && file.reason !== EMPTY;
+    if (isOwn) broken.push(path);
+    const outcome = isOwn ? "subrief stays off, since this file may say so" : "it is skipped";
+    problems.push({ source: path, message: `${outcome}: ${file.reason}; fix or delete it` });
+    return undefined;
   };
 
   const files = configPlaces(workspace, upTo).flatMap((place) => {
@@ -60,19 +66,12 @@ export function loadConfig(
   const legacy = hasOwn ? undefined : legacyLayer(read, workspace, upTo);
   const hasSwitch = hasOwn || legacy !== undefined || plugin;
   for (const { place, layer } of files) dropUnshared(layer, place, { workspace, hasSwitch });
-  const basis = legacy
-    ? "legacy"
-    : hasOwn
-      ? "config"
-      : plugin
-        ? "plugin"
-        : files.length > 0
-          ? "config"
-          : "none";
+  const isConfigured = hasOwn || broken.length > 0 || (files.length > 0 && !plugin);
+  const basis = legacy ? "legacy" : isConfigured ? "config" : plugin ? "plugin" : "none";
   const settings: Settings = {
     ...DEFAULT_SETTINGS,
     // agent-return kept its reports in the project, and its users look for them there.
-    reportDir: legacy ? `${basename(workspace.projectDir)}/reports` : workspace.defaults.reportDir,
+    reportDir: legacy ? `${workspace.projectFolder}/reports` : workspace.defaults.reportDir,
     enabled: basis !== "none",
     briefs: !legacy || plugin,
   };
@@ -95,7 +94,7 @@ export function loadConfig(
     }
     problems.push(...layer.problems);
   }
-  applyImpliedDefaults(settings, sources, legacy?.source);
+  if (broken[0]) [settings.enabled, sources.enabled] = [false, broken[0]];
   if (isSwitchedOff(env)) [settings.enabled, sources.enabled] = [false, "SUBRIEF"];
   return { basis, settings, sources, agents, agentSources, spellings, problems };
 }
@@ -117,20 +116,6 @@ function dropUnshared(
     const target = values.reportDir && resolveReportDir(values.reportDir, workspace);
     if (target && folders.some((folder) => isInside(folder, target))) delete values.reportDir;
   }
-}
-
-/** Keeps the predecessors' behaviour under the `terse` budget and under `agent-return.json`, unless a key says otherwise. */
-function applyImpliedDefaults(
-  settings: Settings,
-  sources: Record<string, string>,
-  legacyPath?: string,
-): void {
-  const { passTokens, fileTokens } = PRESETS.terse;
-  const terseBy =
-    settings.passTokens === passTokens && settings.fileTokens === fileTokens && sources.passTokens;
-  const sendsBackBy = legacyPath ?? terseBy;
-  if (sendsBackBy && !sources.overflow) [settings.overflow, sources.overflow] = ["send-back", sendsBackBy];
-  if (terseBy && !sources.gist) [settings.gist, sources.gist] = [true, terseBy];
 }
 
 /** Resolves the settings of one agent type. A direction is false whenever subrief is off. */
@@ -169,20 +154,12 @@ function legacyLayer(read: Reader, workspace: Workspace, upTo?: ConfigScope): La
   return found && fileLayer(found.values, { path: found.path, isGlobal: found.isGlobal, workspace });
 }
 
-/** Reads a config as editors save it: with comments, trailing commas, a BOM, or in UTF-16. */
+/** Reads a config as editors save it: with comments, trailing commas, a byte order mark, or in UTF-16. */
 export function readConfigFile(path: string): ConfigFile {
-  const { bytes, text, content, fault, asciiOnly } = readJsonFile(path, "jsonc", MAX_CONFIG_BYTES);
-  if (fault && Bun.file(path).size > MAX_CONFIG_BYTES)
-    return { state: "broken", reason: "it is larger than 1 MB" };
+  const { bytes, text, content, fault } = readJsonFile(path, "jsonc", MAX_CONFIG_BYTES);
   if (fault) return { state: "broken", reason: fault };
   if (bytes === undefined) return { state: "missing" };
-  if (text.trim() === "") return { state: "broken", reason: "it is empty" };
-  if (!asciiOnly) return { state: "read", content };
-  // In a file of an unknown code page, each doubtful character is marked, so that its value is refused and not misread.
-  return {
-    state: "read",
-    content: parseObject(JSON.stringify(content).replace(/[\x80-\xff]/g, "\uFFFD")) ?? {},
-  };
+  return text.trim() === "" ? { state: "broken", reason: EMPTY } : { state: "read", content };
 }
 
 /** Spells an agent type as its host or the config does, so that one type has one name in the ledger. */

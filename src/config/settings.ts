@@ -71,9 +71,9 @@ export const PRESETS = {
   default: { passTokens: DEFAULT_SETTINGS.passTokens, fileTokens: DEFAULT_SETTINGS.fileTokens },
   strict: { passTokens: 800, fileTokens: 2000 },
   loose: { passTokens: 1500, fileTokens: 3500 },
-  // 300 characters, and no middle tier.
-  terse: { passTokens: 75, fileTokens: 75 },
-} as const satisfies Record<string, Thresholds>;
+  // The report-cap hook's 300 characters, with no middle tier.
+  terse: { passTokens: 75, fileTokens: 75, overflow: "send-back", gist: true },
+} as const satisfies Record<string, Thresholds & Partial<Settings>>;
 
 export type PresetName = keyof typeof PRESETS;
 
@@ -95,9 +95,8 @@ const COUNT: Check = {
   accepts: (value) => typeof value === "number" && Number.isSafeInteger(value) && value > 0,
 };
 const NOT_BLANK: Check = {
-  expected: "text that is not blank, in a file saved as UTF-8",
-  accepts: (value) =>
-    typeof value === "string" && value.trim() !== "" && !value.includes("\0") && !value.includes("\uFFFD"),
+  expected: "text that is not blank",
+  accepts: (value) => typeof value === "string" && value.trim() !== "" && !value.includes("\0"),
 };
 const ADDRESS: Check = {
   expected: "an http or https URL",

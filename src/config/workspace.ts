@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
-import { basename, join, relative, resolve } from "node:path";
-import { foldersUpFrom, isInside, listFolder } from "../system/files.ts";
+import { basename, dirname, join, relative, resolve } from "node:path";
+import { foldersUpFrom, isInside, isSameFile, listFolder, readSmallFile } from "../system/files.ts";
 import { type Env, envValue } from "../system/process.ts";
 import { fingerprint } from "../system/text.ts";
 import type { AgentSettings } from "./settings.ts";
@@ -42,6 +42,10 @@ export interface Places {
   /** The folders that may hold a ledger: `dataDir`, and that of each other host. */
   ledgerDirs: readonly string[];
   projectRoot: string;
+  /** What stands for the project in the ledger: `projectRoot`, or for a git worktree that folder of the main checkout. */
+  project: string;
+  /** The name of the host's folder in a project. */
+  projectFolder: string;
   /** The host's folder in the project, which holds the project's config. */
   projectDir: string;
   /** The route from `projectRoot` down to the folder that the host was started in. It is usually empty. */
@@ -72,8 +76,8 @@ export function findPlaces(env: Env, folders: HostFolders, { cwd, startedIn }: W
   const home = homeFolder(env);
   const globalDir = folders.globalDir(env, home);
   const dataDir = join(globalDir, DATA_FOLDER);
-  const named = startedIn !== undefined && existsSync(startedIn) ? resolve(startedIn) : undefined;
-  const start = named ?? resolve(cwd);
+  const named = startedIn !== undefined && existsSync(startedIn) ? absolute(startedIn) : undefined;
+  const start = named ?? absolute(cwd);
   // Someone who keeps their home folder in git has not made it the project of every folder in it.
   const upwards = foldersUpFrom(start).filter((folder) => folder !== home || folder === start);
   const repository = upwards.find((folder) => existsSync(join(folder, ".git")));
@@ -88,11 +92,53 @@ export function findPlaces(env: Env, folders: HostFolders, { cwd, startedIn }: W
     dataDir,
     ledgerDirs: [dataDir],
     projectRoot: root,
+    project: repository ? join(mainCheckoutOf(repository), relative(repository, root)) : root,
+    projectFolder: folders.projectFolder,
     projectDir: hostDirIn(root),
     routeToStart: named ? relative(root, named) : "",
     routeToRepository: repository && relative(root, repository),
     otherHosts: [],
   };
+}
+
+/** Resolves a folder, with a drive's letter as a capital. Windows keeps the case in which a person typed it. */
+function absolute(folder: string): string {
+  return resolve(folder).replace(/^[a-z]:/, (drive) => drive.toUpperCase());
+}
+
+/** Finds the folder of a repository's own files. In a worktree or a submodule, `.git` is a file that leads to it. */
+export function gitFolderOf(checkout: string): string | undefined {
+  const pointer = readSmallFile(join(checkout, ".git"));
+  if (pointer === undefined) return join(checkout, ".git");
+  const named = resolve(checkout, pointer.replace(/^gitdir:/, "").trim());
+  if (!existsSync(join(named, "HEAD"))) return undefined;
+  return resolve(named, readSmallFile(join(named, "commondir"))?.trim() ?? "");
+}
+
+/** Lists the worktrees that a repository's own records name. */
+function worktreesOf(gitFolder: string): string[] {
+  const records = listFolder(join(gitFolder, "worktrees")).map((name) => join(gitFolder, "worktrees", name));
+  return records.flatMap((record) => {
+    const pointer = readSmallFile(join(record, "gitdir"))?.trim();
+    return pointer ? dirname(resolve(record, pointer)) : [];
+  });
+}
+
+/** Returns the checkout that a worktree belongs to. That one must know of it, since any folder can hold a `.git` file. */
+export function mainCheckoutOf(checkout: string): string {
+  const gitFolder = gitFolderOf(checkout) ?? "";
+  const isLinked = basename(gitFolder) === ".git" && dirname(gitFolder) !== checkout;
+  return isLinked && worktreesOf(gitFolder).some((tree) => isSameFile(tree, checkout))
+    ? dirname(gitFolder)
+    : checkout;
+}
+
+/** Lists this project's folder in the main checkout and in each worktree. */
+export function checkoutsOf({ projectRoot, project, routeToRepository }: Places): string[] {
+  if (routeToRepository === undefined) return [projectRoot];
+  const main = resolve(project, routeToRepository);
+  const others = worktreesOf(join(main, ".git")).map((tree) => join(tree, relative(main, project)));
+  return [...new Set([projectRoot, project, ...others])];
 }
 
 /** Whether a host's folder makes a subfolder of a repository a project of its own. Saved reports alone do not. */
@@ -147,13 +193,15 @@ export function resolveReportDir(reportDir: string, workspace: Workspace): strin
 }
 
 /** Whether a conversation that was begun in `folder` is this project's. The home folder does not own what is below it. */
-export function isOfProject(folder: string | undefined, { projectRoot, home }: Workspace): boolean {
-  return Boolean(folder && (projectRoot === home ? folder === home : isInside(projectRoot, folder)));
+export function isOfProject(folder: string | undefined, places: Places): boolean {
+  const owns = (root: string): boolean =>
+    folder !== undefined && (root === places.home ? folder === root : isInside(root, folder));
+  return checkoutsOf(places).some(owns);
 }
 
 /** Returns a short folder name that stands for one project. */
-export function projectName({ projectRoot }: Places): string {
-  return `${basename(projectRoot)
+export function projectName({ project }: Places): string {
+  return `${basename(project)
     .replace(/[^\w-]+/g, "-")
-    .slice(0, 24)}-${fingerprint(projectRoot).slice(-6)}`;
+    .slice(0, 24)}-${fingerprint(project).slice(-6)}`;
 }

@@ -198,4 +198,6 @@ export interface Effect {
   takesReport?: boolean;
   /** One line for the person, which no model may see. */
   notice?: string | undefined;
+  /** The same for a fault that the person must mend, which is worth showing on every route. */
+  warning?: string | undefined;
 }

@@ -64,12 +64,13 @@ async function handle(named: Host, eventName: string, plugin: boolean): Promise<
     if (context.config.settings.enabled) context.recordError("hook", error);
   }
   context.concerns = {};
-  recordConfigProblems(context);
+  const warning = recordConfigProblems(context);
   try {
     const failure = context.entries.find((entry) => entry.kind === "error");
     const answer = exchange?.encode({
       ...effect,
-      notice: effect.notice ?? (failure && `failed: ${failure.message}`),
+      notice: warning ?? effect.notice ?? (failure && `failed: ${failure.message}`),
+      warning,
     });
     if (answer) await Bun.write(Bun.stdout, `${JSON.stringify(answer)}\n`);
   } catch (error) {
@@ -128,11 +129,14 @@ function concernsOf(event: HookEvent): Concerns {
   return { agentId: id, toolUseId: callId, parentId: event.kind === "start" ? id : parentId };
 }
 
-/** Records each value that the config passed over, once in a conversation. */
-function recordConfigProblems(context: EventContext): void {
-  for (const { source, message } of context.config.problems.slice(0, MAX_RECORDED_PROBLEMS)) {
-    if (context.journal.log.claim(source, message)) context.recordError("config", `${source}: ${message}`);
-  }
+/** Records each fault in the config, once in a conversation. Returns the first new one, for the person. */
+function recordConfigProblems(context: EventContext): string | undefined {
+  const problems = context.config.problems
+    .slice(0, MAX_RECORDED_PROBLEMS)
+    .map(({ source, message }) => `${source}: ${message}`);
+  const untold = problems.filter((problem) => context.journal.log.claim(problem));
+  for (const problem of untold) context.recordError("config", problem);
+  return untold[0]?.replace(/\p{C}/gu, " ");
 }
 
 /** Writes the hook's entries to the ledger, and notes that it fired. */

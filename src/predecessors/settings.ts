@@ -1,6 +1,6 @@
 // The config file and the variables through which the predecessors were set up. They still apply.
 
-import { basename, join } from "node:path";
+import { join } from "node:path";
 import { foldersUpFrom } from "../system/files.ts";
 import type { JsonObject } from "../system/json.ts";
 
@@ -25,17 +25,17 @@ export const PREDECESSOR_VARIABLES = [
 export function findAgentReturnConfig(
   read: (path: string) => JsonObject | undefined,
   from: string | undefined,
-  { globalDir, projectDir }: Record<"globalDir" | "projectDir", string>,
+  { globalDir, projectFolder }: Record<"globalDir" | "projectFolder", string>,
 ): { path: string; isGlobal: boolean; values: JsonObject } | undefined {
   const globalPath = join(globalDir, AGENT_RETURN_FILE);
   const projectPaths = (from === undefined ? [] : foldersUpFrom(from))
     .slice(0, FOLDERS_ABOVE_ROOT + 1)
-    .map((folder) => join(folder, basename(projectDir), AGENT_RETURN_FILE));
+    .map((folder) => join(folder, projectFolder, AGENT_RETURN_FILE));
   for (const path of new Set([...projectPaths, globalPath])) {
     const content = read(path);
     if (content === undefined) continue;
     const known = Object.entries(content).filter(([key]) => AGENT_RETURN_KEYS.includes(key));
-    const values = { ...Object.fromEntries(known), enabled: content.enabled === true };
+    const values = { ...Object.fromEntries(known), enabled: content.enabled === true, overflow: "send-back" };
     return { path, isGlobal: path === globalPath, values };
   }
   return undefined;

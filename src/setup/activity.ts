@@ -63,7 +63,8 @@ export function lastChange(paths: readonly string[]): number {
 
 /** Says for `doctor` when each hook last fired, and what it means if none has. */
 export function checkActivity({ isConfirmed, silence }: Activity, machine: Machine): Finding[] {
-  const { events, title, routes, standIn } = machine.registrar;
+  const { events, routes, standIn } = machine.registrar;
+  const { title } = machine;
   const timeOf = (name: string): Date | undefined => lastFired(machine.workspace.dataDir, name);
   const activeStandIn = standIn && timeOf(standIn.route) ? standIn : undefined;
   const times = events.map((event) => {

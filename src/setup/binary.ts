@@ -1,18 +1,20 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { delimiter, isAbsolute, join } from "node:path";
 import type { Workspace } from "../config/workspace.ts";
-import { isExecutable, isSameFile } from "../system/files.ts";
+import { isExecutable, isSameFile, readBytes } from "../system/files.ts";
 import type { Env } from "../system/process.ts";
 import { INSTALL_FOLDERS, type Launcher } from "./hook-command.ts";
 import type { Machine } from "./registrar.ts";
 
-const EXECUTABLE = process.platform === "win32" ? "subrief.exe" : "subrief";
+export const EXECUTABLE: string = process.platform === "win32" ? "subrief.exe" : "subrief";
 const CELLAR = /^(.*)\/Cellar\/([^/]+)\/[^/]+\/(.+)$/;
 
 /** A path to the running executable that outlives an upgrade: package managers move a link, and delete its target. */
 export function stableBinary(env: Env, workspace: Workspace): string {
   const real = process.execPath;
-  if (process.platform === "win32") return real.replaceAll("\\", "/");
+  if (process.platform === "win32")
+    return (isInPackageCache() ? binaryLink(workspace) : real).replaceAll("\\", "/");
+  if (isInPackageCache()) return binaryLink(workspace);
   const [, prefix, formula, inKeg] = CELLAR.exec(real) ?? [];
   const brewed = prefix === undefined ? [] : [`${prefix}/${inKeg}`, `${prefix}/opt/${formula}/${inKeg}`];
   const links = [...brewed, ...usualPlaces(workspace), ...placesOnPath(env)];
@@ -21,6 +23,18 @@ export function stableBinary(env: Env, workspace: Workspace): string {
     brewed.find(existsSync) ??
     brewed[1] ??
     real
+  );
+}
+
+/** Whether the executable runs from among npm's packages, which may be cleared at any time. `install` copies it out. */
+export function isInPackageCache(): boolean {
+  return /[\\/]node_modules[\\/]/.test(process.execPath);
+}
+
+/** Whether the executable runs from there, and its copy is missing or differs. */
+export function needsCopy(workspace: Workspace): boolean {
+  return (
+    isInPackageCache() && !readBytes(binaryLink(workspace), Infinity)?.equals(readFileSync(process.execPath))
   );
 }
 
@@ -34,7 +48,7 @@ export function findBinary(launcher: Launcher, { env, workspace }: Machine): str
   return placesOnPath(env).find(isExecutable) ?? findWithoutPath(workspace);
 }
 
-/** What a portable command finds in a client that does not share this shell's PATH. */
+/** What a portable command finds in a host that does not share this shell's PATH. */
 export function findWithoutPath(workspace: Workspace): string | undefined {
   return [...usualPlaces(workspace), binaryLink(workspace)].find(isExecutable);
 }

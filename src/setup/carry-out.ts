@@ -4,6 +4,7 @@ import {
   constants,
   mkdirSync,
   readdirSync,
+  readFileSync,
   rmdirSync,
   rmSync,
   type Stats,
@@ -16,6 +17,7 @@ import { errorCode, errorMessage } from "../system/errors.ts";
 import { foldersUpFrom, followLinks, isAllowed, isInside, listFolder, readBytes } from "../system/files.ts";
 import { retryWhileHeld, writeAtomic } from "../system/write-atomic.ts";
 import { makePlans } from "./make-plans.ts";
+import type { ConfigEdit } from "./plan.ts";
 import { changesNothing, isSameContent, type ScopePlan, type SetupRequest } from "./plan.ts";
 import type { FileChange, Machine } from "./registrar.ts";
 
@@ -29,7 +31,7 @@ const CAUSES: Readonly<Record<string, string>> = {
 
 /** Does what was asked, all or nothing. It plans again under the lock, since files may have changed by now. */
 export async function carryOut(
-  request: SetupRequest,
+  request: SetupRequest | ConfigEdit,
   shown: readonly ScopePlan[],
   machine: Machine,
 ): Promise<void> {
@@ -41,16 +43,19 @@ export async function carryOut(
     for (writing of folders) releases.push(await lock(writing));
     writing = undefined;
     const plans = makePlans(request, machine);
+    for (const { path, target, isCopy } of plans.flatMap((plan) => plan.link ?? [])) {
+      writing = path;
+      mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+      if (isCopy) writeAtomic(path, readFileSync(target), { mode: 0o755 });
+      else {
+        rmSync(path, { force: true });
+        symlinkSync(target, path);
+      }
+    }
     for (const change of plans.flatMap((plan) => plan.changes)) {
       writing = change.path;
       putFile(change);
       done.push(change);
-    }
-    for (const link of plans.flatMap((plan) => plan.link ?? [])) {
-      writing = link.path;
-      mkdirSync(dirname(link.path), { recursive: true, mode: 0o700 });
-      rmSync(link.path, { force: true });
-      symlinkSync(link.target, link.path);
     }
   } catch (error) {
     if (writing === undefined) throw error;

@@ -3,15 +3,17 @@
 import { type ConfigScope, configPlaces } from "../config/config-files.ts";
 import type { Config } from "../config/load-config.ts";
 import { commandFor, type Finding, fault, type Machine, ok, warning } from "./registrar.ts";
-import { isRegistered, type Status } from "./status.ts";
+import { findScopes } from "./registration.ts";
+import type { Status } from "./status.ts";
 
-export function checkConfig(config: Config, status: Status, machine: Machine): Finding[] {
+/** `status` is undefined where subrief is not registered. */
+export function checkConfig(config: Config, status: Status | undefined, machine: Machine): Finding[] {
   const findings = [
     ...configFaults(config.problems),
     ...checkThresholds(config),
-    ...(isRegistered(status) ? checkSwitches(config, status, machine) : []),
+    ...(status && config.problems.length === 0 ? checkSwitches(config, status, machine) : []),
   ];
-  const isFine = findings.length === 0 && isRegistered(status);
+  const isFine = findings.length === 0 && status;
   return isFine ? [ok("config", "The config is valid, and subrief is enabled.")] : findings;
 }
 
@@ -57,7 +59,7 @@ export function scopeOfConfig(source: string | undefined, { workspace }: Machine
 /** Advises a command that changes a value of `scope`. A team's value is overridden for one person first. */
 export function adviseChange(words: string, scope: ConfigScope, machine: Machine): string {
   const command = (name: ConfigScope): string => commandFor(machine, `${words} --${name}`);
-  const hasLocal = machine.registrar.scopes(machine.workspace).some(({ name }) => name === "local");
+  const hasLocal = findScopes(machine).some(({ name }) => name === "local");
   if (scope !== "project" || !hasLocal) return `Run: ${command(scope)}`;
   return `For you alone: ${command("local")}. For all who clone this project: ${command("project")}`;
 }

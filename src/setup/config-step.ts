@@ -1,8 +1,12 @@
+// Plans what is written to a config: the values of an install, and the edits of `config set` and `unset`.
+
 import { join } from "node:path";
-import { fileLayer, variableLayers } from "../config/layer.ts";
+import { sameAgentType } from "../config/agent-types.ts";
+import { fileLayer, impliedByOldRelease, variableLayers } from "../config/layer.ts";
 import { loadConfig, readConfigFile } from "../config/load-config.ts";
 import {
   CONFIG_FORMAT_VERSION,
+  DEFAULT_SETTINGS,
   isSettingKey,
   PRESETS,
   RULES,
@@ -12,12 +16,16 @@ import {
 import type { Workspace } from "../config/workspace.ts";
 import { cappedReports, type PredecessorHook, variablesSetBy } from "../predecessors/hooks.ts";
 import { AGENT_RETURN_FILE, AGENT_RETURN_KEYS } from "../predecessors/settings.ts";
-import { asNumber } from "../system/json.ts";
+import { isObject, type JsonObject } from "../system/json.ts";
 import { JsonEditor } from "../system/json-editor.ts";
-import type { JsonFile } from "../system/json-file.ts";
+import { type JsonFile, readJsonFile } from "../system/json-file.ts";
 import { VERSION } from "../system/process.ts";
-import { refusal, type SetupRequest } from "./plan.ts";
+import { OBJECT, read } from "../system/shape.ts";
+import type { ConfigEdit, ConfigKey } from "./plan.ts";
+import { refusal, type ScopePlan, type SetupRequest } from "./plan.ts";
 import type { FileChange, Machine, Scope, ScopeName } from "./registrar.ts";
+import { inspect } from "./registration.ts";
+import { excludeStep } from "./repository.ts";
 
 /** A value for the config, and the words for where it came from. */
 export interface ConfigValue {
@@ -56,11 +64,19 @@ export function configValues(
     ...carried.filter(({ key }) => !Object.hasOwn(config.content, key)),
   ];
   const hasBudget = [...Object.keys(config.content), ...values.map(({ key }) => key)].some((key) =>
-    Object.hasOwn(PRESETS.terse, key),
+    Object.hasOwn(PRESETS.default, key),
   );
   if (!hasBudget && cappedReports(replacing)) {
-    values.push(...carry(PRESETS.terse, "the report-cap hook's 300 characters"));
+    const terse = carry(PRESETS.terse, "the report-cap hook's 300 characters");
+    values.push(...terse.filter(({ key }) => !Object.hasOwn(config.content, key)));
   }
+  // A new budget in place of the `terse` preset takes the rest of that preset away too.
+  const stored: JsonObject = { ...impliedByOldRelease(config.content), ...config.content };
+  if (
+    request.choices.passTokens &&
+    Object.entries(PRESETS.terse).every(([key, value]) => stored[key] === value)
+  )
+    values.push(...carry({ overflow: DEFAULT_SETTINGS.overflow, gist: DEFAULT_SETTINGS.gist }));
   return values
     .filter(({ key }) => scope.name === "global" || RULES[key].reach !== "global")
     .filter(({ key }, index, all) => all.findIndex((first) => first.key === key) === index);
@@ -83,15 +99,10 @@ export function carriedFromConfig(scope: Scope, workspace: Workspace): ConfigVal
   const file = readConfigFile(path);
   if (file.state !== "read") return [];
   const { settings } = fileLayer(file.content, { path, isGlobal: scope.name === "global", workspace });
-  const kept = carry(settings, path).filter(({ key }) => AGENT_RETURN_KEYS.includes(key));
-  return [...kept, ...carry({ overflow: "send-back" }, path)];
+  return carry({ ...settings, overflow: "send-back" }, path).filter(
+    ({ key }) => key === "overflow" || AGENT_RETURN_KEYS.includes(key),
+  );
 }
-
-/** The values under which subrief does as each predecessor's hook did, where its defaults differ. */
-const HABITS: Readonly<Partial<Record<PredecessorHook["tool"], Partial<Settings>>>> = {
-  "agent-return": { overflow: "send-back" },
-  "delegating-with-context": { briefStyle: "full" },
-};
 
 function carriedFromHooks(hooks: readonly PredecessorHook[], { keepLegacy }: SetupRequest): ConfigValue[] {
   return hooks.flatMap((hook) => [
@@ -99,7 +110,7 @@ function carriedFromHooks(hooks: readonly PredecessorHook[], { keepLegacy }: Set
       carry(settings, `${source} in the ${hook.tool} hook`),
     ),
     // A hook that stays goes on doing this itself.
-    ...(keepLegacy || hook.isShared ? [] : carry(HABITS[hook.tool] ?? {}, `the ${hook.tool} hook`)),
+    ...(keepLegacy || hook.isShared ? [] : carry(hook.habits, `the ${hook.tool} hook`)),
   ]);
 }
 
@@ -117,7 +128,7 @@ export function thresholdsAfter(
 ): Thresholds {
   const { settings } = loadConfig(env, workspace, { upTo: scope.name });
   const after = (name: keyof Thresholds): number =>
-    asNumber(values.find(({ key }) => key === name)?.value) ?? settings[name];
+    Number(values.find(({ key }) => key === name)?.value ?? settings[name]);
   return { passTokens: after("passTokens"), fileTokens: after("fileTokens") };
 }
 
@@ -131,10 +142,14 @@ export function writeConfig(
   editFurther: (editor: JsonEditor) => string[] = () => [],
 ): FileChange[] {
   if (file.fault) throw refusal(file.path, file.fault, "Fix or delete it, then run this again.");
-  if ((asNumber(file.content.formatVersion) ?? 0) > CONFIG_FORMAT_VERSION) {
+  if (Number(file.content.formatVersion) > CONFIG_FORMAT_VERSION) {
     throw refusal(file.path, "a newer subrief wrote it", "Upgrade subrief, then run this again.");
   }
-  const changed = values.filter(({ key, value }) => file.content[key] !== value);
+  // The new stamp ends what the old one implied, so that is written out.
+  const implied = carry(impliedByOldRelease(file.content), "the terse preset").filter(
+    ({ key }) => !Object.hasOwn(file.content, key) && !values.some((value) => value.key === key),
+  );
+  const changed = [...values, ...implied].filter(({ key, value }) => file.content[key] !== value);
   const editor = new JsonEditor(file);
   for (const { key, value } of changed) editor.set([], key, value);
   const further = editFurther(editor);
@@ -157,4 +172,73 @@ export function writeConfig(
 /** Whether an older release stamped a config. A teammate's newer release is not a reason to rewrite a shared config. */
 export function isOlderStamp(version: unknown): boolean {
   return typeof version !== "string" || !Bun.semver.satisfies(version, `>=${VERSION}`);
+}
+
+export function planConfigEdit(edit: ConfigEdit, scope: Scope, machine: Machine): ScopePlan {
+  const file = readJsonFile(scope.configPath, "jsonc");
+  const plan = { scope, changes: [], notes: [], removes: false };
+  const holders = objectsFor(file.content, edit.agent).filter(({ values }) =>
+    Object.hasOwn(values, edit.key),
+  );
+  if (!file.fault && holders.at(-1)?.values[edit.key] === edit.value) return plan;
+  if (edit.value === undefined) {
+    return { ...plan, changes: writeConfig(file, [], (editor) => unset(editor, edit, holders)) };
+  }
+  if (edit.agent !== undefined && file.content.agents !== undefined && !isObject(file.content.agents)) {
+    throw refusal(file.path, '"agents" is not an object');
+  }
+  const inherited = file.text.trim() === "" ? keptFromLegacy(scope, machine) : [];
+  const changes = writeConfig(
+    file,
+    inherited.filter(({ key }) => edit.agent !== undefined || key !== edit.key),
+    (editor) => set(editor, edit, file.content),
+  );
+  return { ...plan, changes: [...excludeStep(scope, machine.workspace, "present"), ...changes] };
+}
+
+/** Returns what a first config must say so that hiding an `agent-return.json` changes nothing else. */
+function keptFromLegacy(scope: Scope, machine: Machine): ConfigValue[] {
+  const { workspace } = machine;
+  const plugin = inspect(machine).plugin !== undefined;
+  const { basis, settings, sources } = loadConfig({}, workspace, { plugin, upTo: scope.name });
+  if (basis !== "legacy") return [];
+  const switches = carry({ enabled: settings.enabled, briefs: settings.briefs }, sources.enabled);
+  return [...switches.filter(({ value }) => value === false), ...carriedFromConfig(scope, workspace)];
+}
+
+interface Holder {
+  path: string[];
+  values: JsonObject;
+}
+
+/** Lists the objects of a config that speak for an agent type, in any spelling, or else its top level. */
+export function objectsFor(content: JsonObject, agent: string | undefined): Holder[] {
+  if (agent === undefined) return [{ path: [], values: content }];
+  return Object.entries(read(OBJECT, content.agents) ?? {}).flatMap(([type, values]) =>
+    sameAgentType(type, agent) && isObject(values) ? [{ path: ["agents", type], values }] : [],
+  );
+}
+
+function set(editor: JsonEditor, { key, agent, value }: ConfigEdit, content: JsonObject): string[] {
+  const holder = objectsFor(content, agent).at(-1);
+  if (holder || agent === undefined) editor.set(holder?.path ?? [], key, value);
+  else if (editor.node(["agents"])) editor.set(["agents"], agent, { [key]: value });
+  else editor.set([], "agents", { [agent]: { [key]: value } });
+  return [`set ${spellKey({ key, agent })} to ${JSON.stringify(value)}`];
+}
+
+/** Takes out every copy of the key, and then each object that this leaves without a key or a comment. */
+function unset(editor: JsonEditor, edit: ConfigKey, holders: readonly Holder[]): string[] {
+  for (const { path } of holders) {
+    while (editor.node([...path, edit.key])) editor.removeKeepingComments([...path, edit.key]);
+    for (let emptied = path; emptied.length > 0 && editor.blankInside(emptied) === ""; ) {
+      editor.removeKeepingComments(emptied);
+      emptied = emptied.slice(0, -1);
+    }
+  }
+  return [`unset ${spellKey(edit)}`];
+}
+
+export function spellKey({ key, agent }: ConfigKey): string {
+  return agent === undefined ? key : `${key} for ${agent}`;
 }

@@ -11,6 +11,7 @@ import { isSameFile, isWritableFolder } from "../system/files.ts";
 import { type Activity, checkActivity, readActivity, spellTime } from "./activity.ts";
 import { findBinary, findWithoutPath, usualPlaces } from "./binary.ts";
 import { checkConfig } from "./check-config.ts";
+import { probeExecutables } from "./probe.ts";
 import {
   type Check,
   commandFor,
@@ -22,7 +23,8 @@ import {
   type ScopeName,
   warning,
 } from "./registrar.ts";
-import { configInForce, isRegistered, readStatus, type ScopeStatus, type Status } from "./status.ts";
+import { inspect, isRegistered } from "./registration.ts";
+import { configInForce, readStatus, type ScopeStatus, type Status } from "./status.ts";
 
 /** The order in which findings are shown. Those on the binary stand among those on the registration. */
 const CHECK_ORDER: readonly Check[] = [
@@ -42,18 +44,20 @@ const CHECK_ORDER: readonly Check[] = [
 /** Runs every check. It leaves no trace in the user's files, and only `online` opens a connection. */
 export async function examine(machine: Machine, { online }: { online: boolean }): Promise<Finding[]> {
   const { workspace, registrar } = machine;
-  const view = registrar.inspect(machine);
+  const view = inspect(machine);
   const status = readStatus(machine, view);
   const config = configInForce(machine, view);
   const findings = [
-    ...checkRegistration(status, machine),
+    ...checkIgnored(view, machine),
+    ...(isRegistered(view) ? checkRegistration(status, machine) : [notInstalled(machine)]),
     ...checkInherited(view, machine),
     ...status.caveats,
-    ...checkConfig(config, status, machine),
+    ...checkConfig(config, isRegistered(view) ? status : undefined, machine),
     ...checkFolders(config, workspace),
     ...checkPredecessors(view, machine),
-    ...(await registrar.examine(machine)),
-    ...(isRegistered(status) ? checkActivity(activityOf(status, machine, view), machine) : []),
+    ...(registrar.examine?.(machine) ?? []),
+    ...(await probeExecutables(status, machine)),
+    ...(isRegistered(view) ? checkActivity(activityOf(status, machine, view), machine) : []),
     ...checkLastRoute(status),
     ...checkRecentErrors(workspace.ledgerDirs),
     ...(await checkJev(machine, view, online)),
@@ -63,22 +67,31 @@ export async function examine(machine: Machine, { online }: { online: boolean })
   return findings.sort((a, b) => place(a) - place(b));
 }
 
+function checkIgnored({ scopes }: HostView, { title }: Machine): Finding[] {
+  return scopes.flatMap(({ scope, ignored, isDoubtful, launchers }) => {
+    const level = isDoubtful && launchers.length === 0 ? warning : fault;
+    return ignored
+      ? level("settings", `${title} ignores ${scope.settingsPath}: ${ignored}.`, "Correct the file by hand.")
+      : [];
+  });
+}
+
+function notInstalled(machine: Machine): Finding {
+  return fault(
+    "registration",
+    `subrief is not installed for ${machine.title}.`,
+    `Run: ${commandFor(machine, "install")}`,
+  );
+}
+
 function checkRegistration(status: Status, machine: Machine): Finding[] {
-  if (!isRegistered(status))
-    return [
-      fault(
-        "registration",
-        `subrief is not installed for ${machine.registrar.title}.`,
-        `Run: ${commandFor(machine, "install")}`,
-      ),
-    ];
   const present = status.scopes.filter(({ state }) => state !== "absent");
   const findings = present.flatMap((scope) => checkScope(scope, machine));
   const { plugin } = status;
   if (plugin)
     findings.push(
       ok("registration", `The plugin ${plugin.id} is enabled.`),
-      ...checkSearch("plugin", plugin.binary, machine),
+      ...(plugin.binary?.includes("node_modules") ? [] : checkSearch("plugin", plugin.binary, machine)),
     );
 
   const running = present.filter(({ effective }) => effective).map(({ scope }) => scope);

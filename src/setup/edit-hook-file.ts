@@ -1,20 +1,21 @@
 import { lstatSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import type { JSONPath } from "jsonc-parser";
+import * as v from "valibot";
 import type { Workspace } from "../config/workspace.ts";
 import type { PredecessorHook } from "../predecessors/hooks.ts";
 import { errorMessage } from "../system/errors.ts";
 import { followLinks, isWritableFolder, readBytes } from "../system/files.ts";
-import { asObject, asString } from "../system/json.ts";
 import { JsonEditor } from "../system/json-editor.ts";
 import { type JsonFile, readJsonFile } from "../system/json-file.ts";
 import { positionOf, propertiesNamed } from "../system/jsonc.ts";
+import { maybe, read, shape } from "../system/shape.ts";
 import type { Launcher } from "./hook-command.ts";
 import { type HookEntry, hookGroup, isCurrent, ownHooks, type RegisteredHook, serves } from "./hook-file.ts";
 import { refusal } from "./plan.ts";
 import type { FileChange } from "./registrar.ts";
 
-interface HookFileGoal {
+export interface HookFileGoal {
   table: readonly HookEntry[];
   launcher: Launcher;
   /** The predecessors' hooks that go. */
@@ -25,7 +26,7 @@ interface HookFileGoal {
  * Adds the entries that are missing, and rewrites or drops subrief's outdated ones. An entry stays where it is if it
  * can, because a host may tie its trust in the hooks behind it to their position.
  */
-export function register(
+export function addOwnHooks(
   file: JsonFile,
   { table, launcher, replaced }: HookFileGoal,
   workspace: Workspace,
@@ -70,11 +71,11 @@ export function register(
 /** Whether a new command and timeout are all that `hook` needs to become `entry`. */
 function canRewrite(hook: RegisteredHook, entry: HookEntry): boolean {
   const { type, args } = hook.fields;
-  return serves(hook, entry) && hook.matcher === entry.matcher && type === "command" && args === undefined;
+  return serves(hook, entry) && type === "command" && args === undefined;
 }
 
 /** Removes subrief's entries, and the file too if subrief created it and it holds nothing else. */
-export function unregister(file: JsonFile, workspace: Workspace): FileChange[] {
+export function removeOwnHooks(file: JsonFile, workspace: Workspace): FileChange[] {
   const own = ownHooks(file.content);
   if (own.length === 0) return [];
   const { blanks, blankFile } = readOrigin(keptFiles(file.path, workspace).origin);
@@ -196,15 +197,13 @@ function keptFiles(settingsPath: string, { dataDir }: Workspace): { backup: stri
   return { backup: `${stem}.bak`, origin: `${stem}.origin` };
 }
 
+/** Only space is ever put back, so a damaged record cannot damage the settings. */
+const SPACE = v.pipe(v.string(), v.regex(/^[ \t\r\n]*$/));
+const ORIGIN = shape({ blanks: maybe(v.record(v.string(), SPACE)), blankFile: maybe(SPACE) });
+
 function readOrigin(path: string): OriginalBlanks {
-  const { content } = readJsonFile(path, "json");
-  // Only space is ever put back, so a damaged record cannot damage the settings.
-  const isSpace = (value: unknown): value is string => /^[ \t\r\n]*$/.test(asString(value) ?? "?");
-  const blanks: Blanks = {};
-  for (const [key, inside] of Object.entries(asObject(content.blanks) ?? {})) {
-    if (isSpace(inside)) blanks[key] = inside;
-  }
-  return { blanks, ...(isSpace(content.blankFile) && { blankFile: content.blankFile }) };
+  const { blanks = {}, blankFile } = read(ORIGIN, readJsonFile(path, "json").content);
+  return { blanks, blankFile };
 }
 
 /** The record to store, or undefined if there is nothing to remember. */

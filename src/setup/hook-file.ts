@@ -1,5 +1,8 @@
 // The JSON format in which a host lists command hooks: under `hooks`, a list of groups for each event.
-import { asObject, asString, type JsonObject, listOf } from "../system/json.ts";
+
+import * as v from "valibot";
+import type { JsonObject } from "../system/json.ts";
+import { OBJECT, read, shape, TEXT } from "../system/shape.ts";
 import { isInCellar } from "./binary.ts";
 import { type Launcher, readHookCommand } from "./hook-command.ts";
 import type { ScopeName, ScopeView } from "./registrar.ts";
@@ -9,14 +12,10 @@ export interface HookEntry {
   event: string;
   /** A pattern for the tools whose calls the hook gets. */
   matcher?: string;
-  /** The pattern that an earlier release wrote. An entry with it still works, and is only out of date. */
-  formerMatcher?: string;
   /** A permission rule that spares the hook every other call of the tool. */
   if?: string;
   /** In seconds. */
   timeout: number;
-  /** An install that lacks it still works, and is only out of date. */
-  isOptional?: boolean;
   command(launcher: Launcher): string;
 }
 
@@ -56,18 +55,22 @@ export interface RegisteredHook {
   launcher: Launcher | undefined;
 }
 
-/** Every command hook of a settings file or a plugin's hooks.json, in the file's order within each event. */
+/** Reads a list with every item in its place, since a hook is edited by its position. */
+const GROUPS = v.fallback(v.array(shape({ matcher: TEXT, hooks: v.fallback(v.array(OBJECT), []) })), []);
+
+/** Lists every command hook of a settings file or a plugin's hooks.json, in the file's order within each event. */
 export function registeredHooks(settings: JsonObject): RegisteredHook[] {
-  return Object.entries(asObject(settings.hooks) ?? {}).flatMap(([event, groups]) =>
-    listOf(groups).flatMap((group, groupIndex) =>
-      listOf(asObject(group)?.hooks).flatMap((hook, index): RegisteredHook[] => {
-        const fields = asObject(hook);
-        const program = asString(fields?.command);
-        if (!fields || program === undefined) return [];
-        const command = Array.isArray(fields.args) ? [`"${program}"`, ...fields.args].join(" ") : program;
-        const matcher = asString(asObject(group)?.matcher) || undefined;
+  return Object.entries(read(OBJECT, settings.hooks) ?? {}).flatMap(([event, groups]) =>
+    read(GROUPS, groups).flatMap(({ matcher, hooks }, groupIndex) =>
+      hooks.flatMap((fields, index): RegisteredHook[] => {
+        if (typeof fields?.command !== "string") return [];
+        const command = Array.isArray(fields.args)
+          ? [`"${fields.command}"`, ...fields.args].join(" ")
+          : fields.command;
         const path: RegisteredHook["path"] = ["hooks", event, groupIndex, "hooks", index];
-        return [{ event, matcher, command, fields, path, launcher: readHookCommand(command) }];
+        return [
+          { event, matcher: matcher || undefined, command, fields, path, launcher: readHookCommand(command) },
+        ];
       }),
     ),
   );
@@ -80,8 +83,7 @@ export function ownHooks(settings: JsonObject): RegisteredHook[] {
 /** Whether one of subrief's hooks gets the calls that `entry` is for. */
 export function serves(hook: RegisteredHook, entry: HookEntry): boolean {
   const named = /hook +--event[ =](\w+)/.exec(hook.command)?.[1];
-  const matchers = [entry.matcher, entry.formerMatcher ?? entry.matcher];
-  const isSameCalls = matchers.includes(hook.matcher) && hook.fields.if === entry.if;
+  const isSameCalls = hook.matcher === entry.matcher && hook.fields.if === entry.if;
   return hook.event === entry.event && named === entry.event && isSameCalls && hook.fields.async !== true;
 }
 
@@ -90,7 +92,6 @@ export function isCurrent(hook: RegisteredHook, entry: HookEntry, launcher: Laun
   const isSameCommand = hook.command === entry.command(launcher);
   return (
     serves(hook, entry) &&
-    hook.matcher === entry.matcher &&
     isSameCommand &&
     hook.fields.timeout === entry.timeout &&
     hook.fields.type === "command"
@@ -111,11 +112,10 @@ export function describeOwnHooks(
       (entry) => isCurrent(hook, entry, launcher) && own.find((first) => serves(first, entry)) === hook,
     );
   };
-  const missing = table.filter((entry) => !own.some((hook) => serves(hook, entry)));
-  const excused = own.length > 0 ? missing.filter(({ isOptional }) => isOptional).length : 0;
+  const wired = table.filter((entry) => own.some((hook) => serves(hook, entry))).length;
   return {
     launchers: own.flatMap(({ launcher }) => launcher ?? []),
-    hooks: { wired: table.length - missing.length, expected: table.length - excused },
-    isOutdated: excused > 0 || own.some(isOutdated),
+    hooks: { wired, expected: table.length },
+    isOutdated: wired < table.length || own.some(isOutdated),
   };
 }

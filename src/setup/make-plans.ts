@@ -1,18 +1,18 @@
 import { basename } from "node:path";
 import { isExecutable, isWritableFolder } from "../system/files.ts";
 import { readJsonFile } from "../system/json-file.ts";
-import { binaryLink, findWithoutPath, placesOnPath } from "./binary.ts";
-import { isEditRequest, planConfigEdit } from "./config-edit.ts";
-import { configValues, thresholdsAfter, writeConfig } from "./config-step.ts";
-import { excludeStep } from "./git-exclude.ts";
-import { withLinksNamed } from "./links.ts";
+import { binaryLink, findWithoutPath, isInPackageCache, needsCopy, placesOnPath } from "./binary.ts";
+import { configValues, planConfigEdit, thresholdsAfter, writeConfig } from "./config-step.ts";
 import { managedFilesStep } from "./managed-files.ts";
+import type { ConfigEdit } from "./plan.ts";
 import { isRemoval, isSameContent, type ScopePlan, type SetupRequest } from "./plan.ts";
 import { commandFor, type Machine, type Scope, type ScopeView } from "./registrar.ts";
+import { findScopes, inspect, managedFiles, readLoadable, register, unregister } from "./registration.ts";
+import { excludeStep, withLinksNamed } from "./repository.ts";
 
 /** Reads the present state and says what would change. Writes nothing; throws if any scope cannot be done. */
-export function makePlans(request: SetupRequest, machine: Machine): ScopePlan[] {
-  const scopes = machine.registrar.scopes(machine.workspace);
+export function makePlans(request: SetupRequest | ConfigEdit, machine: Machine): ScopePlan[] {
+  const scopes = findScopes(machine);
   const absent = request.scopes.find((name) => !scopes.some((scope) => scope.name === name));
   if (absent && !request.scopes.includes("global")) {
     const clash = `The ${absent} settings of ${machine.workspace.projectRoot} would be the global ones.`;
@@ -32,12 +32,12 @@ export function makePlans(request: SetupRequest, machine: Machine): ScopePlan[] 
     });
 }
 
-function planScope(request: SetupRequest, scope: Scope, machine: Machine): ScopePlan {
-  if (isEditRequest(request)) return planConfigEdit(request.edit, scope, machine);
+function planScope(request: SetupRequest | ConfigEdit, scope: Scope, machine: Machine): ScopePlan {
+  if (request.mode === "config") return planConfigEdit(request, scope, machine);
   if (isRemoval(request.mode)) return planRemoval(request, scope, machine);
   if (request.mode === "install" || request.mode === "upgrade") return planInstall(request, scope, machine);
   // Turning off must work whatever state the settings are in.
-  if (request.mode === "enable") machine.registrar.assertLoadable(scope);
+  if (request.mode === "enable") readLoadable(scope, machine);
   const config = readJsonFile(scope.configPath, "jsonc");
   const values = configValues(request, { scope, config, legacy: [] }, machine);
   const thresholds = thresholdsAfter(values, scope, machine);
@@ -48,7 +48,7 @@ function planScope(request: SetupRequest, scope: Scope, machine: Machine): Scope
 
 /** Says that turning off the project's scope reaches the whole team, since a bare `disable` may have chosen it. */
 function personalAlternative({ name }: Scope, machine: Machine): string[] {
-  const hasLocal = machine.registrar.scopes(machine.workspace).some((scope) => scope.name === "local");
+  const hasLocal = findScopes(machine).some((scope) => scope.name === "local");
   if (name !== "project" || !hasLocal) return [];
   return [
     `This holds for all who clone the project. For you alone, use: ${commandFor(machine, "disable --local")}`,
@@ -58,8 +58,8 @@ function personalAlternative({ name }: Scope, machine: Machine): string[] {
 /** Plans `install` and `upgrade`. The hooks come last, so that an interrupted run leaves none without their config. */
 function planInstall(request: SetupRequest, scope: Scope, machine: Machine): ScopePlan {
   const { registrar, workspace } = machine;
-  registrar.assertLoadable(scope);
-  const view = registrar.inspect(machine).scopes.find((seen) => seen.scope.name === scope.name);
+  const file = readLoadable(scope, machine);
+  const view = inspect(machine).scopes.find((seen) => seen.scope.name === scope.name);
   const config = readJsonFile(scope.configPath, "jsonc");
   if (request.mode === "upgrade" && !view?.launchers.length) {
     throw new Error(
@@ -67,8 +67,8 @@ function planInstall(request: SetupRequest, scope: Scope, machine: Machine): Sco
     );
   }
   const legacy = view?.predecessors ?? [];
-  const replacesPredecessors = request.mode === "install" && !request.keepLegacy;
-  const replaced = replacesPredecessors ? legacy.filter((hook) => !hook.isShared) : [];
+  const replaced =
+    request.mode === "install" && !request.keepLegacy ? legacy.filter((hook) => !hook.isShared) : [];
   const values = configValues(request, { scope, config, legacy }, machine);
   const thresholds = thresholdsAfter(values, scope, machine);
   const isAsked = (request.choices.passTokens ?? request.choices.fileTokens) !== undefined;
@@ -78,19 +78,19 @@ function planInstall(request: SetupRequest, scope: Scope, machine: Machine): Sco
   }
 
   const launcher = scope.name === "project" ? "portable" : { binary: machine.binary };
-  const skills = managedFilesStep(registrar.managedFiles(scope, launcher), scope.folder, "present");
-  const hooks = registrar.register(scope, { launcher, replacesPredecessors }, workspace);
-  const needsLink =
-    (scope.name === "project" || (scope.name === "local" && isWritableFolder(workspace.dataDir))) &&
-    !findWithoutPath(machine.workspace) &&
-    process.platform !== "win32";
+  const skills = managedFilesStep(managedFiles(scope, launcher, machine), scope.folder, "present");
+  const hooks = register(scope, { launcher, replaced }, machine);
   const notes = [...skills.notes, ...legacy.filter((hook) => !replaced.includes(hook)).map(keptNote)];
-  if (scope.name === "local" && !view?.exists && hooks.length > 0)
+  if (view?.ignored)
+    notes.push(
+      `Unless your ${machine.title} is newer than subrief, it ignores ${scope.settingsPath}: ${view.ignored}.`,
+    );
+  if (scope.name === "local" && file && !view?.exists && hooks.length > 0)
     notes.push(`Keep ${basename(scope.settingsPath)} out of git: it holds a path of yours.`);
   if (config.content.enabled === false)
     notes.push(`It stays disabled. To turn it on: ${commandFor(machine, `enable --${scope.name}`)}`);
-  notes.push(...(registrar.installNotes?.(scope, machine) ?? []));
-  if (!placesOnPath(machine.env).some(isExecutable)) {
+  notes.push(...(registrar.beforeInstall?.(scope, machine) ?? []));
+  if (!placesOnPath(machine.env).some((path) => isExecutable(path) && !path.includes("node_modules"))) {
     notes.push(
       `The skills run \`subrief\`, which is not on PATH. Add the folder of ${machine.binary} to it.`,
     );
@@ -103,11 +103,21 @@ function planInstall(request: SetupRequest, scope: Scope, machine: Machine): Sco
       ...skills.changes,
       ...hooks,
     ],
-    ...(needsLink && { link: { path: binaryLink(machine.workspace), target: machine.binary } }),
+    link: linkFor(scope, machine),
     notes,
     thresholds,
     removes: replaced.length > 0,
   };
+}
+
+/** Plans a copy of an executable that runs from a cache, or a link to one that a project's hooks would not find. */
+function linkFor({ name }: Scope, { workspace, binary }: Machine): ScopePlan["link"] {
+  const path = binaryLink(workspace);
+  if (isInPackageCache())
+    return needsCopy(workspace) ? { path, target: process.execPath, isCopy: true } : undefined;
+  const isSearched = name === "project" || (name === "local" && isWritableFolder(workspace.dataDir));
+  const isNeeded = isSearched && !findWithoutPath(workspace) && process.platform !== "win32";
+  return isNeeded ? { path, target: binary, isCopy: false } : undefined;
 }
 
 function keptNote({ tool, event, isShared }: ScopeView["predecessors"][number]): string {
@@ -117,14 +127,12 @@ function keptNote({ tool, event, isShared }: ScopeView["predecessors"][number]):
 
 /** Plans `uninstall` and `purge`. The hooks go first. Saved reports and the ledger are never part of it. */
 function planRemoval(request: SetupRequest, scope: Scope, machine: Machine): ScopePlan {
-  const { registrar, workspace } = machine;
-  const changes = registrar.unregister(scope, workspace);
-  const sharer = registrar
-    .inspect(machine)
-    .scopes.find(
-      ({ scope: { name, folder }, launchers }) =>
-        folder === scope.folder && !request.scopes.includes(name) && launchers.length > 0,
-    )?.scope;
+  const { workspace } = machine;
+  const changes = unregister(scope, machine);
+  const sharer = inspect(machine).scopes.find(
+    ({ scope: { name, folder }, launchers }) =>
+      folder === scope.folder && !request.scopes.includes(name) && launchers.length > 0,
+  )?.scope;
   const skills = sharer
     ? {
         changes: [],
@@ -132,7 +140,7 @@ function planRemoval(request: SetupRequest, scope: Scope, machine: Machine): Sco
           `The skills and other files of subrief's stay, because the ${sharer.name} scope uses them too.`,
         ],
       }
-    : managedFilesStep(registrar.managedFiles(scope, "portable"), scope.folder, "gone");
+    : managedFilesStep(managedFiles(scope, "portable", machine), scope.folder, "gone");
   changes.push(...skills.changes);
   const { path, bytes } = readJsonFile(scope.configPath, "jsonc");
   if (request.mode === "purge")

@@ -6,7 +6,6 @@ import type { Bundle, FileChange, ManagedFile } from "./registrar.ts";
 
 /** Stands in every skill and shim that subrief writes. A file without it is the user's, and is never touched. */
 export const MANAGED_MARK = "Managed by subrief. Delete this line to keep your own edits.";
-export const SKILL_MARK: string = `<!-- ${MANAGED_MARK} -->`;
 
 /** What a file manager, or a set-up that was killed, leaves in a folder. */
 const LITTER = /^(?:\.DS_Store|Thumbs\.db|desktop\.ini|.*\.\d+\.tmp)$/;

@@ -1,10 +1,14 @@
 // What set-up needs from a host, and what it knows of the place where it runs.
 
-import { basename, join, parse as parsePath } from "node:path";
-import type { Workspace } from "../config/workspace.ts";
+import { join, parse as parsePath } from "node:path";
+import type { HostFolders, Workspace } from "../config/workspace.ts";
+import type { Abilities } from "../delegation/events.ts";
 import type { PredecessorHook } from "../predecessors/hooks.ts";
+import type { JsonObject } from "../system/json.ts";
+import type { JsonFile } from "../system/json-file.ts";
 import type { Env } from "../system/process.ts";
 import type { Launcher } from "./hook-command.ts";
+import type { HookEntry, RegisteredHook } from "./hook-file.ts";
 
 /** A later scope's settings override an earlier one's. */
 export const SCOPE_NAMES = ["global", "project", "local"] as const;
@@ -19,16 +23,21 @@ export interface Scope {
   configPath: string;
 }
 
+/** One host, as a command finds it on this machine. */
 export interface Machine {
   env: Env;
+  /** The folder that the command runs in. */
+  cwd: string;
   workspace: Workspace;
   /** The running executable, by a path that survives an upgrade. */
   binary: string;
-  registrar: Registrar;
-  /** The folder that the command runs in. */
-  cwd: string;
+  /** The host's name for a person. */
+  title: string;
   /** The value of `--host` that advised commands need. The default host has none. */
   hostFlag: string | undefined;
+  can: Abilities;
+  folders: HostFolders;
+  registrar: Registrar;
 }
 
 /** Spells a command for a person to run, with `--host` where it needs one. `words` are those after `subrief`. */
@@ -36,39 +45,62 @@ export function commandFor({ hostFlag }: Pick<Machine, "hostFlag">, words: strin
   return `subrief ${words}${hostFlag ? ` --host ${hostFlag}` : ""}`;
 }
 
-/** The part of a host that registers subrief with it, and reads that registration back. */
+/** How subrief is registered with a host. Only `inspect`, `beforeInstall` and `examine` are code. */
 export interface Registrar {
-  /** The host's name for a person. */
-  title: string;
+  install: HookFile | OwnFile;
+  /** The file that registers subrief, by its path in a scope's folder. Without one, the local scope holds only a config. */
+  files: { global: string; project: string; local?: string };
+  /** The versions of the host that subrief has been tried with, as a range. */
+  knownVersions: string;
   /** The events whose last firing `doctor` shows. */
   events: readonly string[];
   /** Each way by which this host's events can come, by its name in `Exchange`, with the words for a person. */
   routes: Readonly<Record<string, string>>;
   /** A route that does the work of these events' hooks where it is active, so that they need never fire. */
   standIn?: { route: string; events: readonly string[] };
-  /** False if the host can only send a long report back, whatever `overflow` says. */
-  canReplaceReports?: boolean;
-  /** Lists the skills and shims that subrief writes whole into a scope's folder. `launcher` is that of the scope's hooks. */
-  managedFiles(scope: Scope, launcher: Launcher): ManagedFile[];
-  /** Lists the scopes that exist here. */
-  scopes(workspace: Workspace): Scope[];
-  inspect(machine: Machine): HostView;
-  /** Throws if the host would not load this scope's settings. */
-  assertLoadable(scope: Scope): void;
-  /** Plans the edits that add or refresh subrief's entries. Throws if that cannot be done safely. */
-  register(scope: Scope, goal: RegistrationGoal, workspace: Workspace): FileChange[];
-  /** Plans the edits that remove subrief's entries. Throws if that cannot be done safely. */
-  unregister(scope: Scope, workspace: Workspace): FileChange[];
-  /** Lists what a person should know before subrief is registered in this scope. The plan shows each as a note. */
-  installNotes?(scope: Scope, machine: Machine): string[];
-  /** Runs the checks of `doctor` that only this host can make. It leaves no trace in the user's files. */
-  examine(machine: Machine): Promise<Finding[]>;
+  /** For the skill: the name of the tool that delegates, and what a parent must know under this host alone. */
+  skill: { tool: string; notes: readonly string[] };
+  /** Lists the files that subrief writes into a scope's folder besides the skills. */
+  moreFiles?(scope: Scope, launcher: Launcher): ManagedFile[];
+  /** Returns the payloads on which `doctor` tries the executable, in order, for an agent that works in `project`. */
+  samples(project: string): Sample[];
+  /** Adds what only this host's own settings tell. */
+  inspect?(machine: Machine, scopes: ScopeView[]): Partial<HostView>;
+  /** Lists what a person should know before subrief is registered in this scope. Throws if it cannot work here. */
+  beforeInstall?(scope: Scope, machine: Machine): string[];
+  /** Runs the checks that only `doctor` makes. It leaves no trace in the user's files. */
+  examine?(machine: Machine): Finding[];
 }
 
-interface RegistrationGoal {
-  launcher: Launcher;
-  /** Whether to remove those of the predecessors' hooks that run nothing else. */
-  replacesPredecessors: boolean;
+/** A JSON file of the user's, in which subrief's entries stand among others. */
+export interface HookFile {
+  entries: readonly HookEntry[];
+  /** Says why the host would skip every hook in a file. */
+  findFault(file: JsonFile): SettingsFault | undefined;
+  findPredecessors?(content: JsonObject, workspace: Workspace): (RegisteredHook & PredecessorHook)[];
+}
+
+export interface SettingsFault {
+  clause: string;
+  /** A later version of the host may accept the file. */
+  isDoubtful?: boolean;
+}
+
+/** A file that is subrief's alone, and that the host loads from where it lies. Its text must hold `MANAGED_MARK`. */
+export interface OwnFile {
+  text(launcher: Launcher): string;
+  /** Reads how such a file reaches the executable. Returns undefined if the text is not subrief's. */
+  launcherIn(text: string): Launcher | undefined;
+}
+
+/** A report for a sample, which is over any default budget. */
+export const LONG_SAMPLE: string = "A long report.\n".repeat(1000);
+
+interface Sample {
+  event: string;
+  payload: object;
+  /** What the answer must hold: the contract, or the words that send a long report back. */
+  expects?: "contract" | "send-back";
 }
 
 /** The settings of all scopes, merged as the host merges them. */
@@ -77,9 +109,13 @@ export interface HostView {
   /** The environment that hooks get. */
   env: Env;
   /** Why the host runs no hook at all, as a clause. */
-  switchedOff: string | undefined;
+  switchedOff?: string;
+  /** The version of the host that last ran here, if that is on record. */
+  version?: string;
   /** The id of subrief's own plugin, if that is enabled. */
-  plugin: string | undefined;
+  plugin?: string;
+  /** The executable that came with that plugin. */
+  pluginBinary?: string;
   /** Why the host does not run that plugin's hooks, as a clause. */
   pluginNotRun?: string;
   /** A file outside the scopes whose entries for subrief the host runs here. */
@@ -88,7 +124,7 @@ export interface HostView {
   lastConversation?: Date;
   predecessorPlugins: { id: string; disableCommand: string }[];
   /** What keeps subrief from doing all of its work here. Both `status` and `doctor` show these. */
-  caveats?: Problem[];
+  caveats: Problem[];
 }
 
 export interface ScopeView {
@@ -96,6 +132,8 @@ export interface ScopeView {
   exists: boolean;
   /** Why the host ignores the settings file, as a clause. */
   ignored: string | undefined;
+  /** A later version of the host may accept that file. */
+  isDoubtful?: boolean;
   /** Why the host does not run this scope's hooks here although the file is sound, as a clause. */
   notRun?: string;
   /** How each of subrief's entries reaches the executable. It is empty where subrief is not registered. */
@@ -103,7 +141,7 @@ export interface ScopeView {
   hooks: { wired: number; expected: number };
   /** Some entry is doubled, or is not what this release would write. */
   isOutdated: boolean;
-  predecessors: (PredecessorHook & { event: string })[];
+  predecessors: (RegisteredHook & PredecessorHook)[];
 }
 
 export interface ManagedFile {
@@ -139,7 +177,12 @@ export interface FileChange {
 export function workspaceSeenBy(scope: Scope, workspace: Workspace): Workspace {
   if (scope.name !== "global") return workspace;
   const projectRoot = parsePath(workspace.globalDir).root;
-  return { ...workspace, projectRoot, projectDir: join(projectRoot, basename(workspace.projectDir)) };
+  return {
+    ...workspace,
+    projectRoot,
+    project: projectRoot,
+    projectDir: join(projectRoot, workspace.projectFolder),
+  };
 }
 
 /** One result of `doctor`. A fault means that subrief does not work as it was set up to. */

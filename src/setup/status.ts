@@ -1,11 +1,10 @@
-import { asEnforced } from "../config/enforced.ts";
 import { type Config, loadConfig, readConfigFile } from "../config/load-config.ts";
 import type { Settings } from "../config/settings.ts";
 import { lastFired } from "../ledger/files.ts";
-import { asString } from "../system/json.ts";
 import { VERSION } from "../system/process.ts";
+import { read, TEXT } from "../system/shape.ts";
 import { readActivity } from "./activity.ts";
-import { findBinary } from "./binary.ts";
+import { findBinary, needsCopy } from "./binary.ts";
 import { isOlderStamp } from "./config-step.ts";
 import type { Launcher } from "./hook-command.ts";
 import { describeStale, managedStates } from "./managed-files.ts";
@@ -15,10 +14,12 @@ import {
   type Problem,
   type ScopeName,
   type ScopeView,
+  warning,
   workspaceSeenBy,
 } from "./registrar.ts";
+import { inspect, managedFiles } from "./registration.ts";
 
-export const SHOWN_KEYS = [
+const SHOWN_KEYS = [
   "enabled",
   "reports",
   "briefs",
@@ -61,9 +62,9 @@ export interface Status extends Verdict {
   scopes: (ScopeStatus & Verdict & { values: Sourced })[];
 }
 
-export function readStatus(machine: Machine, view: HostView = machine.registrar.inspect(machine)): Status {
-  const { title } = machine.registrar;
-  const config = asEnforced(configInForce(machine, view), machine.registrar);
+export function readStatus(machine: Machine, view: HostView = inspect(machine)): Status {
+  const { title } = machine;
+  const config = configInForce(machine, view);
   const { isConfirmed, silence } = readActivity(machine, view);
   const commonFault = switchFault(config, view) ?? silence;
   const scopes = view.scopes.map((settings) => {
@@ -78,10 +79,12 @@ export function readStatus(machine: Machine, view: HostView = machine.registrar.
       ...status,
       effective: !fault,
       reason,
-      values: sourced(asEnforced(configInForce({ ...machine, workspace }, view), machine.registrar)),
+      values: sourced(configInForce({ ...machine, workspace }, view)),
     };
   });
-  const plugin = view.plugin ? { id: view.plugin, binary: findBinary("plugin", machine) ?? null } : null;
+  const plugin = view.plugin
+    ? { id: view.plugin, binary: view.pluginBinary ?? findBinary("plugin", machine) ?? null }
+    : null;
 
   const verdicts: Verdict[] = scopes.filter(({ state }) => state !== "absent");
   if (plugin) {
@@ -114,9 +117,15 @@ export function readStatus(machine: Machine, view: HostView = machine.registrar.
     ...resolved,
     plugin,
     lastRoute: lastRouteOf(machine),
-    caveats: view.caveats ?? [],
+    caveats: [...view.caveats, ...checkVersion(view, machine)],
     scopes,
   };
+}
+
+function checkVersion({ version }: HostView, { title, registrar: { knownVersions } }: Machine): Problem[] {
+  if (version === undefined || Bun.semver.satisfies(version.replace(/[-+].*/, ""), knownVersions)) return [];
+  const message = `${title} ${version.slice(0, 40)} is untested: this subrief knows ${knownVersions}.`;
+  return [warning("route", message, "After a delegation, see that `subrief log` lists it.")];
 }
 
 function lastRouteOf({ registrar, workspace }: Machine): Status["lastRoute"] {
@@ -127,23 +136,33 @@ function lastRouteOf({ registrar, workspace }: Machine): Status["lastRoute"] {
   return acted.sort((a, b) => b.time.localeCompare(a.time))[0] ?? null;
 }
 
-/** The config as a hook would resolve it. */
-export function configInForce({ workspace }: Machine, { env, plugin }: HostView): Config {
-  return loadConfig(env, workspace, { plugin: plugin !== undefined });
-}
-
-export function isRegistered({ scopes, plugin, inherited }: Status): boolean {
-  return plugin !== null || inherited !== null || scopes.some(({ state }) => state !== "absent");
+/** Returns the config as a hook would apply it. A value that the host or another setting overrules has the reason as its source. */
+export function configInForce(machine: Machine, { env, plugin }: HostView = inspect(machine)): Config {
+  const { workspace, title, can } = machine;
+  const config = loadConfig(env, workspace, { plugin: plugin !== undefined });
+  const { settings, sources, agents } = config;
+  const all = [settings, ...agents.values()];
+  if (settings.ranker === "jev") {
+    for (const own of agents.values()) delete own.briefStyle;
+    [settings.briefStyle, sources.briefStyle] = ["full", "the Jev ranker"];
+  }
+  for (const values of all.filter(({ overflow }) => overflow === "digest" && !can.replaceReport)) {
+    values.overflow = "send-back";
+    if (values === settings) sources.overflow = `${title}, which cannot deliver a digest`;
+  }
+  return config;
 }
 
 function switchFault(
-  { basis, settings, sources, agents }: Config,
+  { basis, settings, sources, agents, problems }: Config,
   { switchedOff }: HostView,
 ): string | undefined {
   if (switchedOff) return switchedOff;
   if (sources.enabled === "SUBRIEF") return "SUBRIEF=0 is set";
   if (basis === "none") return "no config applies";
-  if (!settings.enabled) return `it is disabled in ${sources.enabled}`;
+  const isFaulty = problems.some(({ source }) => source === sources.enabled);
+  if (!settings.enabled)
+    return `it is disabled ${isFaulty ? "by the faulty config" : "in"} ${sources.enabled}`;
   const hasWork = [settings, ...agents.values()].some(({ reports, briefs }) => reports || briefs);
   return hasWork ? undefined : "both reports and briefs are switched off";
 }
@@ -177,9 +196,9 @@ export interface ScopeStatus {
 
 function scopeStatus(view: ScopeView, machine: Machine): ScopeStatus {
   const { scope, ignored, launchers, hooks } = view;
-  const { title } = machine.registrar;
+  const { title } = machine;
   const config = readConfigFile(scope.configPath);
-  const version = config.state === "read" ? asString(config.content.version) : undefined;
+  const version = config.state === "read" ? read(TEXT, config.content.version) : undefined;
   const facts = {
     settings: { path: scope.settingsPath, ignored: ignored ?? null },
     hooks,
@@ -192,10 +211,11 @@ function scopeStatus(view: ScopeView, machine: Machine): ScopeStatus {
   const lacks =
     hookFault(facts, title) ?? (config.state === "read" ? null : `${scope.configPath} is ${config.state}`);
   const staleReasons = [
-    view.isOutdated && "some hook entries are outdated or doubled",
-    ...describeStale(
-      managedStates(machine.registrar.managedFiles(scope, launchers[0] ?? "portable"), scope.folder),
-    ),
+    view.isOutdated && "some hook entries are missing, outdated or doubled",
+    facts.binary?.path === machine.binary &&
+      needsCopy(machine.workspace) &&
+      "its copy of the executable is not this one",
+    ...describeStale(managedStates(managedFiles(scope, launchers[0] ?? "portable", machine), scope.folder)),
     config.state === "read" && isOlderStamp(version) && "the config is not stamped by this release",
   ].filter((reason) => reason !== false);
   const state = lacks ? "incomplete" : "installed";

@@ -4,11 +4,13 @@ import {
   constants,
   existsSync,
   fstatSync,
+  mkdtempSync,
   openSync,
   readdirSync,
   readFileSync,
   readlinkSync,
   realpathSync,
+  rmSync,
   statSync,
 } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
@@ -104,4 +106,19 @@ export function openRegularFile(path: string, flags: number): number {
   if (fstatSync(file).isFile()) return file;
   closeSync(file);
   throw new Error(`${path} is not a regular file; delete it`);
+}
+
+/** Makes a folder that is deleted when its `using` ends. A failure to delete it must not discard the work's result. */
+export function temporaryFolder(prefix: string): Disposable & { path: string } {
+  const path = realpathSync(mkdtempSync(join(require("node:os").tmpdir(), prefix)));
+  return {
+    path,
+    [Symbol.dispose]() {
+      try {
+        rmSync(path, { recursive: true, force: true });
+      } catch {
+        // The system clears its temporary folder in time.
+      }
+    },
+  };
 }

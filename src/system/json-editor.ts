@@ -10,12 +10,10 @@ const STRING_OR_COMMENT = /"(?:[^"\\]|\\.)*"|\/\/[^\r\n]*|\/\*[\s\S]*?\*\//g;
 export class JsonEditor {
   text: string;
   #root: Node | undefined;
-  readonly #asciiOnly: boolean;
   readonly #lineEnd: string;
   readonly #indent: string;
 
-  constructor({ text, asciiOnly }: { text: string; asciiOnly: boolean }) {
-    this.#asciiOnly = asciiOnly;
+  constructor({ text }: { text: string }) {
     this.#lineEnd = /\r\n|\n|\r/.exec(text)?.[0] ?? "\n";
     this.#indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ";
     this.text = text.trim() === "" ? `{}${this.#lineEnd}` : text;
@@ -29,7 +27,7 @@ export class JsonEditor {
   /** Sets a key of the object at `path`. */
   set(path: JSONPath, key: string, value: unknown): void {
     const present = this.node([...path, key]);
-    if (present) this.#splice(present.offset, endOf(present), this.#spell(value, ""));
+    if (present) this.#splice(present.offset, endOf(present), JSON.stringify(value));
     else this.append(path, value, key);
   }
 
@@ -44,12 +42,12 @@ export class JsonEditor {
     const label = key === undefined ? "" : `${JSON.stringify(key)}:`;
 
     if (!kept.includes("//") && this.#isInline(container)) {
-      this.#splice(from, from + kept.length, `${comma}${kept}${label}${this.#spell(value, "")}`);
+      this.#splice(from, from + kept.length, `${comma}${kept}${label}${JSON.stringify(value)}`);
       return;
     }
     const outer = this.#marginAt(container.offset);
     const newLine = this.#lineEnd + (last ? this.#marginAt(last.offset) : outer + this.#indent);
-    const member = `${label && `${label} `}${this.#spell(value, this.#indent).replaceAll("\n", newLine)}`;
+    const member = `${label && `${label} `}${JSON.stringify(value, null, this.#indent).replaceAll("\n", newLine)}`;
     const closing = last ? tail.slice(kept.length) : this.#lineEnd + outer;
     this.#splice(from, from + tail.length, `${comma}${kept}${newLine}${member}${closing}`);
   }
@@ -125,12 +123,6 @@ export class JsonEditor {
   #marginAt(offset: number): string {
     const start = Math.max(this.text.lastIndexOf("\n", offset), this.text.lastIndexOf("\r", offset)) + 1;
     return /^[ \t]*/.exec(this.text.slice(start, offset))?.[0] ?? "";
-  }
-
-  #spell(value: unknown, indent: string): string {
-    const json = JSON.stringify(value, null, indent);
-    const escaped = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
-    return this.#asciiOnly ? json.replace(/[\u0080-\uffff]/g, escaped) : json;
   }
 
   #existing(path: JSONPath): Node {

@@ -6,7 +6,7 @@ import {
   parseTree,
   printParseErrorCode,
 } from "jsonc-parser";
-import { asObject, type JsonObject } from "./json.ts";
+import type { JsonObject } from "./json.ts";
 
 const LENIENT = { allowTrailingComma: true };
 
@@ -22,7 +22,7 @@ export function readJsonc(
   const errors: ParseError[] = [];
   const root = parseTree(text, errors, LENIENT);
   return {
-    content: asObject(root && getNodeValue(root)) ?? {},
+    content: root?.type === "object" ? getNodeValue(root) : {},
     fault: findSyntaxFault(text, dialect, root, errors[0]),
   };
 }

@@ -3,7 +3,7 @@ import { readFileSync, rmSync } from "node:fs";
 import * as fc from "fast-check";
 import { HOOK_TABLE } from "../../src/hosts/claude/setup/hook-table.ts";
 import { findWorkspace } from "../../src/hosts/claude/workspace.ts";
-import { register, unregister } from "../../src/setup/edit-hook-file.ts";
+import { addOwnHooks, removeOwnHooks } from "../../src/setup/edit-hook-file.ts";
 import { readJsonFile } from "../../src/system/json-file.ts";
 import { settingsBytes } from "../setup/generated-settings.ts";
 import { SetupBox } from "../setup/support.ts";
@@ -46,7 +46,11 @@ test("a damaged settings file is refused by name, or takes the hooks and later g
     }
     try {
       apply(
-        register(file, { table: HOOK_TABLE, launcher: { binary: "/bin/subrief" }, replaced: [] }, workspace),
+        addOwnHooks(
+          file,
+          { table: HOOK_TABLE, launcher: { binary: "/bin/subrief" }, replaced: [] },
+          workspace,
+        ),
       );
     } catch (error) {
       expect(error.message).toContain(path);
@@ -54,7 +58,7 @@ test("a damaged settings file is refused by name, or takes the hooks and later g
     }
     outcomes.add("edited");
     expect(JSON.stringify(parse(readFileSync(path)).hooks.SubagentStop)).toContain("/bin/subrief");
-    apply(unregister(readJsonFile(path, "json"), workspace));
+    apply(removeOwnHooks(readJsonFile(path, "json"), workspace));
     expect(readFileSync(path)).toEqual(original);
   });
   await fc.assert(property, fuzzRuns(150));

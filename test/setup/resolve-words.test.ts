@@ -1,7 +1,6 @@
 import { expect, test } from "bun:test";
 import { existsSync } from "node:fs";
-import { assertUnderstood } from "../../src/setup/spoken/refusal.ts";
-import { resolveMode, resolveScopes, resolveThresholds } from "../../src/setup/spoken/resolve.ts";
+import { budgetIn, readRequest, scopesIn } from "../../src/setup/spoken.ts";
 import { SetupBox } from "./support.ts";
 
 const REQUESTS = {
@@ -76,8 +75,7 @@ const REQUESTS = {
 
 for (const [modes, requests] of Object.entries(REQUESTS)) {
   test.each(requests)(`%j means ${modes}`, (request) => {
-    expect(resolveMode(request).modes).toEqual(modes.split(" "));
-    expect(() => assertUnderstood(request, resolveMode(request).modes)).not.toThrow();
+    expect(readRequest(request)).toMatchObject({ modes: modes.split(" "), doubt: undefined });
   });
 }
 
@@ -92,14 +90,14 @@ test.each([
   ["поставь глобально и в проект", ["global", "project"]],
   ["install both globally and locally", ["global", "local"]],
 ])("%j names the scopes %j", (request, scopes) => {
-  expect(resolveScopes(request).scopes).toEqual(scopes);
-  expect(() => assertUnderstood(request, ["install"])).not.toThrow();
+  expect(scopesIn(request)).toEqual(scopes);
+  expect(readRequest(request).doubt).toBeUndefined();
 });
 
 test.each(["install globally for this repo", "install both here and globally"])(
   "%j leaves the scope in doubt",
   (request) => {
-    expect(() => resolveScopes(request)).toThrow("--global, --project or --local");
+    expect(() => scopesIn(request)).toThrow("--global, --project or --local");
   },
 );
 
@@ -113,13 +111,13 @@ test.each([
   "strict",
   "поставь строгий",
 ])("%j is 800 and 2000", (request) =>
-  expect(resolveThresholds(request)?.thresholds).toEqual({ passTokens: 800, fileTokens: 2000 }),
+  expect(budgetIn(request)).toEqual({ passTokens: 800, fileTokens: 2000 }),
 );
 
 test.each(["800", "1.7 2000", "-5 2000", "0 5", "1k 2k", "1 2 3", "strict loose", "strict 800 2000"])(
   "%j is no budget",
   (request) => {
-    expect(() => resolveThresholds(request)).toThrow("is not a budget");
+    expect(() => budgetIn(request)).toThrow("is not a budget");
   },
 );
 
@@ -145,56 +143,57 @@ test("setup shows what matched, and then keeps the rules of the command that it 
   expect(existsSync(box.configs.global)).toBe(false);
 });
 
-const GENERAL = "config set KEY VALUE";
-
 test.each([
-  ["Don't turn it off", GENERAL],
-  ["don’t disable", GENERAL],
-  ["never purge", GENERAL],
-  ["do not turn off briefs for Explore", GENERAL],
-  ["не выключи", GENERAL],
-  ["выключи везде, кроме проекта", GENERAL],
-  ["install in this project, not globally", GENERAL],
-  ["turn off?", GENERAL],
-  ["should I uninstall", GENERAL],
-  ["show me how to disable", GENERAL],
-  ["check the install", GENERAL],
-  ["turn it off and on again", GENERAL],
-  ["disable, then enable", GENERAL],
-  ["поставь и выключи", GENERAL],
-  ["turn off only for me", "config set enabled false --local"],
-  ["turn off briefs for *-reviewer", "config set briefs false --agent '*-reviewer'"],
-  ["turn off briefs for the reviewers", "config set briefs false --agent '*reviewer*'"],
-  ["выключи брифы для ревьюера", "config set briefs false --agent TYPE"],
-  ["disable briefs and reports for Explore", "config set enabled false --agent Explore"],
-  ["что будет, если сделать purge", GENERAL],
-  ["turn on or turn off", GENERAL],
-  ["disable if it is slow", GENERAL],
-  ["turn it off for 2 hours", GENERAL],
-  ["disable 5", GENERAL],
-  ["верни по умолчанию", GENERAL],
-  ["wipe old reports", GENERAL],
-  ["800 2000 for Explore", GENERAL],
-  ["set passTokens to 500", GENERAL],
-  ["turn off briefs for code-reviewer", "config set briefs false --agent code-reviewer\n"],
-  ["turn briefs off", "config set briefs false\n"],
-  ["disable for Explore", "config set enabled false --agent Explore\n"],
-  ["выключи отчёты для Plan", "config set reports false --agent Plan\n"],
-  ["включи брифы для проекта", "config set briefs true --project\n"],
-  ["turn off digests for all of my projects", "config set reports false --global\n"],
-  ["turn off briefs for me in this project", "config set briefs false --local\n"],
-  ["check globally and disable locally", "config set enabled false --local"],
-  ["disable, then upgrade globally", GENERAL],
-  ["выключи в проекте и обнови глобально", GENERAL],
-  ["install from the repo", GENERAL],
-  ["don't remove it", GENERAL],
-  ["как удалить", GENERAL],
-])("setup %j changes nothing, and shows %j", async (words, command) => {
+  "Don't turn it off",
+  "don’t disable",
+  "never purge",
+  "do not turn off briefs for Explore",
+  "не выключи",
+  "выключи везде, кроме проекта",
+  "install in this project, not globally",
+  "turn off?",
+  "should I uninstall",
+  "show me how to disable",
+  "check the install",
+  "turn it off and on again",
+  "disable, then enable",
+  "поставь и выключи",
+  "turn off only for me",
+  "turn off briefs for *-reviewer",
+  "turn off briefs for the reviewers",
+  "выключи брифы для ревьюера",
+  "disable briefs and reports for Explore",
+  "что будет, если сделать purge",
+  "turn on or turn off",
+  "disable if it is slow",
+  "turn it off for 2 hours",
+  "disable 5",
+  "верни по умолчанию",
+  "wipe old reports",
+  "800 2000 for Explore",
+  "set passTokens to 500",
+  "turn off briefs for code-reviewer",
+  "turn briefs off",
+  "disable for Explore",
+  "выключи отчёты для Plan",
+  "включи брифы для проекта",
+  "turn off digests for all of my projects",
+  "turn off briefs for me in this project",
+  "check globally and disable locally",
+  "disable, then upgrade globally",
+  "выключи в проекте и обнови глобально",
+  "install from the repo",
+  "don't remove it",
+  "как удалить",
+])("setup %j changes nothing, and shows how to change one setting", async (words) => {
   using box = new SetupBox();
   await box.ok("install --global");
   const before = box.snapshot();
   const answer = await box.run(["setup", words, "-y"]);
-  expect(answer).toMatchObject({ code: 1, stderr: expect.stringContaining(`subrief ${command}`) });
+  // Words that hold no order at all get the status.
+  expect(answer.code === 0 ? answer.stdout : answer.stderr).toMatch(
+    /nothing was changed.*config set KEY VALUE/is,
+  );
   expect(box.snapshot()).toEqual(before);
 });
 
@@ -221,6 +220,6 @@ test("setup says what it did not do, so that its success is not taken for more",
 
 test("a refusal's commands are for the host that was named", async () => {
   using box = new SetupBox();
-  const { stderr } = await box.run(["setup", "turn briefs off", "--host", "codex"]);
-  expect(stderr).toMatch(/config set briefs false --host codex\n.*config list --host codex\n/);
+  const { stderr } = await box.run(["setup", "turn off briefs", "--host", "codex"]);
+  expect(stderr).toContain("config set KEY VALUE [--agent TYPE] --host codex");
 });

@@ -3,7 +3,7 @@ import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import * as fc from "fast-check";
 import { HOOK_TABLE } from "../../src/hosts/claude/setup/hook-table.ts";
 import { findWorkspace } from "../../src/hosts/claude/workspace.ts";
-import { register, unregister } from "../../src/setup/edit-hook-file.ts";
+import { addOwnHooks, removeOwnHooks } from "../../src/setup/edit-hook-file.ts";
 import { readJsonFile } from "../../src/system/json-file.ts";
 import { settingsBytes } from "./generated-settings.ts";
 import { SetupBox } from "./support.ts";
@@ -46,10 +46,10 @@ test("the round trip is exact for many more of them, also when the binary moved 
   const property = fc.property(settingsBytes, (original) => {
     writeFileSync(box.settings.global, original);
     for (const binary of ["/old/subrief", "/n'ew/é"]) {
-      apply(register(read(), { table: HOOK_TABLE, launcher: { binary }, replaced: [] }, workspace));
+      apply(addOwnHooks(read(), { table: HOOK_TABLE, launcher: { binary }, replaced: [] }, workspace));
       expectOnlyOursAdded(original, readFileSync(box.settings.global));
     }
-    apply(unregister(read(), workspace));
+    apply(removeOwnHooks(read(), workspace));
     expect(readFileSync(box.settings.global)).toEqual(original);
   });
   await fc.assert(property, { seed: 2, numRuns: 100 });

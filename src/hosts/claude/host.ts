@@ -36,7 +36,13 @@ function decode(name: string, fields: JsonObject, env: Env): Exchange | undefine
     session,
     route: "hooks",
     readEvents: async (known) => readHookEvents(payload, known),
-    encode: ({ report, ...effect }) =>
-      encodeAnswer(payload, effect, report === undefined ? undefined : withReport(payload, report)),
+    encode({ report, warning, ...effect }) {
+      const answer = encodeAnswer(
+        payload,
+        effect,
+        report === undefined ? undefined : withReport(payload, report),
+      );
+      return warning ? { ...answer, systemMessage: `subrief: ${warning}` } : answer;
+    },
   };
 }

@@ -40,7 +40,8 @@ function decode(name: string, fields: JsonObject, env: Env): Exchange | undefine
     session: { id, cwd: read(PATH, fields.cwd), folder: ownFolderOf(codexHome, id) },
     route: "hooks",
     readEvents: async (known) => (await import("./events.ts")).readEvents(fields, { ...known, codexHome }),
-    encode: (effect) => encode(name, effect),
+    encode: ({ warning, ...effect }) =>
+      warning ? { ...encode(name, effect), systemMessage: `subrief: ${warning}` } : encode(name, effect),
   };
 }
 

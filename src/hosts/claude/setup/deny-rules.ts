@@ -6,11 +6,11 @@ import { resolveReportDir } from "../../../config/workspace.ts";
 import { REPORT_FILE } from "../../../report/store.ts";
 import { type Machine, type Problem, warning } from "../../../setup/registrar.ts";
 import { foldersUpFrom, isInside } from "../../../system/files.ts";
-import { asObject, listOf } from "../../../system/json.ts";
+import { OBJECT, read, TEXTS } from "../../../system/shape.ts";
 import { openTranscript } from "../transcript/read.ts";
 import { ownerOf } from "../workspace.ts";
-import { transcriptFolder } from "./sessions.ts";
 import type { MergedSettings } from "./settings.ts";
+import { transcriptFolder } from "./settings.ts";
 
 /** The folders from which a rule's pattern can start. */
 interface Bases {
@@ -51,7 +51,7 @@ export function checkDenyRules({ loaded, env, start, plugin }: MergedSettings, m
       start,
       settings: isGlobal ? dirname(path) : dirname(dirname(path)),
     };
-    const rules = listOf(asObject(content.permissions)?.deny).filter((rule) => typeof rule === "string");
+    const rules = read(TEXTS, read(OBJECT, content.permissions)?.deny);
     return needs.flatMap(({ samples, loss, remedy }) => {
       const rule = rules.find((candidate) => samples.some((file) => deniesReading(candidate, file, bases)));
       return rule ? warning("settings", `The deny rule ${rule} in ${path} covers ${loss}.`, remedy) : [];
@@ -70,7 +70,7 @@ function deniesReading(rule: string, file: string, bases: Bases): boolean {
     ["/", bases.settings],
   ]).get(anchor ?? "");
   const base = anchored ?? bases.start;
-  // A bare name matches at any depth. Braces mean nothing to the client.
+  // A bare name matches at any depth. Braces mean nothing to the host.
   const depth = anchored === undefined && !pattern.includes("/") ? "**/" : "";
   const glob = new Bun.Glob(`${depth}${pattern.replace(/[{}]/g, "\\$&")}`);
   // From the root of a Windows disk, a rule begins with the disk's letter.

@@ -1,11 +1,14 @@
-import { hookCommand } from "../../../setup/hook-command.ts";
+// What subrief registers with Claude Code: its hook entries, and the files of its mod.
+
+import { hookCommand, INSTALL_FOLDERS, type Launcher } from "../../../setup/hook-command.ts";
 import type { HookEntry } from "../../../setup/hook-file.ts";
-import type { EventName } from "../payload.ts";
+import { MANAGED_MARK } from "../../../setup/managed-files.ts";
+import type { Bundle, ManagedFile } from "../../../setup/registrar.ts";
+import { shimText } from "../../../setup/shim-text.ts" with { type: "macro" };
+import type { Launch } from "../mod/wire.ts";
+import { CLAIM_VARIABLES, type EventName } from "../payload.ts";
 
-/** Where a project install leaves a link, when the executable is in none of the usual folders. */
-const LINK_FOLDER = `\${CLAUDE_CONFIG_DIR:-$HOME/.claude}/subrief/bin`;
-
-// Matchers are anchored, because the client reads one that has regex characters as an unanchored regex.
+// Matchers are anchored, because the host reads one that has regex characters as an unanchored regex.
 const ENTRIES: readonly (Omit<HookEntry, "command"> & { event: EventName })[] = [
   // Long enough for the remote ranker's longest deadline.
   { event: "PreToolUse", matcher: "^(Agent|Task|SubagentHandback|mcp__.*__create_session)$", timeout: 30 },
@@ -17,7 +20,6 @@ const ENTRIES: readonly (Omit<HookEntry, "command"> & { event: EventName })[] = 
   {
     event: "PostToolUse",
     matcher: "^(Agent|Task|SendMessage|collaboration.+|multi_agent_v1.+)$",
-    formerMatcher: "^(Agent|Task|SendMessage)$",
     timeout: 10,
   },
   // Counts saved reports that are read back.
@@ -28,11 +30,53 @@ const ENTRIES: readonly (Omit<HookEntry, "command"> & { event: EventName })[] = 
   { event: "PostToolUseFailure", matcher: "^(Agent|Task)$", timeout: 10 },
   { event: "UserPromptSubmit", timeout: 10 },
   // Lists the saved reports again after a compaction.
-  { event: "SessionStart", matcher: "compact", timeout: 10, isOptional: true },
+  { event: "SessionStart", matcher: "compact", timeout: 10 },
 ];
 
 /** The entries that subrief registers with Claude Code. */
 export const HOOK_TABLE: readonly (HookEntry & { event: EventName })[] = ENTRIES.map((entry) => ({
   ...entry,
-  command: (launcher) => hookCommand(entry.event, launcher, { linkFolder: LINK_FOLDER }),
+  command: (launcher) =>
+    hookCommand(entry.event, launcher, {
+      configFolder: ["CLAUDE_CONFIG_DIR", ".claude"],
+      mayUsePowerShell: true,
+    }),
 }));
+
+/** The mod is a plugin of its own, which the host loads from a scope's skills folder. */
+const MOD: Bundle = { folder: "skills/subrief", title: "the mod" };
+/** Its name among the `enabledPlugins` of a settings file. */
+export const MOD_ID = "subrief@skills-dir";
+export const MOD_MODULE = "register.js";
+
+/** Returns the mod's module, with the way to the executable written in. Only a pinned launcher gives it a path of this machine. */
+export function modModule(launcher: Launcher): string {
+  const searched = [
+    "subrief",
+    ...[...INSTALL_FOLDERS, "$CONFIG/subrief/bin"].map((folder) => `${folder}/subrief`),
+  ];
+  const launch: Launch =
+    typeof launcher === "object"
+      ? { paths: [launcher.binary], flags: [], isOptional: false }
+      : { paths: searched, flags: launcher === "plugin" ? ["--plugin"] : [], isOptional: true };
+  const [installedClaims, pluginClaims] = CLAIM_VARIABLES;
+  const source = shimText("claude/mod/register.ts").replaceAll(
+    installedClaims,
+    launcher === "plugin" ? pluginClaims : installedClaims,
+  );
+  return `// ${MANAGED_MARK}\nconst LAUNCH = ${JSON.stringify(launch)};\n${source}`;
+}
+
+export function modFiles(launcher: Launcher): ManagedFile[] {
+  const json = (value: object): string => `${JSON.stringify(value, null, 2)}\n`;
+  const manifest = {
+    name: "subrief",
+    description: `Briefs subagents and shortens their reports. ${MANAGED_MARK}`,
+  };
+  // The list of modules comes last, because an open session loads them as soon as it is there.
+  return Object.entries({
+    ".claude-plugin/plugin.json": json(manifest),
+    [`hooks/${MOD_MODULE}`]: modModule(launcher),
+    "hooks/hooks.json": json({ description: MANAGED_MARK, modules: [`./${MOD_MODULE}`] }),
+  }).map(([name, content]) => ({ path: `${MOD.folder}/${name}`, content, bundle: MOD }));
+}

@@ -3,81 +3,83 @@ import type { Workspace } from "../../../config/workspace.ts";
 import { type PredecessorHook, recognizePredecessor } from "../../../predecessors/hooks.ts";
 import { type RegisteredHook, registeredHooks } from "../../../setup/hook-file.ts";
 import { type Finding, warning } from "../../../setup/registrar.ts";
-import { readBytes } from "../../../system/files.ts";
-import { asObject, asString, type JsonObject, listOf } from "../../../system/json.ts";
+import { readSmallFile } from "../../../system/files.ts";
+import type { JsonObject } from "../../../system/json.ts";
+import type { JsonFile } from "../../../system/json-file.ts";
 import { readJsonFile } from "../../../system/json-file.ts";
+import type { Env } from "../../../system/process.ts";
+import { list, OBJECT, read, shape, TEXT } from "../../../system/shape.ts";
 import type { MergedSettings } from "./settings.ts";
 
-interface Source {
-  path: string;
-  content: JsonObject;
-  pluginRoot?: string;
-}
-
 /** Warns of other hooks that may rewrite Agent calls, since the last to finish wins. It reads them and runs none. */
-export function checkOtherHooks(client: MergedSettings, workspace: Workspace): Finding[] {
-  const sources: Source[] = [...client.loaded, ...pluginSources(client, workspace)];
-  return sources.flatMap(({ path, content, pluginRoot }) => {
-    const legacy = predecessorHooks(content).map(({ command }) => command);
-    const variables = {
-      HOME: workspace.home,
-      CLAUDE_PROJECT_DIR: workspace.projectRoot,
-      CLAUDE_PLUGIN_ROOT: pluginRoot,
-    };
-    return registeredHooks(content).flatMap(({ event, matcher, command, launcher }) => {
-      if (event !== "PreToolUse" || launcher || legacy.includes(command) || !matchesAgentCalls(matcher))
-        return [];
-      const rewrites = [command, ...scriptsOf(command, variables)].some((text) =>
-        /updated_?input/i.test(text),
-      );
-      // A hook on every tool is most often a logger or a guard.
-      if (!rewrites && !/Agent|Task/.test(matcher ?? "")) return [];
-      const message = `A hook in ${path} ${rewrites ? "rewrites" : "may rewrite"} Agent calls: ${command}`;
-      return [
-        warning(
-          "other-hooks",
-          message,
-          "Only the last rewrite counts, so a brief can be lost: keep Agent out of that hook's matcher.",
-        ),
-      ];
-    });
-  });
-}
-
-function pluginSources({ plugins }: MergedSettings, { globalDir }: Workspace): Source[] {
-  const installed = asObject(
-    readJsonFile(join(globalDir, "plugins", "installed_plugins.json"), "json").content.plugins,
+export function checkOtherHooks(merged: MergedSettings, workspace: Workspace): Finding[] {
+  const ofPlugins = merged.plugins
+    .flatMap((id) => pluginRootOf(id, workspace) ?? [])
+    .map((pluginRoot) => ({ ...readJsonFile(join(pluginRoot, "hooks", "hooks.json"), "json"), pluginRoot }));
+  return [...merged.loaded, ...ofPlugins].flatMap(
+    ({ path, content, pluginRoot }: JsonFile & { pluginRoot?: string }) => {
+      const legacy = predecessorHooks(content, workspace).map(({ command }) => command);
+      return registeredHooks(content).flatMap(({ event, matcher, command, launcher }) => {
+        if (event !== "PreToolUse" || launcher || legacy.includes(command) || !matchesAgentCalls(matcher))
+          return [];
+        const rewrites = [command, ...scriptsOf(command, workspace, pluginRoot)].some((text) =>
+          /updated_?input/i.test(text),
+        );
+        // A hook on every tool is most often a logger or a guard.
+        if (!rewrites && !/Agent|Task/.test(matcher ?? "")) return [];
+        const message = `A hook in ${path} ${rewrites ? "rewrites" : "may rewrite"} Agent calls: ${command}`;
+        return [
+          warning(
+            "other-hooks",
+            message,
+            "Only the last rewrite counts, so a brief can be lost: keep Agent out of that hook's matcher.",
+          ),
+        ];
+      });
+    },
   );
-  return plugins.flatMap((id) => {
-    const pluginRoot = asString(asObject(listOf(installed?.[id]).at(-1))?.installPath);
-    return pluginRoot
-      ? [{ ...readJsonFile(join(pluginRoot, "hooks", "hooks.json"), "json"), pluginRoot }]
-      : [];
-  });
 }
 
-/** The text of each small file that a command names. */
-function scriptsOf(command: string, variables: Record<string, string | undefined>): string[] {
+/** Finds the folder into which the host has installed a plugin. */
+export function pluginRootOf(id: string, { globalDir }: Workspace): string | undefined {
+  const { plugins } = readJsonFile(join(globalDir, "plugins", "installed_plugins.json"), "json").content;
+  return read(list(shape({ installPath: TEXT })), read(OBJECT, plugins)?.[id]).at(-1)?.installPath;
+}
+
+/** Returns the text of each small file that a command names. */
+function scriptsOf(
+  command: string,
+  { home, globalDir, projectRoot }: Workspace,
+  pluginRoot?: string,
+): string[] {
+  const variables: Env = {
+    HOME: home,
+    CLAUDE_CONFIG_DIR: globalDir,
+    CLAUDE_PROJECT_DIR: projectRoot,
+    CLAUDE_PLUGIN_ROOT: pluginRoot,
+  };
   const words = command.match(/(?:"[^"]*"|'[^']*'|[^\s"';&|])+/g) ?? [];
   return words.flatMap((word) => {
     const path = word
       .replace(/["']/g, "")
       .replace(/^~/, "$HOME")
       .replace(/\$\{?(\w+)\}?/g, (whole, name: string) => variables[name] ?? whole);
-    try {
-      return readBytes(resolve(variables.CLAUDE_PROJECT_DIR ?? "", path))?.toString() ?? [];
-    } catch {
-      return [];
-    }
+    return readSmallFile(resolve(projectRoot, path)) ?? [];
   });
 }
 
 /** Finds the hooks of the tools that subrief replaces. */
-export function predecessorHooks(settings: JsonObject): (RegisteredHook & PredecessorHook)[] {
+export function predecessorHooks(
+  settings: JsonObject,
+  workspace: Workspace,
+): (RegisteredHook & PredecessorHook)[] {
   return registeredHooks(settings).flatMap((hook) => {
     const isOnDelegation = hook.event === "PreToolUse" && matchesAgentCalls(hook.matcher);
     const moment = isOnDelegation ? "delegation" : /^Subagent(Start|Stop)$/.test(hook.event) && "run";
-    const found = moment && !hook.launcher && recognizePredecessor(hook.command, moment);
+    const found =
+      moment &&
+      !hook.launcher &&
+      recognizePredecessor(hook.command, moment, () => scriptsOf(hook.command, workspace));
     return found ? { ...hook, ...found } : [];
   });
 }

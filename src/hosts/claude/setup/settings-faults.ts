@@ -2,47 +2,70 @@
 // version 2.1.358 wrong values. A key that is absent here was either tolerated or never tried.
 
 import type { JSONPath } from "jsonc-parser";
-import {
-  ANYTHING,
-  arrayOf,
-  BOOLEAN,
-  each,
-  either,
-  fields,
-  type Misfit,
-  mapOf,
-  number,
-  OBJECT,
-  oneOf,
-  type Shape,
-  STRING,
-  satisfying,
-} from "../../../setup/shapes.ts";
-import { asObject } from "../../../system/json.ts";
+import * as v from "valibot";
+import type { SettingsFault } from "../../../setup/registrar.ts";
+import type { JsonObject } from "../../../system/json.ts";
+import { isObject } from "../../../system/json.ts";
 import type { JsonFile } from "../../../system/json-file.ts";
 import { nodeAt, parse, positionOf } from "../../../system/jsonc.ts";
 
-export interface SettingsFault {
-  /** Why the client ignores the file, as a clause. */
-  clause: string;
-  /** A later client may accept the file. */
-  isDoubtful: boolean;
-}
-
-/** Finds the first reason for which the client would ignore a settings file. A certain one comes before a doubtful one. */
+/** Finds the first reason for which the host would ignore a settings file. A certain one comes before a doubtful one. */
 export function findSettingsFault({ content, text, fault }: JsonFile): SettingsFault | undefined {
-  if (fault) return { clause: fault, isDoubtful: false };
+  if (fault) return { clause: fault };
   const stated = Object.entries(content).filter(([key, value]) => value !== null || !NULLABLE.includes(key));
-  const misfits = [...SETTINGS(Object.fromEntries(stated), []), ...strayGuards(content, [])];
-  const misfit = misfits.find(({ isUnknownWord }) => !isUnknownWord) ?? misfits[0];
+  const issues = v.safeParse(SETTINGS, Object.fromEntries(stated)).issues ?? [];
+  const misfits = issues.map(
+    ({ path = [], message, type, input }): Misfit => ({
+      path: path.map(({ key }) => key as string | number),
+      demand: message,
+      // A later version may know a word that is not in the list.
+      isDoubtful: type === "picklist" && typeof input === "string",
+    }),
+  );
+  const misfit = [
+    ...misfits.filter(({ isDoubtful }) => !isDoubtful),
+    ...strayGuards(content, []),
+    ...misfits,
+  ][0];
   if (misfit === undefined) return undefined;
-  const { path, demand, isUnknownWord = false } = misfit;
+  const { path, demand, isDoubtful } = misfit;
   const tree = parse(text);
   const offset = (nodeAt(tree, path) ?? nodeAt(tree, path.slice(0, -1)))?.offset ?? 0;
-  return {
-    clause: `"${path.join(".")}" at ${positionOf(text, offset)} ${demand}`,
-    isDoubtful: isUnknownWord,
-  };
+  return { clause: `"${path.join(".")}" at ${positionOf(text, offset)} ${demand}`, isDoubtful };
+}
+
+interface Misfit {
+  path: JSONPath;
+  /** What is wrong, as a predicate: "must be a string". */
+  demand: string;
+  isDoubtful?: boolean;
+}
+
+type Schema = v.GenericSchema;
+
+const STRING = v.string("must be a string");
+const BOOLEAN = v.boolean("must be a boolean");
+const OBJECT = v.custom<JsonObject>(isObject, "must be an object");
+const NUMBER = v.number("must be a number");
+const number = (wanted: string, fits: (value: number) => boolean): Schema =>
+  v.pipe(NUMBER, v.check(fits, `must be ${wanted}`));
+const oneOf = (...words: string[]): Schema =>
+  v.picklist(words, `must be ${words.length > 1 ? "one of " : ""}"${words.join('", "')}"`);
+const arrayOf = (item: Schema): Schema => v.array(item, "must be an array");
+const mapOf = (item: Schema): Schema => v.pipe(OBJECT, v.record(STRING, item));
+/** A misfit is told in terms of the second schema. */
+const either = (one: Schema, other: Schema): Schema => v.lazy((value) => (v.is(one, value) ? one : other));
+/** Gives one schema to each of the keys in a text. */
+const each = (schema: Schema, keys: string): Record<string, Schema> =>
+  Object.fromEntries(keys.split(/\s+/).map((key) => [key, schema]));
+
+/** Describes an object by its known keys. Any other key is let be. */
+function fields(known: Record<string, Schema>, required: readonly string[] = []): Schema {
+  const entries = Object.entries(known).map(([key, schema]) => [
+    key,
+    required.includes(key) ? schema : v.optional(schema),
+  ]);
+  return v.pipe(OBJECT, v.object(Object.fromEntries(entries), "is missing"));
 }
 
 const STRINGS = arrayOf(STRING);
@@ -50,7 +73,7 @@ const COUNT = number("a whole number above 0", (value) => Number.isInteger(value
 const COMMAND = { type: oneOf("command"), command: STRING };
 
 const PROMPT_HOOK = fields({ prompt: STRING, model: STRING }, ["prompt"]);
-const HOOK_TYPES: ReadonlyMap<string, Shape> = new Map([
+const HOOK_TYPES: ReadonlyMap<string, Schema> = new Map([
   [
     "command",
     fields(
@@ -69,7 +92,7 @@ const HOOK_TYPES: ReadonlyMap<string, Shape> = new Map([
     "http",
     fields(
       {
-        url: satisfying("a URL", (value) => typeof value === "string" && URL.canParse(value)),
+        url: v.pipe(v.string("must be a URL"), v.url("must be a URL")),
         headers: mapOf(STRING),
         allowedEnvVars: STRINGS,
       },
@@ -87,21 +110,17 @@ const ANY_HOOK = fields(
   },
   ["type"],
 );
-const HOOK: Shape = (value, path) => [
-  ...ANY_HOOK(value, path),
-  ...(HOOK_TYPES.get(String(asObject(value)?.type))?.(value, path) ?? []),
-];
+const HOOK = v.lazy(
+  (hook) => (v.is(ANY_HOOK, hook) && isObject(hook) && HOOK_TYPES.get(String(hook.type))) || ANY_HOOK,
+);
 
 /** The events whose hooks can forbid a call. A malformed hook of any other event costs only itself. */
 const GUARD_EVENTS = ["PreToolUse", "PermissionRequest", "PreSkillShellCommand"];
-const GUARDS = either(
-  satisfying("null", (value) => value === null),
-  arrayOf(fields({ matcher: STRING, hooks: arrayOf(HOOK) }, ["hooks"])),
-);
+const GUARDS = v.nullable(arrayOf(fields({ matcher: STRING, hooks: arrayOf(HOOK) }, ["hooks"])));
 
 const PERMISSIONS = fields({
-  // The client drops a single rule that it cannot read.
-  ...each(arrayOf(ANYTHING), "allow ask deny"),
+  // The host drops a single rule that it cannot read.
+  ...each(arrayOf(v.unknown()), "allow ask deny"),
   additionalDirectories: STRINGS,
   defaultMode: oneOf("default", "manual", "acceptEdits", "plan", "auto", "dontAsk", "bypassPermissions"),
   ...each(oneOf("disable"), "disableAutoMode disableBypassPermissionsMode"),
@@ -124,15 +143,15 @@ const SANDBOX = fields({
   ignoreViolations: mapOf(STRINGS),
   ripgrep: fields({ command: STRING }, ["command"]),
   filesystem: fields({
-    deny: arrayOf(ANYTHING),
+    deny: arrayOf(v.unknown()),
     ...each(STRINGS, "denyRead denyWrite"),
     ...each(BOOLEAN, "allowManagedReadPathsOnly disabled"),
   }),
   network: fields({
     ...each(BOOLEAN, "allowAllUnixSockets allowLocalBinding allowManagedDomainsOnly strictAllowlist"),
     ...each(STRINGS, "allowMachLookup allowUnixSockets allowedDomains deniedDomains trustGitOverSsh"),
-    ...each(number(), "httpProxyPort socksProxyPort"),
-    allowLocalPorts: arrayOf(number()),
+    ...each(NUMBER, "httpProxyPort socksProxyPort"),
+    allowLocalPorts: arrayOf(NUMBER),
     tlsTerminate: OBJECT,
   }),
 });
@@ -140,7 +159,7 @@ const SANDBOX = fields({
 const SETTINGS = fields({
   permissions: PERMISSIONS,
   sandbox: SANDBOX,
-  hooks: (value, path) => fields(each(GUARDS, GUARD_EVENTS.join(" ")))(asObject(value) ?? {}, path),
+  hooks: v.lazy((hooks) => (isObject(hooks) ? fields(each(GUARDS, GUARD_EVENTS.join(" "))) : v.unknown())),
   ...each(
     BOOLEAN,
     `agentPushNotifEnabled allowClaudeInChromeWithManagedMcp allowManagedHooksOnly
@@ -202,7 +221,7 @@ const SETTINGS = fields({
   skillOverrides: mapOf(oneOf("on", "name-only", "user-invocable-only", "off")),
   spinnerVerbs: fields({ mode: oneOf("append", "replace"), verbs: STRINGS }, ["mode", "verbs"]),
   sshConfigs: arrayOf(fields(each(STRING, "id name sshHost"), ["id", "name", "sshHost"])),
-  statusLine: fields({ ...COMMAND, padding: number() }, ["type", "command"]),
+  statusLine: fields({ ...COMMAND, padding: NUMBER }, ["type", "command"]),
   voice: fields({ enabled: BOOLEAN, mode: oneOf("hold", "tap") }),
   worktree: fields({ baseRef: oneOf("fresh", "head"), ...each(STRINGS, "sparsePaths symlinkDirectories") }),
 });

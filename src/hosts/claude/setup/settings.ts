@@ -1,37 +1,40 @@
-// Which settings files the client loads when it is started here, and what they add up to.
+// Which settings files Claude Code loads when it is started here, an organisation's among them, and what they add up to.
 
 import { existsSync } from "node:fs";
-import { basename, join } from "node:path";
-import { CONFIG_FILE, LOCAL_CONFIG_FILE, repositoryRoot, type Workspace } from "../../../config/workspace.ts";
-import { hasFiredUnder } from "../../../setup/activity.ts";
+import { join, resolve } from "node:path";
+import { mainCheckoutOf, repositoryRoot, type Workspace } from "../../../config/workspace.ts";
+import { hasFiredUnder, lastChange } from "../../../setup/activity.ts";
 import { ownHooks } from "../../../setup/hook-file.ts";
-import { type Machine, SCOPE_NAMES, type Scope } from "../../../setup/registrar.ts";
-import { isSameFile } from "../../../system/files.ts";
-import { asObject } from "../../../system/json.ts";
+import type { Machine, Scope, SettingsFault } from "../../../setup/registrar.ts";
+import { findScopes } from "../../../setup/registration.ts";
+import { foldersUpFrom, isSameFile, listFolder } from "../../../system/files.ts";
+import type { JsonObject } from "../../../system/json.ts";
 import { type JsonFile, readJsonFile } from "../../../system/json-file.ts";
-import type { Env } from "../../../system/process.ts";
-import { type Policy, readManagedSettings, readPolicy } from "./managed-settings.ts";
-import { MOD_ID } from "./mod-files.ts";
-import { findLastConversation, findStartFolder } from "./sessions.ts";
-import { findSettingsFault, type SettingsFault } from "./settings-faults.ts";
+import { type Env, envValue } from "../../../system/process.ts";
+import { findRecord } from "../../../system/records.ts";
+import { OBJECT, OBJECTS, read, shape, TEXT, TEXTS } from "../../../system/shape.ts";
+import { safeName } from "../../../system/text.ts";
+import { folderNameOf } from "../workspace.ts";
+import { MOD_ID } from "./hook-table.ts";
+import { findSettingsFault } from "./settings-faults.ts";
 
 interface ScopeSettings {
   scope: Scope;
   file: JsonFile;
-  /** Why the client ignores the file. */
+  /** Why the host ignores the file. */
   ignored: SettingsFault | undefined;
-  /** Whether the client looks for this file when it is started here. */
+  /** Whether the host looks for this file when it is started here. */
   isInReach: boolean;
 }
 
-/** The settings of all scopes, merged as the client merges them. */
+/** The settings of all scopes, merged as the host merges them. */
 export interface MergedSettings {
-  /** The folder that the client is started in. */
+  /** The folder that the host is started in. */
   start: string;
   startsAtRoot: boolean;
-  lastConversation: Date | undefined;
+  last: Conversation | undefined;
   scopes: ScopeSettings[];
-  /** The files that the client loads, weakest first. The managed ones come last. */
+  /** The files that the host loads, weakest first. The managed ones come last. */
   loaded: JsonFile[];
   managed: JsonFile[];
   /** A loaded file that belongs to none of the scopes, and registers subrief. */
@@ -47,53 +50,30 @@ export interface MergedSettings {
   plugin: string | undefined;
 }
 
-/** Lists the scopes that exist here. In the home folder the project's `.claude` is the global one, so there is no other. */
-export function findScopes({ globalDir, projectDir }: Workspace): Scope[] {
-  const scopes = SCOPE_NAMES.map((name): Scope => {
-    const folder = name === "global" ? globalDir : projectDir;
-    const settingsPath = join(folder, name === "local" ? "settings.local.json" : "settings.json");
-    return {
-      name,
-      folder,
-      settingsPath,
-      configPath: join(folder, name === "local" ? LOCAL_CONFIG_FILE : CONFIG_FILE),
-    };
-  });
-  const globalSettings = join(globalDir, "settings.json");
-  const isDistinct = ({ folder, settingsPath }: Scope): boolean =>
-    !isSameFile(folder, globalDir) && !isSameFile(settingsPath, globalSettings);
-  return scopes.filter((scope) => scope.name === "global" || isDistinct(scope));
-}
-
 export function readMergedSettings(machine: Machine): MergedSettings {
   const { env, workspace } = machine;
   const start = findStartFolder(machine);
-  const lastConversation = findLastConversation(start, machine);
+  const last = findLastConversation(start, machine);
   const files = pathsLoadedFrom(start, workspace).map((path) => readJsonFile(path, "json"));
   const faultOf = (file: JsonFile): SettingsFault | undefined => {
     const fault = findSettingsFault(file);
     const registering = files.filter(({ content }) => ownHooks(content).length > 0);
     const isSoleSource = registering.length === 1 && registering[0]?.path === file.path;
-    // If hooks have fired that only this file registers, then this client knows the doubtful value.
-    return fault?.isDoubtful && isSoleSource && hasFiredUnder(file.path, lastConversation, machine)
+    // If hooks have fired that only this file registers, then this host knows the doubtful value.
+    return fault?.isDoubtful && isSoleSource && hasFiredUnder(file.path, last?.began, machine)
       ? undefined
       : fault;
   };
-  const scopes = findScopes(workspace).map((scope): ScopeSettings => {
+  const scopes = findScopes(machine).map((scope): ScopeSettings => {
     const reached = files.find(({ path }) => isSameFile(path, scope.settingsPath));
     const file = reached ?? readJsonFile(scope.settingsPath, "json");
-    return {
-      scope: withConfigInUse(scope, file),
-      file,
-      ignored: faultOf(file),
-      isInReach: reached !== undefined,
-    };
+    return { scope, file, ignored: faultOf(file), isInReach: reached !== undefined };
   });
 
   const managed = readManagedSettings(env);
   const loaded = [...files.filter((file) => !faultOf(file)), ...managed];
   const merged = (key: string): [string, unknown][] =>
-    Object.entries(Object.assign({}, ...loaded.map(({ content }) => asObject(content[key]))));
+    Object.entries(Object.assign({}, ...loaded.map(({ content }) => read(OBJECT, content[key]))));
   const decider = loaded.findLast(({ content }) => content.disableAllHooks !== undefined);
   const plugins = merged("enabledPlugins").flatMap(([id, on]) => (on ? [id] : []));
   const plugin = plugins.find(isOwnPlugin);
@@ -107,7 +87,7 @@ export function readMergedSettings(machine: Machine): MergedSettings {
   return {
     start,
     startsAtRoot: isSameFile(start, workspace.projectRoot),
-    lastConversation,
+    last,
     scopes,
     loaded,
     managed,
@@ -125,15 +105,14 @@ export function isOwnPlugin(id: string): boolean {
   return id.startsWith("subrief@") && id !== MOD_ID;
 }
 
-/** Lists the files that the client looks for, weakest first. Of a repository's root it takes only the local settings. */
+/** Lists the files that the host looks for, weakest first. Of a repository's root it takes only the local settings. */
 function pathsLoadedFrom(start: string, workspace: Workspace): string[] {
-  const inFolder = (folder: string, name: string): string =>
-    join(folder, basename(workspace.projectDir), name);
+  const inFolder = (folder: string, name: string): string => join(folder, workspace.projectFolder, name);
   const paths = [
     join(workspace.globalDir, "settings.json"),
     inFolder(start, "settings.json"),
     inFolder(start, "settings.local.json"),
-    inFolder(repositoryRoot(workspace) ?? start, "settings.local.json"),
+    inFolder(mainCheckoutOf(repositoryRoot(workspace) ?? start), "settings.local.json"),
   ];
   return paths.filter((path, index) => paths.findIndex((first) => isSameFile(first, path)) === index);
 }
@@ -149,10 +128,117 @@ export function adviseSetting(change: string, path: string, { scopes, managed }:
 
 export const ASK_ADMINISTRATOR = "Only whoever manages this machine can change that.";
 
-/** Names the project's config for local hooks that have none of their own, which is how 0.1.0 installed them. */
-function withConfigInUse(scope: Scope, settings: JsonFile): Scope {
-  const shared = join(scope.folder, CONFIG_FILE);
-  const usesShared =
-    settings.text.includes(" hook --event ") && !existsSync(scope.configPath) && existsSync(shared);
-  return usesShared ? { ...scope, configPath: shared } : scope;
+const OPENING_BYTES = 2 * 1024 * 1024;
+const MAX_TRANSCRIPTS = 3;
+
+/**
+ * Finds the folder that the host was started in, or would be. Within a session the model may have changed folder,
+ * and only the place of the session's transcript tells where it began.
+ */
+function findStartFolder(machine: Machine): string {
+  const { env, cwd } = machine;
+  const named = envValue(env, "CLAUDE_PROJECT_DIR");
+  if (named !== undefined && existsSync(named)) return resolve(named);
+  const session = envValue(env, "CLAUDE_CODE_SESSION_ID");
+  if (session === undefined) return cwd;
+  const holdsSession = (folder: string): boolean =>
+    existsSync(join(transcriptFolder(folder, machine), `${safeName(session)}.jsonl`));
+  return foldersUpFrom(cwd).find(holdsSession) ?? cwd;
+}
+
+/** Returns the folder of the transcripts of conversations that began in `start`. */
+export function transcriptFolder(start: string, { workspace }: Machine): string {
+  return join(workspace.conversationsDir, folderNameOf(start));
+}
+
+interface Conversation {
+  began: Date;
+  version: string | undefined;
+}
+
+/** Finds the latest conversation that began in `start`, of those that should have run hooks. */
+function findLastConversation(start: string, machine: Machine): Conversation | undefined {
+  const folder = transcriptFolder(start, machine);
+  const newest = listFolder(folder)
+    .filter((name) => name.endsWith(".jsonl") && !name.startsWith("agent-"))
+    .map((name) => ({ path: join(folder, name), changed: lastChange([join(folder, name)]) }))
+    .sort((a, b) => b.changed - a.changed)
+    .slice(0, MAX_TRANSCRIPTS);
+  return newest
+    .flatMap(({ path }) => openingOf(path) ?? [])
+    .sort((a, b) => Number(b.began) - Number(a.began))[0];
+}
+
+/** Describes a conversation in which a model answered. A program built on the SDK may load no settings, so it does not count. */
+function openingOf(transcript: string): Conversation | undefined {
+  let began = Number.NaN;
+  const isAnswer = (record: JsonObject): boolean => {
+    if (/^sdk-(?!cli)/.test(String(record.entrypoint))) return false;
+    if (record.type === "user" && Number.isNaN(began)) began = Date.parse(String(record.timestamp));
+    return record.type === "assistant";
+  };
+  const answer = findRecord(transcript, isAnswer, { end: OPENING_BYTES });
+  return answer && began <= Date.now()
+    ? { began: new Date(began), version: read(TEXT, answer.version) }
+    : undefined;
+}
+
+const FOLDERS: Readonly<Partial<Record<NodeJS.Platform, string>>> = {
+  darwin: "/Library/Application Support/ClaudeCode",
+  win32: "C:\\Program Files\\ClaudeCode",
+};
+/** The host's own plugin that enforces a policy on mods. */
+const POLICY_PLUGIN = "cc-plugin-sec-default@builtin";
+
+/** For each way in which subrief is loaded, the managed setting that forbids it, as a clause. */
+interface Policy {
+  hooks: string | undefined;
+  plugin: string | undefined;
+  mod: string | undefined;
+}
+
+/** Reads the managed files, which outrank a person's, weakest first. The variable lets a test stand in for the machine's folder. */
+function readManagedSettings(env: Env): JsonFile[] {
+  const folder =
+    envValue(env, "SUBRIEF_MANAGED_SETTINGS_DIR") ?? FOLDERS[process.platform] ?? "/etc/claude-code";
+  const dropIns = listFolder(join(folder, "managed-settings.d"))
+    .filter((name) => name.endsWith(".json") && !name.startsWith("."))
+    .sort()
+    .map((name) => join("managed-settings.d", name));
+  return ["managed-settings.json", ...dropIns]
+    .map((name) => readJsonFile(join(folder, name), "json"))
+    .filter(({ bytes, fault }) => bytes !== undefined && !fault);
+}
+
+/** Finds what the managed files forbid. `plugin` is the id of subrief's plugin, if that is enabled. */
+function readPolicy(managed: readonly JsonFile[], plugin: string | undefined): Policy {
+  const when = (key: string, forbids: (value: unknown) => boolean, name = key): string | undefined => {
+    const file = managed.findLast(({ content }) => content[key] !== undefined);
+    return file && forbids(file.content[key])
+      ? `${name} is set in the managed settings ${file.path}`
+      : undefined;
+  };
+  const locks = (part: string) => (value: unknown) => value === true || read(TEXTS, value).includes(part);
+  const listsSkills = (value: unknown): boolean =>
+    read(OBJECTS, value).some((entry) => entry.source === "skills-dir");
+  const limitsMods = (value: unknown): boolean =>
+    Boolean(
+      read(shape({ options: OBJECT }), read(OBJECT, value)?.[POLICY_PLUGIN]).options?.allowManagedModsOnly,
+    );
+
+  const managedOnly = when("allowManagedHooksOnly", Boolean);
+  const hooks = managedOnly ?? when("strictPluginOnlyCustomization", locks("hooks"));
+  const isPluginManaged = managed.some(
+    ({ content }) => plugin && read(OBJECT, content.enabledPlugins)?.[plugin],
+  );
+  const folderMod =
+    hooks ??
+    when("strictPluginOnlyCustomization", locks("skills")) ??
+    when("strictKnownMarketplaces", (value) => !listsSkills(value)) ??
+    when("blockedMarketplaces", listsSkills);
+  return {
+    hooks,
+    plugin: isPluginManaged ? undefined : managedOnly,
+    mod: when("pluginConfigs", limitsMods, "allowManagedModsOnly") ?? (plugin ? undefined : folderMod),
+  };
 }

@@ -4,7 +4,6 @@
 // So without a mark only one shape counts: a typed prompt that takes the very place of an earlier typed prompt.
 
 import type { JsonObject } from "../../../system/json.ts";
-import { asString } from "../../../system/json.ts";
 import { OBJECT, read, TEXT } from "../../../system/shape.ts";
 
 /**
@@ -159,7 +158,7 @@ export class RecordTree {
 
 /** Whether a record is the mark that the host writes after the first prompt that follows a rewind. It names no leaf. */
 export function isRewindMark({ type, explicit, leafUuid }: JsonObject): boolean {
-  return type === "last-prompt" && explicit === true && /^[0-]+$/.test(asString(leafUuid) ?? "");
+  return type === "last-prompt" && explicit === true && /^[0-]+$/.test(read(TEXT, leafUuid) ?? "");
 }
 
 function kindOf(record: JsonObject): Kind {

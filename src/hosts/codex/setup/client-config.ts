@@ -5,7 +5,8 @@ import { repositoryRoot, type Workspace } from "../../../config/workspace.ts";
 import type { RegisteredHook } from "../../../setup/hook-file.ts";
 import { errorMessage } from "../../../system/errors.ts";
 import { isSameFile, readBytes } from "../../../system/files.ts";
-import { asObject, type JsonObject } from "../../../system/json.ts";
+import type { JsonObject } from "../../../system/json.ts";
+import { OBJECT, read } from "../../../system/shape.ts";
 
 export interface ClientConfig {
   path: string;
@@ -17,30 +18,30 @@ export interface ClientConfig {
 export function readClientConfig({ globalDir }: Workspace): ClientConfig {
   const path = join(globalDir, "config.toml");
   try {
-    return { path, content: asObject(Bun.TOML.parse(readBytes(path)?.toString() ?? "")) ?? {} };
+    return { path, content: read(OBJECT, Bun.TOML.parse(readBytes(path)?.toString() ?? "")) ?? {} };
   } catch (error) {
     return { path, content: {}, fault: errorMessage(error) };
   }
 }
 
 export function hasHooksOff({ content }: ClientConfig): boolean {
-  return asObject(content.features)?.hooks === false;
+  return read(OBJECT, content.features)?.hooks === false;
 }
 
 /** Returns the id of subrief's plugin, if that is enabled. */
 export function enabledPlugin({ content }: ClientConfig): string | undefined {
-  const plugins = Object.entries(asObject(content.plugins) ?? {});
+  const plugins = Object.entries(read(OBJECT, content.plugins) ?? {});
   return plugins.find(
-    ([id, plugin]) => id.startsWith("subrief@") && asObject(plugin)?.enabled !== false,
+    ([id, plugin]) => id.startsWith("subrief@") && read(OBJECT, plugin)?.enabled !== false,
   )?.[0];
 }
 
 /** Whether Codex loads this project's own folder. */
 export function trustsProject({ content }: ClientConfig, workspace: Workspace): boolean {
   const roots = [workspace.projectRoot, repositoryRoot(workspace) ?? workspace.projectRoot];
-  return Object.entries(asObject(content.projects) ?? {}).some(
+  return Object.entries(read(OBJECT, content.projects) ?? {}).some(
     ([folder, project]) =>
-      asObject(project)?.trust_level === "trusted" && roots.some((root) => isSameFile(root, folder)),
+      read(OBJECT, project)?.trust_level === "trusted" && roots.some((root) => isSameFile(root, folder)),
   );
 }
 
@@ -55,8 +56,8 @@ export function trustsHook({ content }: ClientConfig, file: string, hook: Regist
     type: "command",
   };
   const identity = JSON.stringify({ event_name: event, hooks: [handler], matcher: hook.matcher });
-  return Object.entries(asObject(asObject(content.hooks)?.state) ?? {}).some(([key, value]) => {
-    const { trusted_hash: hash, enabled } = asObject(value) ?? {};
+  return Object.entries(read(OBJECT, read(OBJECT, content.hooks)?.state) ?? {}).some(([key, value]) => {
+    const { trusted_hash: hash, enabled } = read(OBJECT, value) ?? {};
     const isItsOwn = key.endsWith(position) && isSameFile(key.slice(0, -position.length), file);
     return isItsOwn && enabled !== false && hash === `sha256:${Bun.SHA256.hash(identity, "hex")}`;
   });

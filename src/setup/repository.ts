@@ -1,11 +1,11 @@
-// A cloned project can hold symbolic links that lead anywhere, so a plan says where each write really lands.
+// What a plan must mind in a git repository: links that came with a clone, and files that must stay out of a commit.
 
-import { lstatSync } from "node:fs";
-import { basename, dirname, relative, sep } from "node:path";
-import { repositoryRoot } from "../config/workspace.ts";
-import { foldersUpFrom, followLinks, isInside } from "../system/files.ts";
+import { existsSync, lstatSync } from "node:fs";
+import { basename, dirname, join, relative, sep } from "node:path";
+import { gitFolderOf, LOCAL_CONFIG_FILE, repositoryRoot, type Workspace } from "../config/workspace.ts";
+import { foldersUpFrom, followLinks, isInside, readBytes } from "../system/files.ts";
 import { refusal, type ScopePlan } from "./plan.ts";
-import type { FileChange, Machine } from "./registrar.ts";
+import type { FileChange, Machine, Scope } from "./registrar.ts";
 
 /**
  * Names the target of each change that goes through a link. A plan that leaves the project that way needs a yes.
@@ -32,13 +32,6 @@ export function withLinksNamed(plan: ScopePlan, machine: Machine, isRemoval: boo
     return { ...change, details: [detail, ...change.details] };
   });
   return { ...plan, changes, leavesProject };
-}
-
-/** Returns the error for a plan that leaves the project when nobody can be asked. */
-export function unconfirmedLink(): Error {
-  return new Error(
-    "Nothing was changed: this plan follows a link out of the project. To confirm it, add --yes.",
-  );
 }
 
 /** Lists the links between `root` and a file. Deleting a file that is itself a link deletes only the link. */
@@ -72,4 +65,27 @@ function isCommitted(link: string, { env }: Machine): boolean {
     stdout: "ignore",
     stderr: "ignore",
   }).success;
+}
+
+/** Plans the line that keeps a local config out of git, in the clone's own `info/exclude`, which is never committed. */
+export function excludeStep(scope: Scope, workspace: Workspace, goal: "present" | "gone"): FileChange[] {
+  const root = scope.name === "local" ? repositoryRoot(workspace) : undefined;
+  const gitDir = root && gitFolderOf(root);
+  // All worktrees share the file, so another of them may still need the line.
+  if (!root || !gitDir || (goal === "gone" && existsSync(join(gitDir, "worktrees")))) return [];
+
+  const path = join(gitDir, "info", "exclude");
+  const name = relative(root, join(scope.folder, LOCAL_CONFIG_FILE)).replaceAll(sep, "/");
+  // Read as Latin-1, every byte of the user's own lines comes back as it was.
+  const pattern = Buffer.from(`/${name.replace(/[\\*?[]/g, "\\$&")}`).toString("latin1");
+  const before = readBytes(path);
+  const lines = before?.toString("latin1").match(/[^\n]*\n|[^\n]+/g) ?? [];
+  const others = lines.filter((line) => line.trimEnd() !== pattern);
+  if (others.length < lines.length === (goal === "present")) return [];
+
+  const kept = others.join("");
+  const text = goal === "gone" ? kept : `${kept}${/[^\n]$/.test(kept) ? "\n" : ""}${pattern}\n`;
+  const after = text === "" ? undefined : Buffer.from(text, "latin1");
+  const details = [goal === "present" ? `keep ${name} out of git` : `remove the line for ${name}`];
+  return [{ path, kind: "config", before, after, details }];
 }
