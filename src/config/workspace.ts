@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, lstatSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { foldersUpFrom, isInside, isSameFile, listFolder, readSmallFile } from "../system/files.ts";
 import { type Env, envValue } from "../system/process.ts";
@@ -204,4 +204,20 @@ export function projectName({ project }: Places): string {
   return `${basename(project)
     .replace(/[^\w-]+/g, "-")
     .slice(0, 24)}-${fingerprint(project).slice(-6)}`;
+}
+
+/**
+ * Returns subrief's folder for a project, under a host whose agents read unasked only inside their project. It lies in
+ * the repository's `.git`, or without one where the host asks before each reading.
+ */
+export function projectStoreOf(places: Places): { path: string; isClosed: boolean } {
+  const root = repositoryRoot(places);
+  const isGitFolder =
+    root !== undefined && lstatSync(join(root, ".git"), { throwIfNoEntry: false })?.isDirectory();
+  if (root === undefined || !isGitFolder)
+    return { path: join(places.dataDir, "projects", projectName(places)), isClosed: true };
+  return {
+    path: join(root, ".git", "subrief", root === places.projectRoot ? "" : projectName(places)),
+    isClosed: false,
+  };
 }

@@ -1,12 +1,9 @@
-import { lstatSync } from "node:fs";
 import { join, resolve } from "node:path";
-import type { Places } from "../../config/workspace.ts";
 import {
   findPlaces,
   type HostFolders,
   homeFolder,
-  projectName,
-  repositoryRoot,
+  projectStoreOf,
   type Workspace,
 } from "../../config/workspace.ts";
 import type { Abilities, Session } from "../../delegation/events.ts";
@@ -31,7 +28,7 @@ export function findWorkspace(env: Env, cwd: string): Workspace {
     ...places,
     conversationsDir,
     defaults: {
-      reportDir: join(projectFolderOf(places).path, "reports"),
+      reportDir: join(projectStoreOf(places).path, "reports"),
       formerReportDir: join(
         conversationsDir,
         "tool-output",
@@ -52,24 +49,8 @@ export function hostDataDir(env: Env): string {
   return resolve(envValue(env, "XDG_DATA_HOME") ?? join(homeFolder(env), ".local", "share"), "opencode");
 }
 
-/**
- * Returns subrief's folder for a project. An agent reads unasked only inside its project, and in folders that are open
- * to every project. So this lies in the repository's `.git`, or without one where the host asks before each reading.
- */
-function projectFolderOf(places: Places): { path: string; isClosed: boolean } {
-  const root = repositoryRoot(places);
-  const isGitFolder =
-    root !== undefined && lstatSync(join(root, ".git"), { throwIfNoEntry: false })?.isDirectory();
-  if (root === undefined || !isGitFolder)
-    return { path: join(places.dataDir, "projects", projectName(places)), isClosed: true };
-  return {
-    path: join(root, ".git", "subrief", root === places.projectRoot ? "" : projectName(places)),
-    isClosed: false,
-  };
-}
-
 /** Describes a conversation that is held in `cwd`. All of its subagents share its folder. */
 export function sessionOf(env: Env, cwd: string, id: string): Session & { folder: string } {
-  const { path, isClosed } = projectFolderOf(findPlaces(env, FOLDERS, { cwd }));
+  const { path, isClosed } = projectStoreOf(findPlaces(env, FOLDERS, { cwd }));
   return { id, cwd, folder: join(path, "conversations", safeName(id), "subrief"), isFolderClosed: isClosed };
 }
