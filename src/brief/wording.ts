@@ -96,6 +96,7 @@ export function failedNote(reason: string): string {
 }
 
 export const REASONS = {
+  noRoom: "the subagent's model has no room for it",
   noTranscript: "this conversation has no transcript on disk",
   cannotReadFiles: "in this permission mode a brief comes as a file, and this agent has no tool to read one",
   leavesMachine:

@@ -69,6 +69,8 @@ export interface Spawn {
   channel: "prompt" | "file";
   /** The size of the files into which a brief is split, where a subagent reads less at once than is usual. */
   partBytes?: number;
+  /** The most tokens that a brief may take, where a prompt that is too long fails the delegation. */
+  maxBriefTokens?: number | undefined;
   /** Set if the work goes to another machine, either as a subagent or as a session of its own. */
   remote?: "agent" | "session" | undefined;
   /** The subagent is a fork or is being resumed, so it needs no brief. */

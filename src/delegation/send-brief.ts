@@ -34,6 +34,7 @@ export async function sendBrief(context: EventContext, event: Spawn): Promise<Ef
   if (wantsNoContext(task)) return { task: rewrittenTask(context, event, "") };
 
   const allowance = allowanceFor(task, settings);
+  allowance.budget = Math.min(allowance.budget, event.maxBriefTokens ?? Infinity);
   const outcome = await prepareBrief(context, event, allowance);
   const rewritten = outcome.ok ? rewrittenTask(context, event, outcome.brief.text) : undefined;
   if (event.agentId !== undefined) return { task: rewritten };
@@ -115,6 +116,7 @@ async function buildBrief(context: EventContext, event: Spawn, allowance: Allowa
     workspace,
   };
   const { brief } = await selectBrief(source, request);
+  if (brief.tokens > (event.maxBriefTokens ?? Infinity)) return failure(REASONS.noRoom);
   if (brief.text !== "") context.journal.addBrief(callId, brief.text);
   if (brief.text !== "" && !remote)
     expectBrief(context, callId, channel === "file" ? leaveBrief(session.folder, event, brief.text) : 1);
