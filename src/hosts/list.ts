@@ -3,11 +3,12 @@
 import { withOtherHosts } from "../config/workspace.ts";
 import { CLAUDE_CODE } from "./claude/host.ts";
 import { CODEX_CLI } from "./codex/host.ts";
+import { COPILOT_CLI } from "./copilot/host.ts";
 import type { Host } from "./host.ts";
 import { OPENCODE } from "./opencode/host.ts";
 
 /** Where the configs of two other hosts disagree, the later one here wins. */
-const ALL: readonly Host[] = [OPENCODE, CLAUDE_CODE, CODEX_CLI];
+const ALL: readonly Host[] = [COPILOT_CLI, OPENCODE, CLAUDE_CODE, CODEX_CLI];
 
 /** Returns `host` with a workspace that knows the configs and the ledgers of every other host. */
 function amongOthers(host: Host): Host {
