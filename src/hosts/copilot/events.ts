@@ -1,5 +1,6 @@
 // What each of Copilot's hook events means, as neutral events, with what the transcript adds to it.
 
+import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { collectChunks } from "../../conversation/collect.ts";
 import { sourceOf } from "../../conversation/transcripts.ts";
@@ -160,6 +161,7 @@ function subagentOf(payload: Payload, id: string): Subagent {
     parentId: parentAgentId === rootId ? undefined : parentAgentId,
     async readChunks() {
       awaitHook(payload);
+      if (!existsSync(transcript)) return [];
       return collectChunks(readTranscript(nameOf(transcript, id)), { keepsRunning: true }).chunks;
     },
     hasReceived(texts) {
