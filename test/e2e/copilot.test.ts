@@ -110,21 +110,40 @@ describe("in one conversation with parallel, nested, background and resumed agen
       (text) => text.split(/\[Turn 0\]\n|\[Response\]\n/).at(-1)!,
     );
     const tokens = [...delivered, ...fetched].reduce((sum, text) => sum + countTokens(text), 0);
-    console.log(JSON.stringify(audit), USAGE);
     expect(audit.reports).toMatchObject({ count: 7, totalTokens: tokens, conversations: 1 });
+    expect(audit.reports.routes).toMatchObject({ foreground: 5, taskOutput: 2 });
+    expect(audit.delegations).toMatchObject({ count: 6, withContract: 6 });
+    const requests = Object.values(api.requests).flat().length - api.counts.root;
+    expect(audit.projection.subagents).toMatchObject({
+      count: 6,
+      inputTokens: requests * USAGE.prompt_tokens,
+    });
   });
 
   test("log, stats, preview, status and doctor show what happened", async () => {
-    console.log(
-      await sandbox.subrief("log"),
-      await sandbox.subrief("stats"),
-      await sandbox.subrief("audit"),
-      await sandbox.subrief("status"),
-      await sandbox.subrief("doctor"),
-      await sandbox.subrief("preview", ABOUT_PORT),
-      JSON.stringify(await sandbox.json("log")),
-      JSON.stringify(await sandbox.json("stats")),
+    const { delegations } = await sandbox.json("log");
+    expect(delegations.map(({ description, delivered }) => `${description}: ${delivered}`).sort()).toEqual([
+      "About back: shortened",
+      "About back: summary",
+      "About inner: summary",
+      "About outer: whole",
+      "About plain: shortened",
+      "About summed: summary",
+      "About whole: whole",
+    ]);
+    expect(await sandbox.subrief("stats")).toContain("1 fitted, 3 summarised, 1 marked whole, 2 sent back");
+    expect(await sandbox.subrief("preview", "--task", ABOUT_PORT)).toContain("billing port = 8431");
+    expect(await sandbox.json("status")).toMatchObject({ effective: true, confirmed: true });
+    expect(await sandbox.subrief("doctor")).toContain("Faults: 0.");
+  });
+
+  test("a conversation that is continued still briefs its agents from what came before", async () => {
+    const resumed = await sandbox.play(
+      { root: [task("next", ABOUT_PORT)] },
+      { prompt: "Go on.", args: ["--continue"] },
     );
+    expect(resumed.seen("next", "user")[0]).toContain("billing port = 8431");
+    expect(JSON.stringify(resumed.requests.root)).not.toContain("on summed.");
   });
 
   test("a later conversation reads a saved report without a prompt, and another project's cannot", async () => {

@@ -27,7 +27,8 @@ const PROJECT_SETTINGS = [".claude", ".github/copilot"].flatMap((folder) => [
 export const REGISTRAR: Registrar = {
   install: HOOK_FILE,
   files: { global: "hooks/subrief.json", project: "hooks/subrief.json", local: "hooks/subrief.local.json" },
-  knownVersions: "~1.0.102",
+  // Its releases differ only in their last number, so no range says which are alike.
+  knownVersions: "1.0.102",
   events: HOOK_EVENTS,
   routes: { hooks: "the command hooks" },
   skill: {
