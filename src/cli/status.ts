@@ -150,9 +150,12 @@ function describeWork({ values, agents }: Status, { can }: Machine): string[] {
 }
 
 function describeScope(own: Status["scopes"][number], { reason }: Status, machine: Machine): string[] {
-  const { scope, state, settings, lacks, stale, staleReasons } = own;
-  if (state === "absent")
-    return settings.ignored ? [`Note: ${machine.title} ignores ${settings.path}: ${settings.ignored}`] : [];
+  const { scope, state, settings, config, lacks, stale, staleReasons } = own;
+  const notes = [
+    settings.ignored && `Note: ${machine.title} ignores ${settings.path}: ${settings.ignored}`,
+    config.state !== "missing" && `Config (${scope}): ${config.path}`,
+  ];
+  if (state === "absent") return notes.flatMap((note) => note || []);
   const problem = own.effective ? lacks : own.reason;
   return [
     `Installed (${scope}): ${settings.path}`,

@@ -7,7 +7,7 @@ import { managedFilesStep } from "./managed-files.ts";
 import type { ConfigEdit } from "./plan.ts";
 import { isRemoval, isSameContent, type ScopePlan, type SetupRequest } from "./plan.ts";
 import { commandFor, type Machine, type Scope, type ScopeView } from "./registrar.ts";
-import { findScopes, inspect, managedFiles, readLoadable, register, unregister } from "./registration.ts";
+import { assertLoadable, findScopes, inspect, managedFiles, register, unregister } from "./registration.ts";
 import { excludeStep, withLinksNamed } from "./repository.ts";
 
 /** Reads the present state and says what would change. Writes nothing; throws if any scope cannot be done. */
@@ -37,7 +37,7 @@ function planScope(request: SetupRequest | ConfigEdit, scope: Scope, machine: Ma
   if (isRemoval(request.mode)) return planRemoval(request, scope, machine);
   if (request.mode === "install" || request.mode === "upgrade") return planInstall(request, scope, machine);
   // Turning off must work whatever state the settings are in.
-  if (request.mode === "enable") readLoadable(scope, machine);
+  if (request.mode === "enable") assertLoadable(scope, machine);
   const config = readJsonFile(scope.configPath, "jsonc");
   const values = configValues(request, { scope, config, legacy: [] }, machine);
   const thresholds = thresholdsAfter(values, scope, machine);
@@ -58,7 +58,7 @@ function personalAlternative({ name }: Scope, machine: Machine): string[] {
 /** Plans `install` and `upgrade`. The hooks come last, so that an interrupted run leaves none without their config. */
 function planInstall(request: SetupRequest, scope: Scope, machine: Machine): ScopePlan {
   const { registrar, workspace } = machine;
-  const file = readLoadable(scope, machine);
+  assertLoadable(scope, machine);
   const view = inspect(machine).scopes.find((seen) => seen.scope.name === scope.name);
   const config = readJsonFile(scope.configPath, "jsonc");
   if (request.mode === "upgrade" && !view?.launchers.length) {
@@ -85,7 +85,8 @@ function planInstall(request: SetupRequest, scope: Scope, machine: Machine): Sco
     notes.push(
       `Unless your ${machine.title} is newer than subrief, it ignores ${scope.settingsPath}: ${view.ignored}.`,
     );
-  if (scope.name === "local" && file && !view?.exists && hooks.length > 0)
+  const isIgnored = hooks.some(({ path }) => basename(path) === ".gitignore");
+  if (scope.name === "local" && !isIgnored && !view?.exists && hooks.length > 0)
     notes.push(`Keep ${basename(scope.settingsPath)} out of git: it holds a path of yours.`);
   if (config.content.enabled === false)
     notes.push(`It stays disabled. To turn it on: ${commandFor(machine, `enable --${scope.name}`)}`);

@@ -90,16 +90,12 @@ function inspectScope(scope: Scope, { registrar: { install, files }, workspace }
   };
 }
 
-/** Reads a scope's hook file, and throws if the host would not load it. A value that a later host may know passes. */
-export function readLoadable(
-  { settingsPath }: Scope,
-  { registrar: { install }, title }: Machine,
-): JsonFile | undefined {
-  if (!("entries" in install)) return undefined;
+/** Throws if the host would not load a scope's hook file. A value that a later host may know passes. */
+export function assertLoadable({ settingsPath }: Scope, { registrar: { install }, title }: Machine): void {
+  if (!("entries" in install)) return;
   const file = readJsonFile(settingsPath, "json");
   const found = install.findFault(file);
   if (found && !found.isDoubtful) throw ignoredFile(file, found.clause, title);
-  return file;
 }
 
 function ignoredFile({ path, bytes, text }: JsonFile, clause: string, title: string): Error {
@@ -124,7 +120,7 @@ export function register(scope: Scope, goal: Omit<HookFileGoal, "table">, machin
   }
   const text = readBytes(scope.settingsPath)?.toString();
   if (text !== undefined && !text.includes(MANAGED_MARK) && !install.launcherIn(text))
-    throw refusal(scope.settingsPath, "it is not subrief's", "Rename it, then run this again.");
+    throw refusal(scope.settingsPath, "it is not subrief's file", "Rename it, then run this again.");
   return managedFilesStep(ownFiles(scope, install, goal.launcher).reverse(), scope.folder, "present").changes;
 }
 

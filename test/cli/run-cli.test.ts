@@ -23,8 +23,8 @@ test("--help lists every command, and each has its own help with its options and
 
 test("help names a default host only for a command that has one", async () => {
   using box = new SetupBox();
-  expect(await box.ok("status --help")).toContain("(default claude)");
-  for (const name of ["log", "stats"]) {
+  expect(await box.ok("install --help")).toContain("(default claude)");
+  for (const name of ["log", "stats", "status", "doctor"]) {
     expect((await box.ok(`${name} --help`)).match(/--host <name> +\w+/g)).toEqual([
       expect.stringMatching(/Only$/),
     ]);

@@ -24,7 +24,7 @@ describeEachRelease("the configs", (release) => {
     ["every-key", "general-purpose", 200, "kept"],
     ["every-key", "Plan", 200, "kept"],
     ["every-key", "Explore", 50, "project/explored"],
-    ["variables", "general-purpose", 120, "project"],
+    ["variables", "general-purpose", 120, ".claude/projects"],
     ["agent-return", "general-purpose", 150, "project/old"],
   ])(
     "under %s, a report of %s passes up to %d tokens and is saved in %s",

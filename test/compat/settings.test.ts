@@ -27,7 +27,7 @@ describeEachRelease("the settings", (release) => {
       const status = await statusOf(machine, scope);
       // A release that adds an entry may call these hooks incomplete.
       expect(status.state).not.toBe("absent");
-      expect(status).toMatchObject({ binary: { found: true }, config: { state: "read" } });
+      expect(status).toMatchObject({ binary: { found: true }, values: { passTokens: { value: 100 } } });
 
       await machine.succeed("uninstall", `--${scope}`, "--yes");
       expect(machine.read(path)).toBe(original);

@@ -207,7 +207,7 @@ test.skipIf(!Bun.which("git", { PATH: "/usr/bin:/bin" }))(
     for (const line of ["add .", "commit -m first", "worktree add ../tree"]) await git(line);
     for (const cwd of [join(box.home, "tree"), inner, box.project]) {
       await box.ok("config set gist true --local", { cwd });
-      expect(existsSync(join(cwd, ".claude/subrief.local.json"))).toBe(true);
+      expect(existsSync(join(cwd === inner ? inner : box.project, ".claude/subrief.local.json"))).toBe(true);
       expect(await git("status --porcelain", cwd)).toBe("");
     }
     expect(box.read(".git/info/exclude")).toBe(
@@ -219,9 +219,7 @@ test.skipIf(!Bun.which("git", { PATH: "/usr/bin:/bin" }))(
 test("a value that the host or the ranker overrules is shown as it holds, also for one agent type", async () => {
   using box = new SetupBox();
   await box.ok("config set overflow digest --agent scout");
-  expect(await box.ok("config list --host codex")).toMatch(
-    /^overflow +send-back +all that Codex CLI allows$/m,
-  );
+  expect(await box.ok("config list --host codex")).toMatch(/^overflow for scout +send-back/m);
   expect(await box.ok("config get overflow --agent scout --host codex")).toBe("send-back\n");
   expect(await box.ok("config set overflow digest --host codex")).toContain(
     'overridden here: overflow is "send-back"',
@@ -242,7 +240,6 @@ test("where two hosts disagree, a third shows whose file won, also for one agent
   const winner = join(".codex", "subrief.json");
   const listed = (await box.ok("config list --host opencode")).match(/^passTokens.*/gm);
   expect(listed).toEqual([expect.stringContaining(winner), expect.stringContaining(winner)]);
-  expect(await box.ok("status --host opencode")).toContain(
-    `scout: passTokens 900 (${join(box.home, winner)})`,
-  );
+  const { agentSources } = JSON.parse(await box.ok("status --json --host opencode"));
+  expect(agentSources.scout.passTokens).toBe(join(box.home, winner));
 });

@@ -43,6 +43,7 @@ test.each([
   ["SecurityReviewer", 432],
   ["kit:api_reviewer", 543],
   ["code-reviewer", 654],
+  ["other:code-reviewer", 654],
   ["previewer", 321],
   ["[a]1", 765],
   ["a1", 321],
@@ -59,7 +60,7 @@ describe("started in a subfolder of a repository", () => {
   function inSubfolder() {
     const session = new Session({ passTokens: 321 });
     session.write(".git/HEAD", "");
-    session.write(".claude/subrief.json", { passTokens: 432 });
+    session.write(".claude/subrief.json", { passTokens: 432, reportDir: ".claude/reports" });
     session.env.CLAUDE_PROJECT_DIR = join(session.write("packages/api/file", ""), "..");
     return session;
   }
@@ -105,7 +106,9 @@ describe("a project's reportDir", () => {
     session.write(".claude/subrief.json", { reportDir });
     prepare(session);
     const folder = join(pathIn(await session.stop(longReport("W"))), "../..");
-    return folder.slice(session.project.length + 1).replaceAll("\\", "/");
+    return folder.startsWith(session.config)
+      ? "default"
+      : folder.slice(session.project.length + 1).replaceAll("\\", "/");
   }
 
   test.each([
@@ -120,7 +123,7 @@ describe("a project's reportDir", () => {
     "vendor/lib/.git./x",
     ".claude/rules",
     ".claude/Commands/saved",
-  ])("%j is refused", async (reportDir) => expect(await folderUnder(reportDir)).toBe(".claude/reports"));
+  ])("%j is refused", async (reportDir) => expect(await folderUnder(reportDir)).toBe("default"));
 
   test.each(["agent reports/2026", "отчёты", ".github/reports"])("%j is used", async (reportDir) =>
     expect(await folderUnder(reportDir)).toBe(reportDir),
@@ -131,7 +134,7 @@ describe("a project's reportDir", () => {
       mkdirSync(join(session.project, ".git"));
       symlinkSync(".git", join(session.project, "out"));
     };
-    expect(await folderUnder("out/hooks", link)).toBe(".claude/reports");
+    expect(await folderUnder("out/hooks", link)).toBe("default");
   });
 });
 
@@ -196,15 +199,11 @@ describe("two hosts", () => {
     expect(configOf(box, "two").settings.reportDir).toBe(expected);
   });
 
-  test("use the ledger that was begun first, unless each has one", () => {
+  test("each write their own ledger, and read both", () => {
     using box = new Sandbox();
     const [one, two] = [".one", ".two"].map((folder) => join(box.home, folder, "subrief"));
-    const ledgers = () => ["one", "two"].map((name) => workspaceOf(box, name).ledgerDir);
-    expect(ledgers()).toEqual([one!, two!]);
-    box.write(join(two!, "ledger.jsonl"), "");
-    expect([...ledgers(), workspaceOf(box, "one").dataDir]).toEqual([two!, two!, one!]);
-    box.write(join(one!, "history/part"), "");
-    expect(ledgers()).toEqual([one!, two!]);
+    expect(workspaceOf(box, "one")).toMatchObject({ dataDir: one, ledgerDirs: [one, two] });
+    expect(workspaceOf(box, "two")).toMatchObject({ dataDir: two, ledgerDirs: [two, one] });
   });
 
   test("do not take a folder in the project for the other's global one", () => {
@@ -212,6 +211,6 @@ describe("two hosts", () => {
     box.env.one = join(box.write("planted/subrief.json", { ranker: "jev" }), "..");
     box.write("planted/subrief/ledger.jsonl", "");
     expect(configOf(box, "two").settings.ranker).toBe("local");
-    expect(workspaceOf(box, "two").ledgerDir).toBe(join(box.home, ".two", "subrief"));
+    expect(workspaceOf(box, "two").ledgerDirs).toEqual([join(box.home, ".two", "subrief")]);
   });
 });

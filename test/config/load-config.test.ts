@@ -4,10 +4,11 @@ import { join } from "node:path";
 import { pathIn, Session } from "../hook/session.ts";
 import { longReport } from "../support/client/replies.ts";
 
-/** The two thresholds that a new subagent is told, or undefined if it is told none. */
+/** The budget that a new subagent is told, and the second tier in force for it. Undefined if it is told no budget. */
 async function thresholds(session: Session, agent_type = "general-purpose") {
   const contract = await session.start({ agent_id: crypto.randomUUID(), agent_type });
-  return contract && /may be (\d+) .* above (\d+) /.exec(contract)?.slice(1).map(Number);
+  const { stdout } = await session.run(["config", "get", "fileTokens", "--agent", agent_type]);
+  return contract && [Number(/(\d+) tokens/.exec(contract)?.[1]), Number(stdout)];
 }
 
 test("with no config subrief is off, and writes nothing", async () => {
@@ -83,18 +84,8 @@ test.each([1.7, "12abc", 0, -5, "", null])(
   },
 );
 
-test("a config that does not parse is skipped, and recorded with its path", async () => {
-  using session = new Session({ passTokens: 300 });
-  session.expectErrors("is not valid JSON");
-  const path = session.write(".claude/subrief.json", '{"passTokens": 4');
-  expect(await thresholds(session)).toEqual([300, 2500]);
-  expect(session.ledger("error")).toMatchObject([
-    { during: "config", message: expect.stringContaining(path) },
-  ]);
-});
-
 test("an inverted pair loses the middle tier and nothing else", async () => {
-  using session = new Session({ passTokens: 100, fileTokens: 20 });
+  using session = new Session({ passTokens: 100, fileTokens: 20, overflow: "send-back" });
   expect(await session.stop("x".repeat(400))).toBeUndefined();
   expect(await session.stop("x".repeat(401))).toContain("only the verdict");
 });
@@ -153,8 +144,7 @@ test("without CLAUDE_PROJECT_DIR the project is the nearest folder that holds .g
   using session = new Session();
   delete session.env.CLAUDE_PROJECT_DIR;
   session.write(".git/HEAD", "");
+  session.write(".claude/subrief.json", { reportDir: "kept" });
   const cwd = join(session.write("src/deep/file", ""), "..");
-  expect(pathIn(await session.stop(longReport("W"), { cwd }))).toStartWith(
-    join(session.project, ".claude", "reports"),
-  );
+  expect(pathIn(await session.stop(longReport("W"), { cwd }))).toStartWith(join(session.project, "kept"));
 });

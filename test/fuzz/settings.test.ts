@@ -41,7 +41,7 @@ test("a damaged settings file is refused by name, or takes the hooks and later g
     const file = readJsonFile(path, "json");
     if (file.fault) {
       outcomes.add("unreadable");
-      expect(file.fault).toMatch(/at line \d+, column \d+|big-endian/);
+      expect(file.fault).toMatch(/at line \d+, column \d+|not valid UTF-8/);
       return;
     }
     try {

@@ -98,3 +98,14 @@ describe.skipIf(IS_WINDOWS)("a registered command", () => {
     },
   );
 });
+
+test.skipIf(IS_WINDOWS)("run from among npm's packages, install pins a copy that outlives them", async () => {
+  using box = new SetupBox();
+  const cache = join(box.home, ".npm/_npx/1/node_modules");
+  const binary = box.placeBinary(join(cache, "subrief-any/bin/subrief"));
+  expect((await box.spawn([binary, "install", "--global", "--project"])).stdout).toContain("  copy  ");
+  expect((await box.spawn([binary, "upgrade", "--global"])).stdout).toContain("Nothing to change.");
+  rmSync(cache, { recursive: true });
+  for (const scope of ["global", "project"])
+    expect(await box.startSubagent(box.settings[scope])).toEqual(ANSWERED);
+});

@@ -22,7 +22,7 @@ describe.skipIf(IS_WINDOWS)("doctor", () => {
   test("passes a fresh install, leaves no trace, and later tells when each hook fired", async () => {
     using box = await installed();
     const before = box.snapshot();
-    expect(await box.ok("doctor")).toMatch(/commands answered.*No hook has fired yet.*Faults: 0/s);
+    expect(await box.ok("doctor")).toMatch(/executable answered.*No hook has fired yet.*Faults: 0/s);
     expect([box.snapshot(), readdirSync(box.env.TMPDIR)]).toEqual([before, []]);
     await box.startSubagent(box.settings.global);
     expect(await box.ok("doctor")).toMatch(/SubagentStart last fired \d{4}.*SubagentStop has never fired/s);
@@ -46,8 +46,8 @@ describe.skipIf(IS_WINDOWS)("doctor", () => {
       "UTF-8",
       (box) => box.write(box.configs.global, Buffer.from('{"reportDir":"café"}', "latin1")),
     ],
-    ["fault", "probe", "not JSON", impostor("echo hello")],
-    ["fault", "probe", "did not run", impostor("exit 0")],
+    ["fault", "probe", "at SubagentStart: its answer lacks", impostor("echo hello")],
+    ["fault", "probe", "lacks the order to shorten", impostor("echo '[subrief] Report budget'")],
     ["fault", "settings", "trailing comma at line 1", (box) => box.write(box.settings.project, '{"a":1,}')],
     [
       "fault",
@@ -68,7 +68,12 @@ describe.skipIf(IS_WINDOWS)("doctor", () => {
       'did you mean "passTokens"',
       (box) => merge(box, box.configs.global, { pasTokens: 800 }),
     ],
-    ["fault", "folders", "reports is not writable", (box) => box.write(".claude/reports", "a file")],
+    [
+      "fault",
+      "folders",
+      "reports is not writable",
+      (box) => merge(box, box.configs.global, { reportDir: box.write("reports", "a file") }),
+    ],
     ["fault", "jev", "TYPESAFE_API_KEY", (box) => merge(box, box.configs.global, { ranker: "jev" })],
     ["warning", "config", "no middle tier", (box) => merge(box, box.configs.global, { passTokens: 9000 })],
     ["warning", "config", "disabled", (box) => box.ok("disable")],
@@ -100,6 +105,7 @@ describe.skipIf(IS_WINDOWS)("doctor", () => {
       check,
       message: expect.stringContaining(message),
       remedy: expect.any(String),
+      host: "claude",
     });
     expect(code).toBe(level === "fault" ? 1 : 0);
   });

@@ -11,20 +11,27 @@ const ADVICE = /subrief (?:install|upgrade|enable|disable|uninstall|doctor|statu
 describe.skipIf(IS_WINDOWS).each(OTHERS)("for $title", (host) => {
   const folderIn = (box: SetupBox) => host.findWorkspace(box.env, box.project).globalDir;
 
-  test("a bare subrief does not offer to set up a default host that is not there", async () => {
+  test("a bare subrief offers to set it up, and not a default host that is not there", async () => {
     using box = new SetupBox();
     rmSync(box.config, { recursive: true, force: true });
     mkdirSync(folderIn(box), { recursive: true });
-    const { raw } = await converse(box, [], {});
+    const { raw } = await converse(box, [], { answers: [["Install it now?", "n"]] });
     expect(raw).toContain(`--host ${host.name}`);
-    expect(raw).not.toContain("Install it now?");
+    expect(raw).not.toContain(DEFAULT_HOST.title);
   });
 
-  test("a note that subrief is not installed names the host that it means", async () => {
+  test("plain status and doctor show it once it is set up, and never say that subrief is not installed", async () => {
     using box = new SetupBox();
     await box.ok(`install --global --yes --host ${host.name}`);
     expect(await box.ok("config set passTokens 640 --global")).toContain(`here for ${DEFAULT_HOST.title}.`);
-    expect((await box.cli("doctor")).stdout).toContain(`not installed for ${DEFAULT_HOST.title}.`);
+    expect((await box.status()).host).toBe(host.name);
+    for (const command of ["status", "doctor"]) {
+      const { stdout } = await box.cli(command);
+      expect(stdout).toContain(host.title);
+      expect(stdout).not.toContain("not installed");
+    }
+    await box.ok("install --global");
+    expect((await box.ok("status")).match(/^Effective/gm)).toHaveLength(2);
   });
 
   test("every command that is advised carries --host", async () => {
@@ -51,7 +58,7 @@ describe.skipIf(IS_WINDOWS).each(OTHERS)("for $title", (host) => {
     rmSync(join(folderIn(box), "skills"), { recursive: true });
     await run("status", "doctor");
     expect(new Set(advised.map((command) => command.split(" ")[1]))).toEqual(
-      new Set(["status", "install", "doctor", "disable", "enable", "upgrade"]),
+      new Set(["status", "install", "doctor", "disable", "enable", "upgrade", "config"]),
     );
     expect(advised.filter((command) => !command.endsWith(` --host ${host.name}`))).toEqual([]);
   });

@@ -102,6 +102,10 @@ test.each([
   ["--pass 500", 500, undefined],
 ])("the report-cap hook with flags %j gives %p and %p", async (flags, passTokens, fileTokens) => {
   using box = new SetupBox();
+  box.script(
+    "../.claude/hooks/subagent-report-cap.sh",
+    `jq '{updatedInput: {prompt: "At most 300 characters."}}'`,
+  );
   box.write(box.settings.global, {
     hooks: { PreToolUse: [commandHook("~/.claude/hooks/subagent-report-cap.sh", "Agent")] },
   });
@@ -112,6 +116,21 @@ test.each([
     fileTokens,
     [],
   ]);
+});
+
+test("a person's own script stays, and sets nothing, although it has a predecessor's name", async () => {
+  using box = new SetupBox();
+  const own = [
+    box.script("context_hook.py", "# Guards production."),
+    box.script("expense-report-cap.sh", "# At most 300 a month."),
+    "~/gone/report-cap.sh",
+  ];
+  box.write(box.settings.global, {
+    hooks: { PreToolUse: own.map((command) => commandHook(command, "Agent")) },
+  });
+  await box.ok("install --global --yes");
+  expect(foreignCommands(box, box.settings.global)).toEqual(own);
+  expect(box.read(box.configs.global)).not.toMatch(/passTokens|briefStyle/);
 });
 
 test("hooks that only resemble a predecessor's, or that do other work too, stay", async () => {

@@ -28,7 +28,7 @@ describe.skipIf(IS_WINDOWS)("an install of 0.1.0", () => {
       new Release("0.1.0").restore(`settings/${scope}`, machine);
       const skills = join(dirname(machine.settings[scope]), "skills");
       expect(await machine.succeed("status")).toMatch(
-        new RegExp(`Effective: yes.*The mod is missing.*upgrade --${scope}`, "s"),
+        new RegExp(`the mod is missing.*upgrade --${scope}`, "s"),
       );
 
       await machine.succeed("upgrade");

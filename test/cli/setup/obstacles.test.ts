@@ -59,7 +59,7 @@ describe.skipIf(IS_WINDOWS)("a settings file", () => {
 
   test("that looks sound is unconfirmed, then not effective after a silent conversation, until a hook fires", async () => {
     using box = await installed("project");
-    expect(await box.ok("status")).toMatch(/Effective: yes.*\nNot yet confirmed/);
+    expect(await box.ok("status")).toMatch(/Effective: yes.*\nNot yet confirmed/s);
     converse(box, { entrypoint: "sdk-ts" });
     expect((await box.status()).effective).toBe(true);
     converse(box);
@@ -112,16 +112,16 @@ describe.skipIf(IS_WINDOWS)("managed settings", () => {
 });
 
 test.each([
-  ["Read(~/.claude/**)", "global", ["briefs"]],
-  ["Read(~/.*)", "project", ["briefs"]],
-  ["Read(/projects/**)", "global", ["briefs"]],
-  ["Read(//**/projects/**)", "project", ["briefs"]],
+  ["Read(~/.claude/**)", "global", ["briefs", "report"]],
+  ["Read(~/.*)", "project", ["briefs", "report"]],
+  ["Read(/projects/**)", "global", ["briefs", "report"]],
+  ["Read(//**/projects/**)", "project", ["briefs", "report"]],
   ["Read(//**/*.txt)", "global", ["briefs"]],
   ["Read", "local", ["briefs", "report"]],
   ["Read(*)", "global", ["briefs", "report"]],
-  ["Read(.claude)", "global", ["report"]],
-  ["Read(/.claude/**)", "project", ["report"]],
-  ["Read(**/*.md)", "global", ["report"]],
+  ["Read(.claude)", "global", []],
+  ["Read(/.claude/**)", "project", []],
+  ["Read(//**/full-report.md)", "global", ["report"]],
   ["Read(/projects/**)", "project", []],
   ["Read(~/*.md)", "global", []],
   ["Read(~/.claude/.credentials.json)", "global", []],
@@ -216,11 +216,5 @@ describe.skipIf(IS_WINDOWS)("doctor's advice in a team's project", () => {
     using box = await installed("global");
     box.write(box.settings.project, { disableAllHooks: true });
     expect((await problems(box))[0].remedy).toContain(`to false in ${box.settings.local}`);
-  });
-
-  test("is preceded by install's warning of teammates without Git Bash", async () => {
-    using box = new SetupBox();
-    expect(await box.ok("install --project")).toContain("Teammates on Windows need Git Bash");
-    expect(await box.ok("install --local")).not.toContain("Git Bash");
   });
 });

@@ -29,6 +29,7 @@ describe.skipIf(IS_WINDOWS)("in a terminal", () => {
 
   test("migration asks about Jev and create_session, and no is the default", async () => {
     using box = new SetupBox();
+    box.write("context_hook.py", 'budget = os.environ.get("CONTEXT_FILTER_BUDGET")');
     box.write(box.settings.global, {
       hooks: { PreToolUse: [commandHook("python3 context_hook.py", "Agent")] },
     });

@@ -15,7 +15,6 @@ test.each(
     "a BOM and CRLF": `\uFEFF${PRETTY.replaceAll("\n", "\r\n")}\r\n`,
     "one line": JSON.stringify(JSON.parse(PRETTY)),
     "UTF-16": Buffer.from(`\uFEFF${PRETTY}`, "utf16le"),
-    "a legacy code page": Buffer.from(PRETTY, "latin1"),
     "nothing at all": "",
     "an empty object": "{ }\n",
     "empty lists": '{"hooks": {"PreToolUse": [ ], "Stop": []}}',
@@ -28,6 +27,20 @@ test.each(
   expect((await box.status()).global).toMatchObject({ state: "installed", effective: true });
   await box.ok("uninstall --yes");
   expect(readFileSync(box.settings.global)).toEqual(Buffer.from(content));
+});
+
+test.each([
+  ["a legacy code page", Buffer.from(PRETTY, "latin1")],
+  ["big-endian UTF-16", Buffer.from(`\uFEFF${PRETTY}`, "utf16le").swap16()],
+])("settings in %s are named as not valid text, and never rewritten", async (_name, content) => {
+  using box = new SetupBox();
+  box.write(box.settings.global, content);
+  for (const command of ["install", "uninstall"])
+    expect(await box.cli(`${command} --global --yes`)).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining("not valid UTF-8 text"),
+    });
+  expect(readFileSync(box.settings.global)).toEqual(content);
 });
 
 test("new entries follow the file's key order, indentation and line ends", async () => {

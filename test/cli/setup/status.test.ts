@@ -13,7 +13,9 @@ test("a bare subrief shows the status, and points to install only where nothing 
   await box.ok("install --global");
   const output = await box.ok("");
   expect(output).toBe(await box.ok("status"));
-  expect(output).toMatch(new RegExp(`Effective: yes.*${ALL}/${ALL} wired.*version ${VERSION}`, "s"));
+  expect(output).toMatch(
+    new RegExp(`subrief ${VERSION}.*Effective: yes.*1,000 tokens.*Installed .global`, "s"),
+  );
   expect(output).not.toContain("subrief install");
 });
 
@@ -53,7 +55,7 @@ test.each<[string, string, (box: SetupBox) => unknown]>([
     (box) => box.edit(box.settings.global, ({ hooks }) => merge({ matcher: "Bash" })(hooks.PreToolUse[0])),
   ],
   ["no config applies", "incomplete", (box) => rmSync(box.configs.global)],
-  ["no config applies", "incomplete", (box) => box.write(box.configs.global, "{")],
+  ["the faulty config", "incomplete", (box) => box.write(box.configs.global, "{")],
   [
     "has a comment",
     "incomplete",
@@ -99,7 +101,7 @@ test.skipIf(HAS_SYSTEM_COPY || IS_WINDOWS)(
     });
     box.placeBinary(join(box.home, ".local/bin/subrief"));
     expect((await box.status()).effective).toBe(true);
-    expect(await box.ok("doctor")).toContain(`${ALL} plugin commands answered`);
+    expect(await box.ok("doctor")).toContain("The plugin hooks' executable answered");
     expect(await box.ok("disable --global")).toContain("Effective: no");
     expect(await box.ok("enable")).toContain("Effective: yes");
     box.write(box.settings.local, { enabledPlugins: { "subrief@any": false } });
@@ -113,4 +115,20 @@ test.skipIf(IS_WINDOWS)("a transcript that is a looping link does not stop statu
   mkdirSync(folder, { recursive: true });
   symlinkSync("loop.jsonl", join(folder, "loop.jsonl"));
   expect(await box.ok("status")).toContain("Effective: no");
+});
+
+test.each([
+  ["2.1.400", []],
+  ["3.0.1", [expect.stringContaining("Claude Code 3.0.1 is untested")]],
+])("after a conversation under version %s, the notes are %j", async (version, notes) => {
+  using box = new SetupBox();
+  await box.ok("install --global");
+  const records = ["user", "assistant"].map((type) =>
+    JSON.stringify({ type, version, timestamp: "2026-01-01T00:00:00Z" }),
+  );
+  box.write(
+    join(box.config, "projects", box.project.replace(/[^a-zA-Z0-9]/g, "-"), "chat.jsonl"),
+    records.join("\n"),
+  );
+  expect((await box.status()).caveats.map(({ message }) => message)).toEqual(notes);
 });

@@ -37,6 +37,7 @@ function linesFor(command: string, flags: string[]) {
     setup: ["set up", ...SCOPED],
     show: ["last"],
     preview: ["--transcript", TRANSCRIPT, "--task", TASK],
+    config: ["get", "passTokens"],
     hook: ["--event", "SubagentStart"],
     completions: ["bash"],
   };
@@ -44,6 +45,9 @@ function linesFor(command: string, flags: string[]) {
   const prune = ["--prune", "--older-than", "2w"];
   // What follows a flag that cannot stand alone, once for each form that its value can take.
   const followers = {
+    "--host": [["claude"]],
+    "--sample": [["3"]],
+    "--report": [],
     "--pass": [["150"]],
     "--file": [["3000"]],
     "--preset": [["default"], ["strict"], ["loose"], ["terse"]],
@@ -56,9 +60,17 @@ function linesFor(command: string, flags: string[]) {
     "--agent": [["Explore"]],
     "--mode": [["hier"], ["flat"]],
     "--grep": [["sockets"]],
+    // A scope's config need not set the key, so `set` and `unset` take the scopes below.
+    ...(command === "config" && { "--global": [], "--project": [], "--local": [] }),
     ...(command === "reports" && { "--dry-run": [prune], "--yes": [prune] }),
   };
-  const withArguments = { audit: [[TRANSCRIPT]], completions: [["zsh"], ["fish"]] }[command] ?? [];
+  const withArguments =
+    {
+      audit: [[TRANSCRIPT]],
+      completions: [["zsh"], ["fish"]],
+      config: [["list"], ["set", "passTokens", "800", "--project"], ["unset", "passTokens", "--local"]],
+      preview: [["--report", TRANSCRIPT]],
+    }[command] ?? [];
   const withFlags = flags
     .filter((flag) => !base.includes(flag))
     .flatMap((flag) => (followers[flag] ?? [[]]).map((rest) => [...base, flag, ...rest]));

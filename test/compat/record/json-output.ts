@@ -10,6 +10,10 @@ const OUTPUTS = [
   { on: ["usage"], args: ["audit", "../.claude/projects"] },
   { on: ["usage"], args: ["stats", "--project", "--since", "2026-03-01"] },
   { on: ["usage"], args: ["reports"] },
+  { on: ["usage"], args: ["log", "--all"] },
+  { on: ["configs/every-key"], args: ["config", "list"] },
+  { on: ["configs/every-key"], args: ["config", "set", "passTokens", "800", "--global"] },
+  { on: ["usage"], args: ["preview", "--report", "../chat.jsonl"] },
   // A day that lies after every report, whatever the clock says.
   { on: ["usage"], args: ["reports", "--prune", "--older-than", "2999-01-01", "--dry-run"] },
   { on: ["usage"], args: ["show", "last"] },

@@ -85,7 +85,7 @@ test("status shows that long reports are sent back, although the config asks for
   using sandbox = await CodexSandbox.installed();
   await sandbox.subrief("config", "set", "overflow", "digest", "--global");
   await fire(sandbox, "UserPromptSubmit", {});
-  expect(await sandbox.subrief("status")).toMatch(/overflow +send-back \(all that Codex CLI allows\)/);
+  expect(await sandbox.subrief("status")).toContain("is sent back once to be shortened");
 });
 
 test("an empty audit advises a command for the same host", async () => {

@@ -90,7 +90,7 @@ test("someone else's file of the same name, and a plugin that the person has tak
   using sandbox = new OpenCodeSandbox();
   sandbox.write(PROJECT_PLUGIN, "// Mine.\n");
   await expect(sandbox.subrief(["install", "--project", "--yes"])).rejects.toThrow(
-    "subrief.js: it is not subrief's plugin",
+    "subrief.js: it is not subrief's file",
   );
   expect(filesIn(join(sandbox.project, ".opencode"))).toHaveLength(2);
 
