@@ -88,6 +88,7 @@ export function fileLayer(content: JsonObject, file: ConfigFileContext): Layer {
 function switchesMeant(key: string, value: unknown, depth = 0): string[] {
   const inner = typeof value === "object" && value !== null && depth < 4 ? Object.entries(value) : [];
   const meant = suggest(key, Object.keys(RULES)) ?? "";
+  if (/^(?:disabled?|off)$/i.test(key)) return value === false ? [] : ["enabled"];
   return [
     ...(SWITCHES.includes(meant) && value !== true ? [meant] : []),
     ...inner.flatMap(([innerKey, innerValue]) => switchesMeant(innerKey, innerValue, depth + 1)),

@@ -1,6 +1,13 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
-import { foldersUpFrom, isInside, isSameFile, listFolder, readSmallFile } from "../system/files.ts";
+import {
+  foldersUpFrom,
+  followLinks,
+  isInside,
+  isSameFile,
+  listFolder,
+  readSmallFile,
+} from "../system/files.ts";
 import { type Env, envValue } from "../system/process.ts";
 import { fingerprint } from "../system/text.ts";
 import type { AgentSettings } from "./settings.ts";
@@ -79,7 +86,8 @@ export function findPlaces(env: Env, folders: HostFolders, { cwd, startedIn }: W
   const named = startedIn !== undefined && existsSync(startedIn) ? absolute(startedIn) : undefined;
   const start = named ?? absolute(cwd);
   // Someone who keeps their home folder in git has not made it the project of every folder in it.
-  const upwards = foldersUpFrom(start).filter((folder) => folder !== home || folder === start);
+  const homes = [home, followLinks(home)];
+  const upwards = foldersUpFrom(start).filter((folder) => !homes.includes(folder) || folder === start);
   const repository = upwards.find((folder) => existsSync(join(folder, ".git")));
   const hostDirIn = (folder: string): string => join(folder, folders.projectFolder);
   const projectRoot = repository

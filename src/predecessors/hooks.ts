@@ -49,7 +49,7 @@ export function recognizePredecessor(
     const named = new RegExp(`(?:^|[\\s/\\\\"'])${script.source}(?:$|[\\s"';&|])`);
     if (moment !== when || !named.test(command)) continue;
     if (![command, ...readScripts()].some((text) => marks.every((mark) => mark.test(text)))) continue;
-    const steps = command.split(/&&|[|;\n]/).map((step) => step.trim());
+    const steps = command.split(/(?<![<>])&(?!>)|[|;\n`]|\$\(/).map((step) => step.trim());
     return {
       tool,
       command,

@@ -35,7 +35,11 @@ export async function carryOut(
   shown: readonly ScopePlan[],
   machine: Machine,
 ): Promise<void> {
-  const folders = new Set(shown.filter((plan) => !changesNothing([plan])).map(({ scope }) => scope.folder));
+  const folders = new Set(
+    shown
+      .filter((plan) => !changesNothing([plan]))
+      .flatMap(({ scope }) => [dirname(scope.configPath), scope.folder]),
+  );
   const releases: (() => void)[] = [];
   const done: FileChange[] = [];
   let writing: string | undefined;
@@ -43,6 +47,9 @@ export async function carryOut(
     for (writing of folders) releases.push(await lock(writing));
     writing = undefined;
     const plans = makePlans(request, machine);
+    const needsYes = ({ removes, leavesProject }: ScopePlan): boolean => removes || leavesProject === true;
+    if (plans.some(needsYes) && !shown.some(needsYes))
+      throw new Error("Nothing was changed: the files changed meanwhile. Run this again.");
     for (const { path, target, isCopy } of plans.flatMap((plan) => plan.link ?? [])) {
       writing = path;
       mkdirSync(dirname(path), { recursive: true, mode: 0o700 });

@@ -5,6 +5,7 @@ import type { Config } from "../config/load-config.ts";
 import { commandFor, type Finding, fault, type Machine, ok, warning } from "./registrar.ts";
 import { findScopes } from "./registration.ts";
 import type { Status } from "./status.ts";
+import { hasWork } from "./status.ts";
 
 /** `status` is undefined where subrief is not registered. */
 export function checkConfig(config: Config, status: Status | undefined, machine: Machine): Finding[] {
@@ -33,7 +34,8 @@ function checkThresholds({ settings, agents }: Config): Finding[] {
   });
 }
 
-function checkSwitches({ basis, settings, sources }: Config, status: Status, machine: Machine): Finding[] {
+function checkSwitches(inForce: Config, status: Status, machine: Machine): Finding[] {
+  const { basis, settings, sources } = inForce;
   const bare = status.scopes.find(({ state, config }) => state !== "absent" && config.state === "missing");
   const install = `Run: ${commandFor(machine, bare ? `install --${bare.scope}` : "install")}`;
   const advise = (words: string, source: string | undefined): string =>
@@ -46,7 +48,7 @@ function checkSwitches({ basis, settings, sources }: Config, status: Status, mac
       warning("config", `subrief is disabled in ${sources.enabled}.`, advise("enable", sources.enabled)),
     ];
   if (bare) return [warning("config", `${bare.config.path} is missing, so another config applies.`, install)];
-  if (settings.reports || settings.briefs) return [];
+  if (hasWork(inForce)) return [];
   const remedy = advise("config set reports true", sources.reports);
   return [warning("config", "Both reports and briefs are switched off.", remedy)];
 }

@@ -2,6 +2,7 @@
 
 import { join } from "node:path";
 import { sameAgentType } from "../config/agent-types.ts";
+import { configPlaces } from "../config/config-files.ts";
 import { fileLayer, impliedByOldRelease, variableLayers } from "../config/layer.ts";
 import { loadConfig, readConfigFile } from "../config/load-config.ts";
 import {
@@ -57,7 +58,8 @@ export function configValues(
     ...(isNew || replacing.length > 0 ? carriedFromConfig(scope, machine.workspace) : []),
     ...carriedFromHooks(replacing, request),
   ];
-  const setsSwitch = isSwitch || (isNew && (scope.name !== "local" || switchesOnLocally(request, machine)));
+  const isFirst = isNew && request.mode === "install";
+  const setsSwitch = isSwitch || (isFirst && (scope.name !== "local" || switchesOnLocally(machine)));
   const values = [
     ...(setsSwitch ? carry({ enabled: request.mode !== "disable" }) : []),
     ...carry(request.choices),
@@ -66,7 +68,7 @@ export function configValues(
   const hasBudget = [...Object.keys(config.content), ...values.map(({ key }) => key)].some((key) =>
     Object.hasOwn(PRESETS.default, key),
   );
-  if (!hasBudget && cappedReports(replacing)) {
+  if (!hasBudget && !request.keepLegacy && cappedReports(replacing)) {
     const terse = carry(PRESETS.terse, "the report-cap hook's 300 characters");
     values.push(...terse.filter(({ key }) => !Object.hasOwn(config.content, key)));
   }
@@ -83,11 +85,11 @@ export function configValues(
 }
 
 /** Whether a new local config says `enabled`. It does not where that would undo the project's own `disable`. */
-function switchesOnLocally({ mode }: SetupRequest, { workspace }: Machine): boolean {
+function switchesOnLocally({ workspace }: Machine): boolean {
   const enabledIn = (upTo: ScopeName): string | undefined =>
     loadConfig({}, workspace, { upTo }).sources.enabled;
   const isOn = loadConfig({}, workspace).settings.enabled;
-  return mode === "install" && (isOn || enabledIn("project") === enabledIn("global"));
+  return isOn || enabledIn("project") === enabledIn("global");
 }
 
 /** Reads what this scope's `agent-return.json` stands for, or else the one that applies here now. */
@@ -184,10 +186,13 @@ export function planConfigEdit(edit: ConfigEdit, scope: Scope, machine: Machine)
   if (edit.value === undefined) {
     return { ...plan, changes: writeConfig(file, [], (editor) => unset(editor, edit, holders)) };
   }
-  if (edit.agent !== undefined && file.content.agents !== undefined && !isObject(file.content.agents)) {
-    throw refusal(file.path, '"agents" is not an object');
-  }
-  const inherited = file.text.trim() === "" ? keptFromLegacy(scope, machine) : [];
+  const { agents = {} } = file.content;
+  const isSound =
+    isObject(agents) &&
+    Object.entries(agents).every(([type, own]) => isObject(own) || !sameAgentType(type, edit.agent ?? ""));
+  if (edit.agent !== undefined && !isSound)
+    throw refusal(file.path, `"agents", or its entry for ${edit.agent}, is not an object`);
+  const inherited = file.text.trim() === "" ? keptFromHidden(scope, machine) : [];
   const changes = writeConfig(
     file,
     inherited.filter(({ key }) => edit.agent !== undefined || key !== edit.key),
@@ -196,12 +201,16 @@ export function planConfigEdit(edit: ConfigEdit, scope: Scope, machine: Machine)
   return { ...plan, changes: [...excludeStep(scope, machine.workspace, "present"), ...changes] };
 }
 
-/** Returns what a first config must say so that hiding an `agent-return.json` changes nothing else. */
-function keptFromLegacy(scope: Scope, machine: Machine): ConfigValue[] {
+/** Returns what a first config must say so that hiding an `agent-return.json`, or another host's switch, changes nothing else. */
+function keptFromHidden(scope: Scope, machine: Machine): ConfigValue[] {
   const { workspace } = machine;
   const plugin = inspect(machine).plugin !== undefined;
   const { basis, settings, sources } = loadConfig({}, workspace, { plugin, upTo: scope.name });
-  if (basis !== "legacy") return [];
+  const isBorrowed = configPlaces(workspace).some(
+    ({ path, otherHost }) => otherHost && path === sources.enabled,
+  );
+  if (basis !== "legacy")
+    return isBorrowed && !settings.enabled ? carry({ enabled: false }, sources.enabled) : [];
   const switches = carry({ enabled: settings.enabled, briefs: settings.briefs }, sources.enabled);
   return [...switches.filter(({ value }) => value === false), ...carriedFromConfig(scope, workspace)];
 }

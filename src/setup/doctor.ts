@@ -116,12 +116,9 @@ function checkInherited({ inherited }: HostView, machine: Machine): Finding[] {
 function checkDoubling(places: readonly string[], machine: Machine): Finding[] {
   if (places.length < 2) return [];
   const message = `Double registration (${places.join(", ")}): hooks may run twice, with the effect of once.`;
-  const spare = ["local", ...(places.includes("plugin") ? ["global"] : [])].find((name) =>
-    places.includes(name),
-  );
-  if (!spare)
+  if (!places.includes("local"))
     return [ok("registration", `${message} That is harmless, and each serves where the other does not.`)];
-  const remedy = `It is harmless. To save a process per hook: ${commandFor(machine, `uninstall --${spare}`)}`;
+  const remedy = `It is harmless. To save a process per hook: ${commandFor(machine, "uninstall --local")}`;
   return [warning("registration", message, remedy)];
 }
 

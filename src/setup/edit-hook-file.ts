@@ -10,6 +10,7 @@ import { JsonEditor } from "../system/json-editor.ts";
 import { type JsonFile, readJsonFile } from "../system/json-file.ts";
 import { positionOf, propertiesNamed } from "../system/jsonc.ts";
 import { maybe, read, shape } from "../system/shape.ts";
+import { fingerprint } from "../system/text.ts";
 import type { Launcher } from "./hook-command.ts";
 import { type HookEntry, hookGroup, isCurrent, ownHooks, type RegisteredHook, serves } from "./hook-file.ts";
 import { refusal } from "./plan.ts";
@@ -65,13 +66,16 @@ export function addOwnHooks(
     ...outdated.map((hook) => `remove outdated ${describeHook(hook)}`),
     ...replaced.map((hook) => `remove ${hook.tool}'s ${hook.event}: ${hook.command}`),
   ];
-  return withKeptFiles(file, { text: editor.text, details, origin }, workspace);
+  return withKeptFiles(
+    file,
+    { text: editor.text, details, origin, isLasting: replaced.length > 0 },
+    workspace,
+  );
 }
 
 /** Whether a new command and timeout are all that `hook` needs to become `entry`. */
 function canRewrite(hook: RegisteredHook, entry: HookEntry): boolean {
-  const { type, args } = hook.fields;
-  return serves(hook, entry) && type === "command" && args === undefined;
+  return serves(hook, entry) && hook.fields.args === undefined;
 }
 
 /** Removes subrief's entries, and the file too if subrief created it and it holds nothing else. */
@@ -95,10 +99,16 @@ interface Edit {
   text: string | undefined;
   details: string[];
   origin: OriginalBlanks;
+  /** It removes another tool's hooks, so the next edit must not overwrite its backup. */
+  isLasting?: boolean;
 }
 
 /** Adds the backup and the record to an edit, in an order that a kill can cut anywhere: the backup and the record exist whenever the edit needs them. */
-function withKeptFiles(file: JsonFile, { text, details, origin }: Edit, workspace: Workspace): FileChange[] {
+function withKeptFiles(
+  file: JsonFile,
+  { text, details, origin, isLasting }: Edit,
+  workspace: Workspace,
+): FileChange[] {
   // Throws rather than write settings that the host could not read.
   if (text?.trim()) JSON.parse(text);
   const kept = (path: string, after: Buffer | undefined, purpose: string): FileChange => {
@@ -106,7 +116,13 @@ function withKeptFiles(file: JsonFile, { text, details, origin }: Edit, workspac
   };
   const paths = keptFiles(file.path, workspace);
   const backup = file.bytes
-    ? [kept(paths.backup, file.bytes, "a backup of the settings as they are now")]
+    ? [
+        kept(
+          isLasting ? `${paths.backup}-${fingerprint(file.text)}` : paths.backup,
+          file.bytes,
+          "a backup of the settings as they are now",
+        ),
+      ]
     : [];
   const record = kept(
     paths.origin,

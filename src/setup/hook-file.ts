@@ -2,7 +2,7 @@
 
 import * as v from "valibot";
 import type { JsonObject } from "../system/json.ts";
-import { OBJECT, read, shape, TEXT } from "../system/shape.ts";
+import { OBJECT, read, shape, TEXT, TEXTS } from "../system/shape.ts";
 import { isInCellar } from "./binary.ts";
 import { type Launcher, readHookCommand } from "./hook-command.ts";
 import type { ScopeName, ScopeView } from "./registrar.ts";
@@ -65,7 +65,7 @@ export function registeredHooks(settings: JsonObject): RegisteredHook[] {
       hooks.flatMap((fields, index): RegisteredHook[] => {
         if (typeof fields?.command !== "string") return [];
         const command = Array.isArray(fields.args)
-          ? [`"${fields.command}"`, ...fields.args].join(" ")
+          ? [`"${fields.command}"`, ...read(TEXTS, fields.args)].join(" ")
           : fields.command;
         const path: RegisteredHook["path"] = ["hooks", event, groupIndex, "hooks", index];
         return [
@@ -84,18 +84,14 @@ export function ownHooks(settings: JsonObject): RegisteredHook[] {
 export function serves(hook: RegisteredHook, entry: HookEntry): boolean {
   const named = /hook +--event[ =](\w+)/.exec(hook.command)?.[1];
   const isSameCalls = hook.matcher === entry.matcher && hook.fields.if === entry.if;
-  return hook.event === entry.event && named === entry.event && isSameCalls && hook.fields.async !== true;
+  const isAwaited = hook.fields.type === "command" && hook.fields.async !== true;
+  return hook.event === entry.event && named === entry.event && isSameCalls && isAwaited;
 }
 
 /** Whether it is also just what this release would write. */
 export function isCurrent(hook: RegisteredHook, entry: HookEntry, launcher: Launcher): boolean {
   const isSameCommand = hook.command === entry.command(launcher);
-  return (
-    serves(hook, entry) &&
-    isSameCommand &&
-    hook.fields.timeout === entry.timeout &&
-    hook.fields.type === "command"
-  );
+  return serves(hook, entry) && isSameCommand && hook.fields.timeout === entry.timeout;
 }
 
 /** Sums up subrief's own entries in a scope's hook file. */

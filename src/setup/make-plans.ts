@@ -1,4 +1,5 @@
-import { basename } from "node:path";
+import { existsSync } from "node:fs";
+import { basename, dirname } from "node:path";
 import { isExecutable, isWritableFolder } from "../system/files.ts";
 import { readJsonFile } from "../system/json-file.ts";
 import { binaryLink, findWithoutPath, isInPackageCache, needsCopy, placesOnPath } from "./binary.ts";
@@ -86,7 +87,7 @@ function planInstall(request: SetupRequest, scope: Scope, machine: Machine): Sco
       `Unless your ${machine.title} is newer than subrief, it ignores ${scope.settingsPath}: ${view.ignored}.`,
     );
   const isIgnored = hooks.some(({ path }) => basename(path) === ".gitignore");
-  if (scope.name === "local" && !isIgnored && !view?.exists && hooks.length > 0)
+  if (scope.name === "local" && !isIgnored && !view?.launchers.length && hooks.length > 0)
     notes.push(`Keep ${basename(scope.settingsPath)} out of git: it holds a path of yours.`);
   if (config.content.enabled === false)
     notes.push(`It stays disabled. To turn it on: ${commandFor(machine, `enable --${scope.name}`)}`);
@@ -144,11 +145,15 @@ function planRemoval(request: SetupRequest, scope: Scope, machine: Machine): Sco
     : managedFilesStep(managedFiles(scope, "portable", machine), scope.folder, "gone");
   changes.push(...skills.changes);
   const { path, bytes } = readJsonFile(scope.configPath, "jsonc");
-  if (request.mode === "purge")
+  const isOfMainCheckout = dirname(path) !== scope.folder;
+  if (request.mode === "purge" && !isOfMainCheckout)
     changes.push(
       { path, kind: "config", before: bytes, after: undefined, details: [] },
       ...excludeStep(scope, workspace, "gone"),
     );
-  else if (bytes) skills.notes.push(`${path} stays; purge deletes it.`);
+  else if (bytes)
+    skills.notes.push(`${path} stays; purge${isOfMainCheckout ? " in the main checkout" : ""} deletes it.`);
+  if (existsSync(binaryLink(workspace)))
+    skills.notes.push(`${binaryLink(workspace)} stays, since other projects' hooks may run it.`);
   return { scope, changes, notes: [...skills.notes, "Saved reports stay."], removes: true };
 }

@@ -1,7 +1,7 @@
 // The check of `doctor` that runs each registered executable on a host's sample payloads.
 
 import { isAbsolute, join } from "node:path";
-import { CONFIG_FILE } from "../config/workspace.ts";
+import { CONFIG_FILE, repositoryRoot } from "../config/workspace.ts";
 import { CONTRACT_MARK } from "../report/wording.ts";
 import { errorMessage } from "../system/errors.ts";
 import { followLinks, isInside, isSameFile, temporaryFolder } from "../system/files.ts";
@@ -51,7 +51,8 @@ export async function probeExecutables({ scopes, plugin }: Status, machine: Mach
 function isTrusted(path: string, { binary, workspace }: Machine): boolean {
   return (
     isSameFile(path, binary) ||
-    (isAbsolute(path) && !isInside(followLinks(workspace.projectRoot), followLinks(path)))
+    (isAbsolute(path) &&
+      !isInside(followLinks(repositoryRoot(workspace) ?? workspace.projectRoot), followLinks(path)))
   );
 }
 

@@ -129,7 +129,6 @@ export interface HostView {
 
 export interface ScopeView {
   scope: Scope;
-  exists: boolean;
   /** Why the host ignores the settings file, as a clause. */
   ignored: string | undefined;
   /** A later version of the host may accept that file. */

@@ -62,7 +62,7 @@ export function inspect(machine: Machine): HostView {
 }
 
 function inspectScope(scope: Scope, { registrar: { install, files }, workspace }: Machine): ScopeView {
-  const view = { scope, exists: existsSync(scope.settingsPath), ignored: undefined, predecessors: [] };
+  const view = { scope, ignored: undefined, predecessors: [] };
   if (files[scope.name] === undefined)
     return { ...view, launchers: [], hooks: { wired: 0, expected: 0 }, isOutdated: false };
   if ("entries" in install) {

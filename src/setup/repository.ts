@@ -2,7 +2,13 @@
 
 import { existsSync, lstatSync } from "node:fs";
 import { basename, dirname, join, relative, sep } from "node:path";
-import { gitFolderOf, LOCAL_CONFIG_FILE, repositoryRoot, type Workspace } from "../config/workspace.ts";
+import {
+  gitFolderOf,
+  LOCAL_CONFIG_FILE,
+  mainCheckoutOf,
+  repositoryRoot,
+  type Workspace,
+} from "../config/workspace.ts";
 import { foldersUpFrom, followLinks, isInside, readBytes } from "../system/files.ts";
 import { refusal, type ScopePlan } from "./plan.ts";
 import type { FileChange, Machine, Scope } from "./registrar.ts";
@@ -14,9 +20,15 @@ import type { FileChange, Machine, Scope } from "./registrar.ts";
 export function withLinksNamed(plan: ScopePlan, machine: Machine, isRemoval: boolean): ScopePlan {
   const { workspace } = machine;
   const isGlobal = plan.scope.name === "global";
-  const root = isGlobal ? plan.scope.folder : (repositoryRoot(workspace) ?? workspace.projectRoot);
+  const checkout = repositoryRoot(workspace) ?? workspace.projectRoot;
   let leavesProject = false;
   const changes = plan.changes.map((change): FileChange => {
+    // From a worktree, the local config is written in the main checkout.
+    const root = isGlobal
+      ? plan.scope.folder
+      : isInside(checkout, change.path)
+        ? checkout
+        : mainCheckoutOf(checkout);
     const links = linksOnTheWay(change, root);
     if (links.length === 0) return change;
     const target = followLinks(change.path);

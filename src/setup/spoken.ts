@@ -34,7 +34,9 @@ const BUDGETS: Readonly<Record<PresetName, string>> = {
 const OTHERS = {
   dryRun: "dry run|dryrun",
   and: "and|и",
-  then: "then|or|потом|затем|или",
+  later: "then|потом|затем",
+  /** It is understood only where modes tie, and the user is asked which one they meant. */
+  or: "or|или",
   /** These say what an install's numbers are. */
   budget: "with|a|budget|preset|tokens|pass|file|passtokens|filetokens|с|со|бюджет|бюджетом|пресет|токенов",
   /** These lead to the scope of a removal. After any other order they would name a source. */
@@ -61,7 +63,7 @@ function hitsIn(text: string): Hit[] {
   const words = tokens.filter((word) => !["it", "subrief", "back"].includes(word));
   const hits: Hit[] = [];
   while (words[0] !== undefined) {
-    const meaning = /^\d/.test(words[0]) ? "number" : /^[,;.]/.test(words[0]) ? "then" : "unknown";
+    const meaning = /^\d/.test(words[0]) ? "number" : /^[,;.]/.test(words[0]) ? "later" : "unknown";
     const hit = known.find(({ phrase }) => `${words.join(" ")} `.startsWith(`${plain(phrase)} `));
     hits.push(hit ?? { meaning, phrase: words[0] });
     words.splice(0, hit?.phrase.split(" ").length ?? 1);
@@ -121,6 +123,7 @@ export function readRequest(text: string): SpokenRequest {
 function findDoubt(hits: readonly Hit[], modes: readonly SpokenMode[]): string | undefined {
   const isOutOfPlace = ({ meaning }: Hit): boolean =>
     meaning === "unknown" ||
+    (meaning === "or" && modes.length === 1) ||
     (meaning === "from" && !modes.includes("uninstall") && !modes.includes("purge")) ||
     ((meaning === "number" || meaning === "budget" || meaning in BUDGETS) && !modes.includes("install"));
   const unknown = [...new Set(hits.filter(isOutOfPlace).map(({ phrase }) => `"${phrase.slice(0, 40)}"`))];
@@ -130,7 +133,7 @@ function findDoubt(hits: readonly Hit[], modes: readonly SpokenMode[]): string |
 
   const clauses: Hit[][] = [[]];
   for (const hit of hits)
-    hit.meaning === "and" || hit.meaning === "then" ? clauses.push([]) : clauses.at(-1)?.push(hit);
+    hit.meaning === "and" || hit.meaning === "later" ? clauses.push([]) : clauses.at(-1)?.push(hit);
   const modesIn = (some: readonly Hit[]): SpokenMode[] => [
     ...new Set(among(some, MODES).map(({ meaning }) => meaning)),
   ];

@@ -1,4 +1,4 @@
-import { type Config, loadConfig, readConfigFile } from "../config/load-config.ts";
+import { type Config, loadConfig, readConfigFile, settingsFor } from "../config/load-config.ts";
 import type { Settings } from "../config/settings.ts";
 import { lastFired } from "../ledger/files.ts";
 import { VERSION } from "../system/process.ts";
@@ -153,18 +153,20 @@ export function configInForce(machine: Machine, { env, plugin }: HostView = insp
   return config;
 }
 
-function switchFault(
-  { basis, settings, sources, agents, problems }: Config,
-  { switchedOff }: HostView,
-): string | undefined {
+function switchFault(config: Config, { switchedOff }: HostView): string | undefined {
+  const { basis, settings, sources } = config;
   if (switchedOff) return switchedOff;
   if (sources.enabled === "SUBRIEF") return "SUBRIEF=0 is set";
   if (basis === "none") return "no config applies";
-  const isFaulty = problems.some(({ source }) => source === sources.enabled);
-  if (!settings.enabled)
-    return `it is disabled ${isFaulty ? "by the faulty config" : "in"} ${sources.enabled}`;
-  const hasWork = [settings, ...agents.values()].some(({ reports, briefs }) => reports || briefs);
-  return hasWork ? undefined : "both reports and briefs are switched off";
+  if (!settings.enabled) return `it is disabled in ${sources.enabled}`;
+  return hasWork(config) ? undefined : "both reports and briefs are switched off";
+}
+
+/** Whether any agent type has either direction on. The blank type stands for all that the config does not name. */
+export function hasWork(config: Config): boolean {
+  return ["", ...config.agents.keys()]
+    .map((type) => settingsFor(config, type))
+    .some(({ reports, briefs }) => reports || briefs);
 }
 
 function nowhere({ scopes }: HostView, title: string): Verdict {

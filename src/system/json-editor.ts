@@ -16,7 +16,8 @@ export class JsonEditor {
   constructor({ text }: { text: string }) {
     this.#lineEnd = /\r\n|\n|\r/.exec(text)?.[0] ?? "\n";
     this.#indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ";
-    this.text = text.trim() === "" ? `{}${this.#lineEnd}` : text;
+    const comments = text.trim() && text.trimEnd() + this.#lineEnd;
+    this.text = stripComments(text).trim() === "" ? `${comments}{}${this.#lineEnd}` : text;
   }
 
   node(path: JSONPath): Node | undefined {

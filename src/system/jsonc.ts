@@ -5,6 +5,7 @@ import {
   type ParseError,
   parseTree,
   printParseErrorCode,
+  stripComments,
 } from "jsonc-parser";
 import type { JsonObject } from "./json.ts";
 
@@ -19,6 +20,7 @@ export function readJsonc(
   text: string,
   dialect: "json" | "jsonc",
 ): { content: JsonObject; fault: string | undefined } {
+  if (dialect === "jsonc" && stripComments(text).trim() === "") return { content: {}, fault: undefined };
   const errors: ParseError[] = [];
   const root = parseTree(text, errors, LENIENT);
   return {

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "bun:test";
-import { existsSync } from "node:fs";
+import { existsSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { FACT, pathIn, Session } from "../hook/session.ts";
 import { SetupBox } from "../setup/support.ts";
@@ -18,6 +18,7 @@ describe("a faulty config", () => {
     '{"briefs": "false"}',
     '{"breifs": false}',
     '{"enabled": 0}',
+    '{"disabled": true}',
     '{"agnets": {"Explore": {"briefs": false}}}',
     '{"agents": [{"Explore": {"briefs": false}}]}',
     '{"agents": {"Explore": false}}',
@@ -31,15 +32,48 @@ describe("a faulty config", () => {
     expect(await isBriefed(session)).toBe(false);
   });
 
-  test.each(['{"passTokens": "800"}', '{"breifs": true}', '{"agents": {"Plan": false}}', ""])(
-    "%j, which could have switched no brief of this agent off, still sends one",
-    async (text) => {
-      using session = new Session();
-      session.expectErrors("subrief.json");
-      session.write(".claude/subrief.json", text);
-      expect(await isBriefed(session)).toBe(true);
-    },
-  );
+  test.each([
+    '{"passTokens": "800"}',
+    '{"breifs": true}',
+    '{"agents": {"Plan": false}}',
+    "",
+    "// Nothing yet.\n",
+  ])("%j, which could have switched no brief of this agent off, still sends one", async (text) => {
+    using session = new Session();
+    session.expectErrors("subrief.json");
+    session.write(".claude/subrief.json", text);
+    expect(await isBriefed(session)).toBe(true);
+  });
+});
+
+describe("an off switch", () => {
+  test("outlasts an upgrade of a project that has no config", async () => {
+    using box = new SetupBox();
+    await box.ok("install --global --project");
+    rmSync(box.configs.project);
+    await box.ok("disable --global");
+    expect(await box.ok("upgrade --project")).toContain("Effective: no");
+  });
+
+  test("that is borrowed from another host outlasts this host's first setting", async () => {
+    using box = new SetupBox();
+    await box.ok("config set enabled false --global --host codex");
+    await box.ok("config set gist true --global");
+    expect(await box.ok("config get enabled")).toBe("false\n");
+  });
+
+  test("that is misspelt for one agent type is not overwritten by a setting for it", async () => {
+    using box = new SetupBox();
+    box.write(box.configs.global, { agents: { rev: false } });
+    expect((await box.cli("config set passTokens 500 --agent rev")).stderr).toContain("is not an object");
+  });
+});
+
+test("a config that holds only a comment takes a setting, and keeps the comment", async () => {
+  using box = new SetupBox();
+  box.write(box.configs.global, "// Mine.");
+  await box.ok("config set passTokens 500");
+  expect(box.read(box.configs.global)).toMatch(/^\/\/ Mine.\n\{\n {2}"passTokens": 500/);
 });
 
 describe("the terse preset", () => {
@@ -105,6 +139,15 @@ describe.skipIf(!hasTool("git"))("a repository and its worktree", () => {
       expect(JSON.parse(await session.in("log --json", folder)).delegations).toMatchObject([{ path }]);
       expect(JSON.parse(await session.in("stats --project --json", folder)).reports.count).toBe(1);
     }
+  });
+
+  test("do not follow a committed link from the main checkout's local config", async () => {
+    using session = await withWorktree();
+    const target = join(session.root, "outside.json");
+    symlinkSync(target, join(session.write(".claude/keep", ""), "../subrief.local.json"));
+    await session.spawn([Bun.which("git"), "add", "."]);
+    await session.in("disable --local --yes", session.tree);
+    expect(existsSync(target)).toBe(false);
   });
 
   test("do not take in a folder that only claims to be a worktree", async () => {

@@ -51,6 +51,14 @@ test("agent-return's entries are shown, confirmed and removed alone, and its val
   expect(box.read(box.configs.project)).not.toMatch(/fileTokens|briefs/);
 });
 
+test("the backup that holds a predecessor's entries outlasts later edits", async () => {
+  using box = withAgentReturn();
+  const original = box.read(box.settings.project);
+  await box.ok("install --project --yes");
+  await box.ok("uninstall --yes");
+  expect(Object.values(box.snapshot())).toContain(original);
+});
+
 test("--keep-legacy leaves the entries, and a flag beats a carried value", async () => {
   using box = withAgentReturn();
   await box.ok("install --project --keep-legacy --pass 900");
@@ -141,12 +149,12 @@ test("hooks that only resemble a predecessor's, or that do other work too, stay"
       commandHook("python3 context_hook.py", "Bash"),
       commandHook("./report-capture.sh"),
     ],
-    SubagentStop: [commandHook(`${GUARD} && notify-send done`)],
+    SubagentStop: [commandHook(`${GUARD} && notify-send done`), commandHook(`notify-me & ${GUARD}`)],
     SessionStart: [commandHook("python3 context_hook.py")],
   };
   box.write(box.settings.global, { hooks });
   expect(await box.ok("install --global --yes")).toContain("runs something else too");
-  expect(foreignCommands(box, box.settings.global)).toHaveLength(5);
+  expect(foreignCommands(box, box.settings.global)).toHaveLength(6);
 });
 
 test.each([

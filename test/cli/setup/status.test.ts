@@ -55,7 +55,7 @@ test.each<[string, string, (box: SetupBox) => unknown]>([
     (box) => box.edit(box.settings.global, ({ hooks }) => merge({ matcher: "Bash" })(hooks.PreToolUse[0])),
   ],
   ["no config applies", "incomplete", (box) => rmSync(box.configs.global)],
-  ["the faulty config", "incomplete", (box) => box.write(box.configs.global, "{")],
+  ["disabled in", "incomplete", (box) => box.write(box.configs.global, "{")],
   [
     "has a comment",
     "incomplete",
@@ -73,6 +73,7 @@ test.each<[string, string, (box: SetupBox) => unknown]>([
   ],
   ["disableAllHooks", "installed", (box) => box.write(box.settings.local, { disableAllHooks: true })],
   ["SUBRIEF=0", "installed", (box) => box.write(box.settings.project, { env: { SUBRIEF: "0" } })],
+  ["both reports and briefs", "installed", (box) => box.ok("config set enabled false --agent *")],
   ["disabled in", "installed", (box) => box.ok("disable --project")],
   [
     "both reports and briefs",

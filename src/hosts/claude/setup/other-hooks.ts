@@ -40,9 +40,13 @@ export function checkOtherHooks(merged: MergedSettings, workspace: Workspace): F
   );
 }
 
+export function pluginListOf({ globalDir }: Workspace): string {
+  return join(globalDir, "plugins", "installed_plugins.json");
+}
+
 /** Finds the folder into which the host has installed a plugin. */
-export function pluginRootOf(id: string, { globalDir }: Workspace): string | undefined {
-  const { plugins } = readJsonFile(join(globalDir, "plugins", "installed_plugins.json"), "json").content;
+export function pluginRootOf(id: string, workspace: Workspace): string | undefined {
+  const { plugins } = readJsonFile(pluginListOf(workspace), "json").content;
   return read(list(shape({ installPath: TEXT })), read(OBJECT, plugins)?.[id]).at(-1)?.installPath;
 }
 

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Workspace } from "../../../config/workspace.ts";
 import { isPredecessorPlugin } from "../../../predecessors/hooks.ts";
@@ -10,7 +11,7 @@ import { OBJECT, read } from "../../../system/shape.ts";
 import { checkMod, checkReach, checkSettings, outOfReach } from "./checks.ts";
 import { checkDenyRules } from "./deny-rules.ts";
 import { HOOK_TABLE, modFiles } from "./hook-table.ts";
-import { checkOtherHooks, pluginRootOf, predecessorHooks } from "./other-hooks.ts";
+import { checkOtherHooks, pluginListOf, pluginRootOf, predecessorHooks } from "./other-hooks.ts";
 import { readMergedSettings } from "./settings.ts";
 import { findSettingsFault } from "./settings-faults.ts";
 
@@ -61,6 +62,8 @@ export const REGISTRAR: Registrar = {
       scopes.some(
         ({ scope, file }) => scope.name === "project" && read(OBJECT, file.content.enabledPlugins)?.[id],
       );
+    const isAbsent =
+      plugin && existsSync(pluginListOf(machine.workspace)) && !pluginRootOf(plugin, machine.workspace);
     const isInUse =
       plugin !== undefined || settings.loaded.some(({ content }) => ownHooks(content).length > 0);
     return {
@@ -76,7 +79,8 @@ export const REGISTRAR: Registrar = {
       switchedOff: hooksDisabledBy && `disableAllHooks is set in ${hooksDisabledBy}`,
       plugin,
       pluginBinary: plugin && carriedBinary(plugin, machine.workspace),
-      pluginNotRun: policy.plugin,
+      pluginNotRun:
+        policy.plugin ?? (isAbsent ? `the plugin ${plugin} is enabled, but not installed` : undefined),
       inherited: inherited && {
         path: inherited.path,
         ...describeOwnHooks(inherited.content, HOOK_TABLE, "local"),
