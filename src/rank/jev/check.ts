@@ -1,7 +1,6 @@
 import type { RankerSetup } from "../ranker.ts";
-import { JevClient } from "./client.ts";
-import { JevFailure, selectEndpoint } from "./endpoint.ts";
-import { PROBE_ITEM } from "./request.ts";
+import { JevClient, selectEndpoint } from "./client.ts";
+import { JevFailure, PROBE_ITEM } from "./request.ts";
 
 /** What the Jev ranker sends, in words for an install plan. */
 export const JEV_SENDS =

@@ -1,9 +1,97 @@
+// Where calls to Jev go, how they are retried, and what their replies mean.
+
 import { setTimeout as sleep } from "node:timers/promises";
 import { errorCode } from "../../system/errors.ts";
-import { asNumber, asObject, type JsonObject, parseObject } from "../../system/json.ts";
-import { VERSION } from "../../system/process.ts";
-import { type Endpoint, JevFailure } from "./endpoint.ts";
-import { type Background, type Item, requestBody } from "./request.ts";
+import { type JsonObject, parseObject } from "../../system/json.ts";
+import { type Env, envValue, VERSION } from "../../system/process.ts";
+import { ANY, type Checked, list, maybe, NUMBER, OBJECT, read, shape } from "../../system/shape.ts";
+import type { RankerSetup } from "../ranker.ts";
+import { type Background, type Item, JevFailure, PROBABILITY, requestBody } from "./request.ts";
+
+const DIRECT_URL = "https://api.typesafe.ai";
+const CLOUDFLARE_URL = "https://api.cloudflare.com/client/v4";
+
+interface Endpoint {
+  kind: "direct" | "cloudflare";
+  url: string;
+  model: string;
+  /** The variable that holds the key; a local server needs none. */
+  keyVariable: string | undefined;
+  headers: Record<string, string>;
+}
+
+/** Picks where calls go, or throws what is missing. An address that the user named outranks keys that happen to be set. */
+export function selectEndpoint(context: RankerSetup): Endpoint {
+  const { env, settings } = context;
+  const hasCloudflare = envValue(env, "CF_ACCOUNT_ID") && envValue(env, "CF_API_TOKEN");
+  if (settings.jevBaseUrl) return directEndpoint(settings.jevBaseUrl, context);
+  if (hasCloudflare && settings.jevCloudflareUrl)
+    return cloudflareEndpoint(settings.jevCloudflareUrl, context);
+  const baseUrl = addressVariable("TYPESAFE_BASE_URL", context);
+  if (baseUrl) return directEndpoint(baseUrl, context);
+  if (hasCloudflare) return cloudflareEndpoint(CLOUDFLARE_URL, context);
+  if (envValue(env, "TYPESAFE_API_KEY")) return directEndpoint(DIRECT_URL, context);
+  throw new JevFailure(
+    'no key is set: set TYPESAFE_API_KEY, or both CF_ACCOUNT_ID and CF_API_TOKEN, or name a server in "jevBaseUrl"',
+  );
+}
+
+function directEndpoint(baseUrl: string, { env, settings }: RankerSetup): Endpoint {
+  const keyVariable = envValue(env, "TYPESAFE_API_KEY") && "TYPESAFE_API_KEY";
+  return {
+    kind: "direct",
+    url: urlUnder(baseUrl, "/v1/systemone"),
+    model: settings.jevModel ?? envValue(env, "TYPESAFE_DEFAULT_MODEL") ?? "jev-latest",
+    keyVariable,
+    headers: keyVariable ? { authorization: `Bearer ${headerVariable(keyVariable, env)}` } : {},
+  };
+}
+
+function cloudflareEndpoint(baseUrl: string, context: RankerSetup): Endpoint {
+  const account = encodeURIComponent(addressVariable("CF_ACCOUNT_ID", context) ?? "");
+  const gateway = addressVariable("CF_GATEWAY_ID", context) && headerVariable("CF_GATEWAY_ID", context.env);
+  return {
+    kind: "cloudflare",
+    url: urlUnder(baseUrl, `/accounts/${account}/ai/run`),
+    model: "typesafe/jev",
+    keyVariable: "CF_API_TOKEN",
+    headers: {
+      authorization: `Bearer ${headerVariable("CF_API_TOKEN", context.env)}`,
+      // A gateway stores and caches bodies unless it is told not to.
+      "cf-aig-collect-log-payload": "false",
+      "cf-aig-skip-cache": "true",
+      ...(gateway && { "cf-aig-gateway-id": gateway }),
+    },
+  };
+}
+
+function urlUnder(baseUrl: string, path: string): string {
+  const url = URL.parse(baseUrl);
+  if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password || url.search || url.hash) {
+    throw new JevFailure("the base URL must be a plain http or https URL, without a password or a query");
+  }
+  return url.href.replace(/\/+$/, "") + path;
+}
+
+/** Reads a variable that decides where text goes, and throws if a project's own files set it. */
+function addressVariable(name: string, { env, workspace }: RankerSetup): string | undefined {
+  const value = envValue(env, name);
+  const file = value && workspace.projectVariables().get(name);
+  if (file) {
+    throw new JevFailure(
+      `${file} sets ${name}, and a project may not choose where text is sent: set it globally instead`,
+    );
+  }
+  return value;
+}
+
+/** Reads a variable that goes into a header. It is checked here, because the error of `fetch` would quote the value. */
+function headerVariable(name: string, env: Env): string {
+  const value = envValue(env, name) ?? "";
+  if (/[^ -~]/.test(value))
+    throw new JevFailure(`${name} holds a character that no header can carry: set it again`);
+  return value;
+}
 
 const FIRST_BACKOFF_MS = 300;
 /** Tries of one window when the service names no wait, and when it does. */
@@ -15,7 +103,7 @@ const LOOPBACK = /^https?:\/\/(?:localhost|127(?:\.\d+){3}|\[::1\])[:/]/;
 const MAX_REPLY_BYTES = 4_000_000;
 
 /** A score for each item, in order, or why there is none. */
-export type Outcome = number[] | "too-large" | "refused";
+type Outcome = number[] | "too-large" | "refused";
 
 /** The calls of one selection: they share a deadline, a pause that the service asks for, and a failure. */
 export class JevClient {
@@ -132,11 +220,23 @@ function amount(text: string | null): number | undefined {
 }
 
 /** What a response means for the window that was sent. */
-export type Reply =
+type Reply =
   | { kind: "answered"; answers: JsonObject; inputTokens: number }
   | { kind: "too-large" }
   | { kind: "refused" }
   | { kind: "transient"; reason: string };
+
+const ANSWERS = { answers: OBJECT, usage: shape({ input_tokens: NUMBER }) };
+const ERRORS = list(shape({ code: NUMBER }));
+/** Cloudflare wraps the answers twice, and has two names for its errors. */
+const BODY = shape({
+  ...ANSWERS,
+  success: ANY,
+  errors: ERRORS,
+  error: ERRORS,
+  result: shape({ ...ANSWERS, state: ANY, result: shape(ANSWERS) }),
+});
+const ANSWER = shape({ noul: maybe(PROBABILITY) });
 
 const FIREWALL_PAGE = /Attention Required|you have been blocked/i;
 const TOO_LARGE =
@@ -147,12 +247,13 @@ const CLOUDFLARE_NOT_ENABLED = [2036, 2042, 2044, 2049];
 
 /** Reads a response, and throws if no later call could do better. Never quotes the body, which can echo the request. */
 function readReply(status: number, text: string, endpoint: Endpoint): Reply {
-  const body = parseObject(text);
-  if (status === 200 && body?.success !== false) return readAnswers(body);
+  const json = parseObject(text);
+  const body = read(BODY, json);
+  if (status === 200 && body.success !== false) return readAnswers(body);
 
-  const code = endpoint.kind === "cloudflare" ? cloudflareCode(body) : 0;
+  const code = (endpoint.kind === "cloudflare" && (body.errors[0] ?? body.error[0])?.code) || 0;
   const label = `HTTP ${status}${code ? `, code ${code}` : ""}`;
-  if (status === 403 ? !body || FIREWALL_PAGE.test(text) : status === 402 && FIREWALL_PAGE.test(text)) {
+  if (status === 403 ? !json || FIREWALL_PAGE.test(text) : status === 402 && FIREWALL_PAGE.test(text)) {
     return { kind: "refused" };
   }
   if (status === 413 || (status === 400 && TOO_LARGE.test(text))) return { kind: "too-large" };
@@ -165,31 +266,21 @@ function readReply(status: number, text: string, endpoint: Endpoint): Reply {
   throw new JevFailure(`${explain(status, code, endpoint)} (${label})`);
 }
 
-function readAnswers(body: JsonObject | undefined): Reply {
-  const run = asObject(body?.result);
-  if (run?.state !== undefined && run.state !== "Completed") {
+function readAnswers(body: Checked<typeof BODY>): Reply {
+  const { result: run } = body;
+  if (run.state !== undefined && run.state !== "Completed")
     throw new JevFailure("the service did not complete the call");
-  }
-  // Cloudflare wraps the answers twice.
-  const holder = [asObject(run?.result), run, body].find((level) => asObject(level?.answers));
-  const answers = asObject(holder?.answers);
+  const { answers, usage } = [run.result, run].find((level) => level.answers) ?? body;
   if (!answers)
     throw new JevFailure("the reply holds no answers: check the address, and any proxy on the way");
-  return { kind: "answered", answers, inputTokens: asNumber(asObject(holder?.usage)?.input_tokens) ?? 0 };
+  return { kind: "answered", answers, inputTokens: usage.input_tokens ?? 0 };
 }
 
 /** The probability of yes for one question. */
 function readScore(answers: JsonObject, id: string): number {
-  const score = asNumber(asObject(answers[id])?.noul);
-  if (score === undefined || score < 0 || score > 1) {
-    throw new JevFailure("an answer is missing or is not a number from 0 to 1");
-  }
+  const score = read(ANSWER, answers[id]).noul;
+  if (score === undefined) throw new JevFailure("an answer is missing or is not a number from 0 to 1");
   return score;
-}
-
-function cloudflareCode(body: JsonObject | undefined): number {
-  const errors = body?.errors ?? body?.error;
-  return (Array.isArray(errors) && asNumber(asObject(errors[0])?.code)) || 0;
 }
 
 function explain(status: number, code: number, { keyVariable }: Endpoint): string {

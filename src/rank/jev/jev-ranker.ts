@@ -1,9 +1,8 @@
-import { isRequest } from "../../conversation/chunk.ts";
+import { type Chunk, isRequest } from "../../conversation/chunk.ts";
 import type { RemoteUsage } from "../../ledger/entry.ts";
-import type { Ranker, RankerSetup, Ranking } from "../ranker.ts";
-import { type Candidate, excerpt, itemLabel, outline, shownPassages, toCandidates } from "./excerpt.ts";
-import { Judge } from "./judge.ts";
-import { hashTexts } from "./score-cache.ts";
+import type { Ranker, RankerSetup, Ranking, RankRequest } from "../ranker.ts";
+import { hashTexts, Judge } from "./judge.ts";
+import { itemLabel, opening } from "./request.ts";
 
 const ITEM_CHARS = 7200;
 /** An outline gives each chunk less room as the transcript grows, so that one level can still take them all. */
@@ -122,4 +121,60 @@ function survivors(ranked: readonly Segment[]): Candidate[] {
   const floor = bestLocal(all) * STRONG_SHARE_OF_BEST;
   const strong = all.filter(({ local }) => local > floor).sort((a, b) => b.local - a.local);
   return [...new Set([...strong.slice(0, STRONG_MATCHES), ...kept.flat()])];
+}
+
+const CUT = " […] ";
+
+/** A chunk with its passages and their local scores. */
+interface Candidate {
+  chunk: Chunk;
+  passages: CandidatePassage[];
+  /** The best local score of any of its passages. */
+  local: number;
+}
+
+interface CandidatePassage {
+  /** Its place among all passages of the transcript. */
+  index: number;
+  text: string;
+  local: number;
+}
+
+function toCandidates({ chunks, passages }: RankRequest, localScores: Float64Array): Candidate[] {
+  const candidates = chunks.map((chunk): Candidate => ({ chunk, passages: [], local: 0 }));
+  passages.forEach(({ chunk, start, end }, index) => {
+    const candidate = candidates[chunk];
+    const local = localScores[index] ?? 0;
+    if (!candidate) return;
+    candidate.passages.push({ index, text: candidate.chunk.text.slice(start, end), local });
+    candidate.local = Math.max(candidate.local, local);
+  });
+  return candidates.filter((candidate) => candidate.passages.length > 0);
+}
+
+/** The passages that stand for a chunk in `chars` characters, in order: its opening, then the best local matches. */
+function shownPassages({ passages }: Candidate, chars: number): CandidatePassage[] {
+  const byMerit = [...passages.slice(0, 1), ...passages.slice(1).sort((a, b) => b.local - a.local)];
+  let used = 0;
+  const shown = byMerit.filter(({ text }) => {
+    used += text.length;
+    return used <= chars || used === text.length;
+  });
+  return shown.sort((a, b) => a.index - b.index);
+}
+
+/** What Jev reads of a chunk. */
+function excerpt(candidate: Candidate, chars: number): string {
+  const shown = shownPassages(candidate, chars);
+  const texts = shown.map(
+    ({ index, text }, at) => (at > 0 && shown[at - 1]?.index !== index - 1 ? CUT : "") + text,
+  );
+  return `${itemLabel(candidate.chunk)}: ${texts.join("")}`;
+}
+
+/** One line for a chunk in a segment's outline: how it opens, and its best local match. */
+function outline({ chunk, passages, local }: Candidate, chars: number): string {
+  const best = passages.find((passage) => passage.local === local);
+  if (!best || best === passages[0]) return `${itemLabel(chunk)}: ${opening(chunk.text, chars)}`;
+  return `${itemLabel(chunk)}: ${opening(chunk.text, chars / 4)}${CUT}${opening(best.text, chars * 0.75)}`;
 }

@@ -1,20 +1,28 @@
+// Gets scores for one task: from the cache, or else from the service, a window at a time.
+
+import { mkdirSync, readdirSync, rmSync, statSync } from "node:fs";
+import { dirname, join } from "node:path";
+import * as v from "valibot";
 import type { Settings } from "../../config/settings.ts";
 import type { RemoteUsage } from "../../ledger/entry.ts";
+import { readSmallFile } from "../../system/files.ts";
+import { NUMBER, OBJECT, readJson, shape } from "../../system/shape.ts";
+import { writeAtomic } from "../../system/write-atomic.ts";
 import type { RankerSetup, RankRequest } from "../ranker.ts";
-import { JevClient } from "./client.ts";
-import { JevFailure, selectEndpoint } from "./endpoint.ts";
+import { JevClient, selectEndpoint } from "./client.ts";
 import {
   type Background,
   buildBackground,
   fillWindows,
   type Item,
   itemJson,
+  JevFailure,
+  PROBABILITY,
   PROBE_ITEM,
   shareOf,
   shortened,
   thinner,
 } from "./request.ts";
-import { cachePath, readScores, type Scores, writeScores } from "./score-cache.ts";
 
 /** About how many windows one level may fill, which bounds the time and the price of a very long transcript. */
 const LEVEL_WINDOWS = { hier: 20, flat: 40 };
@@ -153,4 +161,62 @@ class WindowScorer {
 function halves(items: Item[]): Item[][] {
   const middle = Math.ceil(items.length / 2);
   return [items.slice(0, middle), items.slice(middle)];
+}
+
+const CACHE_VERSION = 1;
+const CACHE = shape({ v: NUMBER, scores: OBJECT });
+const SCORE = v.nullable(PROBABILITY);
+const MAX_TASKS = 100;
+const MAX_SCORES_PER_TASK = 10_000;
+/** A model's alias can move, so scores do not last. */
+const MAX_AGE_MS = 7 * 24 * 60 * 60 * 1000;
+
+/** Scores by the hash of what was scored; null where the firewall refused it. */
+type Scores = Map<string, number | null>;
+
+/** A one-way name for some texts. The cache holds these, and never the texts. */
+export function hashTexts(...texts: string[]): string {
+  return Bun.SHA256.hash(JSON.stringify(texts), "hex").slice(0, 20);
+}
+
+/** One file for each task, address and model. */
+export function cachePath(dataDir: string, identity: string[]): string {
+  return join(dataDir, "jev-scores", `${hashTexts(...identity)}.json`);
+}
+
+/** A file that is missing, stale, damaged or of another version counts as empty. */
+export function readScores(path: string): Scores {
+  try {
+    const file = readJson(CACHE, isStale(statSync(path).mtimeMs) ? undefined : readSmallFile(path));
+    const entries = Object.entries((file.v === CACHE_VERSION && file.scores) || {});
+    return new Map(entries.filter((entry): entry is [string, number | null] => v.is(SCORE, entry[1])));
+  } catch {
+    return new Map();
+  }
+}
+
+/** Adds to what another process may have stored meanwhile, and drops the oldest files. Never throws. */
+export function writeScores(path: string, scores: Scores): void {
+  try {
+    const entries = [...new Map([...readScores(path), ...scores])].slice(-MAX_SCORES_PER_TASK);
+    mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+    writeAtomic(path, JSON.stringify({ v: CACHE_VERSION, scores: Object.fromEntries(entries) }));
+    sweep(dirname(path));
+  } catch {
+    // Without a cache the next selection only asks again.
+  }
+}
+
+function sweep(folder: string): void {
+  const files = readdirSync(folder)
+    .map((name) => join(folder, name))
+    .map((path) => ({ path, written: statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0 }))
+    .sort((a, b) => b.written - a.written);
+  for (const [rank, { path, written }] of files.entries()) {
+    if (rank >= MAX_TASKS || isStale(written)) rmSync(path, { force: true });
+  }
+}
+
+function isStale(written: number): boolean {
+  return Math.abs(Date.now() - written) > MAX_AGE_MS;
 }

@@ -1,8 +1,15 @@
+// What is sent to Jev: the body of a call, and how items and their background are fitted into one.
+
+import * as v from "valibot";
 import type { Settings } from "../../config/settings.ts";
-import { isRequest } from "../../conversation/chunk.ts";
+import { type Chunk, isRequest } from "../../conversation/chunk.ts";
 import type { RankRequest } from "../ranker.ts";
-import { type Endpoint, JevFailure } from "./endpoint.ts";
-import { itemLabel, opening } from "./excerpt.ts";
+
+/** Why Jev gave no ranking. The message is subrief's own words, so it is safe for a note and the ledger. */
+export class JevFailure extends Error {}
+
+/** What Jev answers to a question. */
+export const PROBABILITY: v.GenericSchema<unknown, number> = v.pipe(v.number(), v.minValue(0), v.maxValue(1));
 
 /** What every window tells the model besides its items. */
 export interface Background {
@@ -25,13 +32,16 @@ export const PROBE_ITEM: Item = { id: "probe", text: "The weather is fine." };
 const CONTROL = /[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]/g;
 
 /** The JSON body that asks one yes/no question about each item. */
-export function requestBody(endpoint: Endpoint, background: Background, items: readonly Item[]): string {
+export function requestBody(
+  { kind, model }: { kind: string; model: string },
+  background: Background,
+  items: readonly Item[],
+): string {
   const input = {
     state: { ...background, items: Object.fromEntries(items.map(({ id, text }) => [id, text])) },
     questions: Object.fromEntries(items.map(({ id }) => [id, question(id)])),
   };
-  const body =
-    endpoint.kind === "cloudflare" ? { model: endpoint.model, input } : { model: endpoint.model, ...input };
+  const body = kind === "cloudflare" ? { model, input } : { model, ...input };
   // One lone surrogate anywhere would fail the whole request.
   return JSON.stringify(body, (_, value: unknown) =>
     typeof value === "string" ? value.toWellFormed().replace(CONTROL, " ") : value,
@@ -141,4 +151,17 @@ export function thinner({ task, user_messages, index }: Background): Background 
 function withoutMiddle(text: string, chars: number): string {
   const half = Math.ceil(chars / 2);
   return text.length <= chars ? text : `${text.slice(0, half)} […] ${text.slice(text.length - half)}`;
+}
+
+export function itemLabel({ role, tool, path }: Chunk): string {
+  return [tool ?? role, path].filter(Boolean).join(" ").slice(0, 160);
+}
+
+/** The first `chars` characters, on one line. */
+export function opening(text: string, chars: number): string {
+  return text
+    .slice(0, 2 * chars)
+    .replace(/\s+/g, " ")
+    .trim()
+    .slice(0, chars);
 }

@@ -1,8 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { DEFAULT_SETTINGS } from "../../../src/config/settings.ts";
 import { findWorkspace } from "../../../src/hosts/claude/workspace.ts";
-import { retryAfter } from "../../../src/rank/jev/client.ts";
-import { selectEndpoint } from "../../../src/rank/jev/endpoint.ts";
+import { retryAfter, selectEndpoint } from "../../../src/rank/jev/client.ts";
 import { Sandbox } from "../../support/sandbox.ts";
 import { JevDouble } from "./double.ts";
 import { FACT, Scene, TASK } from "./scene.ts";

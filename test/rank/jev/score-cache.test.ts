@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { readdirSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
-import { cachePath, readScores, writeScores } from "../../../src/rank/jev/score-cache.ts";
+import { cachePath, readScores, writeScores } from "../../../src/rank/jev/judge.ts";
 import { Sandbox } from "../../support/sandbox.ts";
 import { FACT, Scene, TASK } from "./scene.ts";
 
