@@ -23,7 +23,8 @@ let claimsWritten: Promise<void> = Promise.resolve();
 let startCount = 0;
 let foundPath: string | undefined;
 
-export const register = (on: On): void => {
+/** Registers the hooks. It must be a declaration: the bundler turns a `const` into a `var`, which the host refuses. */
+export function register(on: On): void {
   // This runs before the command hooks, so they find the call claimed and stand down.
   on("tool.call", { tool: "Agent" }, async ($, e, next) => {
     // The command hooks may find an executable that the mod cannot, and then the call is left to them.
@@ -125,7 +126,7 @@ export const register = (on: On): void => {
     const result = await offer($, undefined, { ...last, form: "idle" });
     return next(result === undefined ? e : { ...e, text: JSON.stringify({ ...notice, result }) });
   });
-};
+}
 
 function rememberCall(agentId: string, { tool_use_id, description, prompt, background }: SpawnEvent): void {
   const tasks = [...(callOfAgent.get(agentId)?.tasks.slice(0, 1) ?? []), prompt];
