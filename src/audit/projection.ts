@@ -3,6 +3,7 @@
 
 import { selectBrief } from "../brief/compose.ts";
 import { loadSource } from "../brief/load-source.ts";
+import { ProjectReports } from "../brief/saved-reports.ts";
 import { allowanceFor, hasBrief, wantsNoContext } from "../brief/task.ts";
 import { LONG_BRIEF_TOKENS } from "../brief/wording.ts";
 import { type Config, settingsFor } from "../config/load-config.ts";
@@ -10,6 +11,7 @@ import type { Workspace } from "../config/workspace.ts";
 import { startOfReplay } from "../conversation/item.ts";
 import { sourceOf, type Transcripts } from "../conversation/transcripts.ts";
 import type { Abilities } from "../delegation/events.ts";
+import { permitFor } from "../delegation/limits.ts";
 import { decide, type Fate, type Terms, termsFor, withBudget } from "../report/decide.ts";
 import { type Env, noteGarbage } from "../system/process.ts";
 import { countTokens } from "../system/text.ts";
@@ -132,12 +134,13 @@ async function replayBriefs(
   options: ProjectionOptions,
 ): Promise<Map<FoundCall, number>> {
   const sizes = new Map<FoundCall, number>();
+  const saved = new ProjectReports(options.config, options.workspace);
   const sample = calls.filter(({ asked }) => asked?.task.trim()).sort((a, b) => a.key - b.key);
   let bytesLeft = options.sampleSize === undefined ? REPLAYED_BYTES : Infinity;
   for (const call of sample.slice(0, options.sampleSize ?? SAMPLED_CALLS)) {
     if (bytesLeft <= 0 && sizes.size >= FEWEST_CALLS) break;
     // A conversation that can no longer be read is left out of the sample.
-    const made = await replayBrief(call, options).catch(() => undefined);
+    const made = await replayBrief(call, saved, options).catch(() => undefined);
     if (made === undefined) continue;
     sizes.set(call, made.tokens);
     bytesLeft -= Math.max(call.position - startOfReplay(call.position), made.chars * BYTES_PER_CHAR);
@@ -149,20 +152,28 @@ async function replayBriefs(
 /** Returns the size of a call's brief and of its conversation. */
 async function replayBrief(
   { transcript, position, agentType, asked }: FoundCall,
+  saved: ProjectReports,
   { config, env, workspace, transcripts }: ProjectionOptions,
 ): Promise<{ tokens: number; chars: number }> {
   const task = asked?.task ?? "";
+  const limits = {
+    ...transcripts.limitsOn?.(agentType, workspace, transcript),
+    declinesContext: asked?.declinesContext,
+  };
+  const { limit, receiver, opensArchive } = permitFor(agentType, limits, { config, env, workspace });
+  if (limit) return { tokens: 0, chars: 0 };
   const conversation = sourceOf(transcripts.ownerOf(transcript), () =>
     transcripts.read(transcript, { until: position }),
   );
-  const source = loadSource(conversation, env);
+  const source = loadSource(saved.restoreIn(conversation), env);
   const own = settingsFor(config, agentType);
   const settings = { ...config.settings, ...own, ranker: "local" } as const;
-  const { archivePath } = conversation;
   const { brief } = await selectBrief(source, {
     task,
     ...allowanceFor(task, own),
-    archivePath,
+    archivePath: opensArchive ? conversation.archivePath : undefined,
+    receiver,
+    reports: saved.namedIn(task),
     settings,
     env,
     workspace,

@@ -57,6 +57,7 @@ export function decideAccess({ chunks, workingFolder }: Source, request: AccessR
   chunks.forEach((chunk, index) => {
     const { role, toolKind, path, subject, text } = chunk;
     if (isRequest(chunk)) return;
+    if (chunk.savedAt !== undefined && paths.has(chunk.savedAt)) withheld.add(chunk);
     if (role !== "tool" || toolKind === "agent") {
       // The parent can quote only what it was shown. What another agent was shown is not known.
       if ((wasShown || role === "report" || role === "summary") && mayQuote(text)) withheld.add(chunk);

@@ -41,7 +41,7 @@ export function chooseBrief(
   source: Source,
   ranking: Ranking | undefined,
   choice: Choice,
-): { text: string; kept: Passage[] } {
+): { text: string; kept: Passage[]; sentReports: number } {
   const { chunks, passages, warning, clean } = source;
   const { budget, style, repeats = REPEATS } = choice;
   const task = searchedTask(choice.task, clean);
@@ -95,7 +95,7 @@ export function chooseBrief(
     const isWorthSending = kept.length > 0 || named.length > 0 || (isLean && archivePath && room >= 0);
     const text = isWorthSending ? renderBrief(chunks, kept, { notes: lines, reports }) : "";
     const needed = countParts(text);
-    if (needed <= parts) return { text, kept };
+    if (needed <= parts) return { text, kept, sentReports: reports.length };
     parts = needed;
   }
 }
@@ -149,16 +149,20 @@ function mentionedReports(chunks: readonly Chunk[], task: string, mention: strin
   const kind = new RegExp(KIND_OF_AGENT.exec(mention)?.[0] ?? "", "i");
   const countShared = keywordCounter(task.replace(mention, " "));
   const reports: { index: number; turn: number; isOfKind: boolean; shared: number }[] = [];
-  // Reports are not tied to their calls, so they are taken to come in the order of the last run of calls.
+  // A report that no id ties to its call is taken to come in the order of the last run of calls.
   let calls: Chunk[] = [];
+  const callOf = new Map(
+    chunks.flatMap((call) => (call.agentId && call.role === "tool" ? [[call.agentId, call]] : [])),
+  );
   let turn = 0;
   chunks.forEach((chunk, index) => {
     if (isRequest(chunk)) turn++;
     if (chunk.toolKind === "agent" && !chunk.failed)
       calls = chunks[index - 1]?.toolKind === "agent" ? [...calls, chunk] : [chunk];
     if (chunk.role !== "report") return;
-    const author =
-      chunk.tool ?? calls[0]?.text.match(AGENT_FIELDS)?.join("\n") ?? chunk.text.slice(0, OPENING_CHARS);
+    const guessed = chunk.tool === undefined ? calls[0] : undefined;
+    const call = callOf.get(chunk.agentId ?? "") ?? guessed;
+    const author = `${chunk.tool} ${call?.text.match(AGENT_FIELDS) ?? chunk.text.slice(0, OPENING_CHARS)}`;
     calls.shift();
     reports.push({ index, turn, isOfKind: kind.test(author), shared: countShared(chunk.text) });
   });

@@ -29,6 +29,8 @@ export interface Brief {
   tokens: number;
   keptIds: number[];
   chunkCount: number;
+  /** How many of the reports that the task names it holds, and how many are kept from its agent. */
+  reports: { sent: number; withheld: number };
   /** The ranker whose scores were used. */
   ranker: Settings["ranker"];
   /** Why the local ranker stood in for the configured one. */
@@ -52,7 +54,7 @@ export async function selectBrief(loaded: Source | undefined, request: BriefRequ
   const isTooShort = !loaded || chunkCount < Math.max(1, request.settings.minChunks);
   const source = isTooShort ? emptySource(request) : loaded;
   const { ranking, ...ranked } = await rank(source, request);
-  const { text, kept } = chooseBrief(
+  const { text, kept, sentReports } = chooseBrief(
     source,
     ranking,
     isTooShort ? { ...request, archivePath: undefined } : request,
@@ -65,6 +67,7 @@ export async function selectBrief(loaded: Source | undefined, request: BriefRequ
     tokens: countTokens(text),
     keptIds: [...new Set(kept.flatMap((passage) => source.chunks[passage.chunk]?.id ?? []))],
     chunkCount,
+    reports: { sent: sentReports, withheld: (request.reports?.length ?? 0) - sentReports },
     warning: loaded?.warning,
   };
   return { brief, ranking, kept };

@@ -67,7 +67,7 @@ const PREVIEW =
 const COMMAND_END = /[|;&]|(?<!\\)\n/;
 /** How a brief's files begin, once a tool has numbered their lines. */
 const BRIEF_PART = /^\s{0,8}1[\t→](?:<subrief-context>|\[subrief\] (?:Part \d|There is no brief))/;
-const NOTE_LINE = /^(?:\[subrief\] |context-filter(?:: appended | FAILED \()).*\n?/gm;
+const NOTE_LINE = /^(?:\[subrief\] |context-filter(?:: appended |: sent no brief| FAILED \()).*\n?/gm;
 
 /** Leaves out what subrief itself put in a transcript, which would otherwise be passed on for ever. */
 function withoutOwnText(chunks: readonly Chunk[], sessionName: string): Chunk[] {

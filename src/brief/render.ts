@@ -169,7 +169,7 @@ function partEnd(bytes: Buffer, start: number, partBytes: number): number {
     const next = bytes.indexOf("\n", lineEnd) + 1;
     if (next === 0 || next > limit) {
       if (limit === bytes.length) return limit;
-      return limit - lineEnd <= SLACK_BYTES ? lineEnd : characterStart(bytes, limit);
+      return lineEnd > start && limit - lineEnd <= SLACK_BYTES ? lineEnd : characterStart(bytes, limit);
     }
     lineEnd = next;
   }

@@ -1,15 +1,17 @@
 // Calls that start together share one reading of their conversation, and one archive.
 import { closeSync, existsSync, lstatSync, mkdirSync, openSync, readFileSync, rmSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { type Chunk, type ConversationSource, label } from "../conversation/chunk.ts";
+import * as v from "valibot";
+import { type Chunk, type ConversationSource, label, ROLES, TOOL_KINDS } from "../conversation/chunk.ts";
 import { secretValuesIn } from "../redact/redactor.ts";
 import { errorCode } from "../system/errors.ts";
 import { type Env, VERSION } from "../system/process.ts";
+import { maybe, NUMBER, TEXT } from "../system/shape.ts";
 import { writeAtomic } from "../system/write-atomic.ts";
 import { createCleaner, loadSource, type Source, showsFile } from "./load-source.ts";
 import { ARCHIVE_HEADING, foldMark } from "./wording.ts";
 
-const FORMAT_VERSION = 3;
+const FORMAT_VERSION = 4;
 /** A claim that is older than this was left by a hook that was killed, or is too slow to wait for. */
 const CLAIM_MILLISECONDS = 5000;
 const POLL_MILLISECONDS = 40;
@@ -81,6 +83,31 @@ function claimOrWait(path: string): boolean {
   }
 }
 
+const CACHED_CHUNK = v.object({
+  id: v.number(),
+  role: v.picklist(ROLES),
+  tool: TEXT,
+  toolKind: maybe(v.picklist(TOOL_KINDS)),
+  path: TEXT,
+  subject: TEXT,
+  failed: maybe(v.boolean()),
+  changedIn: NUMBER,
+  mayBeChangedIn: NUMBER,
+  agentId: TEXT,
+  savedAt: TEXT,
+  commandLines: NUMBER,
+  text: v.string(),
+} satisfies Record<keyof Source["chunks"][number], unknown>);
+const CACHED_SOURCE = v.object({
+  count: v.number(),
+  passages: v.array(v.object({ chunk: v.number(), start: v.number(), end: v.number() })),
+  workingFolder: TEXT,
+  isForeign: v.boolean(),
+  longLines: v.number(),
+  warning: TEXT,
+});
+const CACHE = v.tupleWithRest([v.string(), CACHED_SOURCE], CACHED_CHUNK);
+
 /** Yields the cache as lines of JSON: its key, the source without its chunks, and then each chunk. */
 function* cacheText(key: string, { chunks, ...rest }: Source): Generator<string> {
   yield `"${key}"\n${JSON.stringify({ ...rest, count: chunks.length })}\n`;
@@ -96,11 +123,7 @@ function readCache(path: string, key: string, env: Env): Source | undefined {
   try {
     if (!lstatSync(path).isFile()) return undefined;
     // The key shows that this release wrote the file. Parsing stops at a damaged line, and the count shows that.
-    const [written, rest, ...chunks] = Bun.JSONL.parse(readFileSync(path)) as [
-      string,
-      Source & { count: number },
-      ...Chunk[],
-    ];
+    const [written, rest, ...chunks] = v.parse(CACHE, Bun.JSONL.parse(readFileSync(path)));
     return written === key && rest.count === chunks.length
       ? { ...rest, chunks, clean: createCleaner(env) }
       : undefined;

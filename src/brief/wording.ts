@@ -70,18 +70,22 @@ interface BriefSummary {
   keptIds: readonly number[];
   chunkCount: number;
   tokens: number;
+  reports: { sent: number; withheld: number };
   fallback?: string;
   warning?: string;
 }
 
 /** Tells the parent what was sent. Only a full brief's note lists the ids, since the parent carries it for good. */
 export function appendedNote(brief: BriefSummary, style: "lean" | "full"): string {
-  const { keptIds, chunkCount, tokens, fallback, warning } = brief;
+  const { keptIds, chunkCount, tokens, reports, fallback, warning } = brief;
   const ids = keptIds.slice(0, MAX_LISTED_IDS).join(", ") + (keptIds.length > MAX_LISTED_IDS ? ", …" : "");
   const details = style === "full" && keptIds.length > 0 ? ` (${tokens} tokens; ids ${ids})` : "";
   const outcome = tokens > 0 ? `${details}.` : ", so the subagent has only your prompt.";
   const sentences = [
     `context-filter: appended ${keptIds.length} of ${chunkCount} chunks${outcome}`,
+    reports.sent > 0 && `Saved reports that your task names, sent whole: ${reports.sent}.`,
+    reports.withheld > 0 &&
+      `Saved reports left out, since this agent may not read what they hold: ${reports.withheld}.`,
     fallback && `Jev failed (${fallback}), so the local ranker chose them.`,
     warning,
   ];
@@ -95,12 +99,25 @@ export function failedNote(reason: string): string {
   );
 }
 
+/** Tells the parent of a limit. It asks for nothing, since to retype the conversation would get around that limit. */
+export function limitNote(limit: Limit): string {
+  return `context-filter: sent no brief, as intended: ${LIMITS[limit]}. The subagent has only your prompt.`;
+}
+
+/** Why an agent is meant to get no brief. */
+export const LIMITS = {
+  remote: "this agent runs on another machine, and the global config does not allow briefs to leave this one",
+  "data-rules": "this agent runs on another machine, and the account's data rules keep the conversation here",
+  "other-provider": "this agent's model is served by another provider, to which the conversation is not sent",
+  declined: "this agent was started with no context",
+} as const;
+
+export type Limit = keyof typeof LIMITS;
+
+/** Why a brief that was due could not be sent. */
 export const REASONS = {
   noTranscript: "this conversation has no transcript on disk",
   cannotReadFiles: "in this permission mode a brief comes as a file, and this agent has no tool to read one",
-  leavesMachine:
-    "this agent runs on another machine, and the global config does not allow briefs to leave this one",
-  otherProvider: "this agent's model is served by another provider, to which the conversation is not sent",
   cannotRewrite: "this permission mode refuses a rewritten call",
 } as const;
 

@@ -2,6 +2,7 @@ import { win32 } from "node:path";
 import { type BriefRequest, type Selection, selectBrief } from "../brief/compose.ts";
 import type { Source } from "../brief/load-source.ts";
 import { hasBrief, searchedTask, wantsNoContext } from "../brief/task.ts";
+import { LIMITS, type Limit } from "../brief/wording.ts";
 import type { Role } from "../conversation/chunk.ts";
 import { passageText } from "../conversation/passages.ts";
 import type { RemoteUsage } from "../ledger/entry.ts";
@@ -31,7 +32,7 @@ export interface TaskPreview {
   /** How the brief was chosen: the two kinds of lean brief, or a full one. */
   kind: "stands-alone" | "leans" | "full" | null;
   /** Why the task gets no brief. */
-  skipped: "briefs-off" | "no-context" | "has-brief" | "too-few-chunks" | "nothing-kept" | null;
+  skipped: keyof typeof SKIPPED | null;
   /** The lower limit that a task gets when it seems to need nothing from the conversation. */
   ceiling: number | null;
   ranker: string;
@@ -45,10 +46,10 @@ export interface TaskPreview {
 export async function previewTask(
   source: Source,
   request: BriefRequest,
-  { greps, isOff }: { greps: readonly string[]; isOff: boolean },
+  { greps, refusal }: { greps: readonly string[]; refusal: "briefs-off" | Limit | undefined },
 ): Promise<TaskPreview> {
   const { task, budget } = request;
-  const marked = isOff ? "briefs-off" : skippedByMarker(task);
+  const marked = refusal ?? skippedByMarker(task);
   const selection = marked ? undefined : await selectBrief(source, request);
   const { brief, ranking } = selection ?? {};
   return {
@@ -120,6 +121,10 @@ export const SKIPPED = {
   "has-brief": "No brief: the task holds one already.",
   "too-few-chunks": "No brief: the transcript has too few chunks (see minChunks).",
   "nothing-kept": "No brief: no passage fits the budget.",
+  remote: `No brief: ${LIMITS.remote}.`,
+  "data-rules": `No brief: ${LIMITS["data-rules"]}.`,
+  "other-provider": `No brief: ${LIMITS["other-provider"]}.`,
+  declined: `No brief: ${LIMITS.declined}.`,
 };
 
 export function transcriptLine({ path, foundBy, sessionVariable }: OpenTranscript): string {

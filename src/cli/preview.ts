@@ -1,13 +1,15 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { loadSource, type Source } from "../brief/load-source.ts";
+import { ProjectReports } from "../brief/saved-reports.ts";
 import { allowanceFor } from "../brief/task.ts";
-import { loadConfig, settingsFor } from "../config/load-config.ts";
+import { type Config, loadConfig, settingsFor } from "../config/load-config.ts";
 import type { Settings } from "../config/settings.ts";
 import type { Workspace } from "../config/workspace.ts";
 import { MAX_TRANSCRIPT_BYTES } from "../conversation/item.ts";
 import type { Transcripts } from "../conversation/transcripts.ts";
 import { sourceOf } from "../conversation/transcripts.ts";
+import { permitFor } from "../delegation/limits.ts";
 import type { Host } from "../hosts/host.ts";
 import { errorMessage, isMissing } from "../system/errors.ts";
 import { MAX_LINE_BYTES } from "../system/lines.ts";
@@ -58,22 +60,30 @@ export const PREVIEW: Command = {
     if (report !== undefined) return previewReport(report, flags, { config, agentType, host });
 
     const { tasks, greps, budget: flagBudget, mode } = readFlags(flags);
-    const settings = { ...config.settings, jevMode: mode ?? config.settings.jevMode };
     // With subrief off altogether, a preview shows what turning it on would do.
     const isOff = config.settings.enabled ? !agentSettings.briefs : !config.settings.briefs;
-    const transcript = await loadTranscript(host, workspace, flags.text("transcript"));
-    const shared = {
-      settings,
+    const transcripts = await host.loadTranscripts();
+    const transcript = loadTranscript(flags.text("transcript"), { host, transcripts, config, workspace });
+    const limits = transcripts.limitsOn?.(agentType, workspace, transcript.path) ?? {};
+    const { limit, opensArchive, receiver, settings } = permitFor(agentType, limits, {
+      config,
       env,
       workspace,
-      archivePath: transcript.archivePath,
+    });
+    const shared = {
+      settings: { ...settings, jevMode: mode ?? settings.jevMode },
+      env,
+      workspace,
+      receiver,
+      archivePath: opensArchive ? transcript.archivePath : undefined,
     };
 
     const previews: TaskPreview[] = [];
     for (const task of tasks) {
       const allowance = allowanceFor(task, agentSettings, flagBudget);
+      const request = { ...shared, ...allowance, task, reports: transcript.saved.namedIn(task) };
       previews.push(
-        await previewTask(transcript.source, { ...shared, ...allowance, task }, { greps, isOff }),
+        await previewTask(transcript.source, request, { greps, refusal: isOff ? "briefs-off" : limit }),
       );
     }
     const { path, foundBy, source } = transcript;
@@ -119,12 +129,15 @@ function printBriefs(previews: readonly TaskPreview[], transcript: OpenTranscrip
 const MIB = 1024 * 1024;
 
 /** Loads the named transcript, or else the current one. Refuses one that is past a size limit. */
-async function loadTranscript(
-  host: Host,
-  workspace: Workspace,
+function loadTranscript(
   named: string | undefined,
-): Promise<OpenTranscript> {
-  const transcripts = await host.loadTranscripts();
+  {
+    host,
+    transcripts,
+    config,
+    workspace,
+  }: { host: Host; transcripts: Transcripts; config: Config; workspace: Workspace },
+): OpenTranscript & { saved: ProjectReports } {
   const found =
     named === undefined
       ? currentTranscript(transcripts, workspace)
@@ -134,7 +147,8 @@ async function loadTranscript(
       `${workspace.conversationsDir} has no transcript for ${workspace.projectRoot}. Name one with --transcript.`,
     );
   }
-  const { source, archivePath } = loadWithinLimit(transcripts, found.path) ?? {};
+  const saved = new ProjectReports(config, workspace);
+  const { source, archivePath } = loadWithinLimit(transcripts, found.path, saved) ?? {};
   if (source === undefined || archivePath === undefined || source.longLines > 0) {
     const limit = source
       ? `has a line of over ${MAX_LINE_BYTES / MIB}`
@@ -149,19 +163,23 @@ async function loadTranscript(
       `${found.path} is not a ${host.title} transcript: no line of it is a record. Name one with --transcript.`,
     );
   }
-  return { ...found, source, archivePath, sessionVariable: transcripts.sessionVariable };
+  return { ...found, source, archivePath, saved, sessionVariable: transcripts.sessionVariable };
 }
 
 function loadWithinLimit(
   transcripts: Transcripts,
   path: string,
+  saved: ProjectReports,
 ): { source: Source; archivePath: string } | undefined {
   try {
     // A conversation inside a database has a path, and no file of its own.
     const bytes = statSync(path, { throwIfNoEntry: false })?.size ?? 0;
     if (bytes > MAX_TRANSCRIPT_BYTES) return undefined;
     const conversation = sourceOf(transcripts.ownerOf(path), () => transcripts.read(path));
-    return { source: loadSource(conversation, process.env), archivePath: conversation.archivePath };
+    return {
+      source: loadSource(saved.restoreIn(conversation), process.env),
+      archivePath: conversation.archivePath,
+    };
   } catch (error) {
     const reason = isMissing(error) ? "there is no such file" : errorMessage(error);
     throw new Error(`Cannot read ${path}: ${reason}. Name a transcript with --transcript.`);

@@ -16,7 +16,17 @@ export type Role = (typeof ROLES)[number];
  * What a tool does, whatever its host calls it. `write` replaces a whole file, and `edit` a part of one.
  * `user-shell` is a command that the user ran, or its output, and `notes` keeps the agent's own list of things to do.
  */
-export type ToolKind = "read" | "write" | "edit" | "shell" | "user-shell" | "search" | "agent" | "notes";
+export const TOOL_KINDS = [
+  "read",
+  "write",
+  "edit",
+  "shell",
+  "user-shell",
+  "search",
+  "agent",
+  "notes",
+] as const;
+export type ToolKind = (typeof TOOL_KINDS)[number];
 
 /** One message, or one tool call with its result. */
 export interface Chunk {
@@ -36,6 +46,10 @@ export interface Chunk {
   changedIn?: number;
   /** The id of a later command, such as a pull, that may have changed that file without naming it. */
   mayBeChangedIn?: number;
+  /** The subagent that wrote this report, or that this call started. */
+  agentId?: string;
+  /** The saved report whose text stands here, in the place of what the parent got. */
+  savedAt?: string;
   text: string;
 }
 
@@ -80,6 +94,12 @@ export function label(chunk: Chunk, opensWithCut: boolean): string {
   if (chunk.changedIn !== undefined) words.push(`(out of date: changed in #${chunk.changedIn})`);
   if (chunk.mayBeChangedIn !== undefined) words.push(`(may be out of date: see #${chunk.mayBeChangedIn})`);
   return `[${words.join(" ").replace(/\s+/g, " ").toWellFormed()}]`;
+}
+
+/** Returns words for a chunk's label. A label is not redacted, so it takes only the short, plain start of a name. */
+export function labelled(preposition: string, name = ""): string | undefined {
+  const plain = /^[\p{L}\p{N}_.-]{1,24}/u.exec(name)?.[0];
+  return plain && `${preposition} ${plain}`;
 }
 
 const DEEPEST_INPUT = 8;

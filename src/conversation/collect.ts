@@ -1,4 +1,4 @@
-import type { Chunk, ChunkContent, Conversation } from "./chunk.ts";
+import { type Chunk, type ChunkContent, type Conversation, labelled } from "./chunk.ts";
 import type { Item } from "./item.ts";
 
 /** Of more conversation than this, only the newest is kept. Real transcripts are about a fifth conversation. */
@@ -19,6 +19,8 @@ interface Draft {
 export function collectChunks(items: Iterable<Item>, { keepsRunning = false } = {}): Conversation {
   const drafts = new Drafts();
   const calls = new Map<string, Draft>();
+  /** The type of each subagent, by its own id and by its call's. */
+  const types = new Map<string | undefined, string | undefined>();
   const found = {
     workingFolder: undefined as string | undefined,
     onlyNewest: false,
@@ -33,13 +35,20 @@ export function collectChunks(items: Iterable<Item>, { keepsRunning = false } = 
     if (isOfSubagent) continue;
     found.workingFolder = cwd ?? found.workingFolder;
     if (item.kind === "message") drafts.add(item.content, position);
-    else if (item.kind === "report")
-      drafts.add({ role: "report", tool: item.label, text: item.text }, position);
-    else if (item.kind === "call" && item.content)
-      calls.set(item.callId, drafts.add(item.content, position, true));
-    else if (item.kind === "rewind") drafts.remove((draft) => item.takesBack(draft.position));
+    else if (item.kind === "report") {
+      const { agentId, callId } = item.arrived ?? {};
+      const type = (types.get(agentId) ?? types.get(callId))?.replace(/.*:/, "");
+      const tool = item.label ?? labelled("from", type);
+      drafts.add({ role: "report", tool, agentId: agentId || undefined, text: item.text }, position);
+    } else if (item.kind === "call") {
+      if (item.spawn) types.set(item.callId, item.spawn.agentType);
+      if (item.content) calls.set(item.callId, drafts.add(item.content, position, true));
+    } else if (item.kind === "rewind") drafts.remove((draft) => item.takesBack(draft.position));
     else if (item.kind === "result") {
+      const { agentId, agentType = types.get(item.callId) } = item.started ?? {};
+      if (agentId) types.set(agentId, agentType);
       const call = calls.get(item.callId);
+      if (call && agentId) call.chunk.agentId = agentId;
       if (call && calls.delete(item.callId)) drafts.answer(call, item);
     } else if (item.kind === "gap") {
       if (item.reason === "damaged") lastIdBeforeLoss = drafts.lastId;
@@ -62,11 +71,11 @@ class Drafts {
 
   /** Adds a chunk under the next id. Ids are counted before anything is left out, so later records never change them. */
   add(
-    { role, tool, toolKind, path, subject, failed, text }: ChunkContent,
+    { role, tool, toolKind, path, subject, failed, agentId, text }: ChunkContent,
     position: number,
     awaitsResult = false,
   ): Draft {
-    const chunk = { id: ++this.lastId, role, tool, toolKind, path, subject, failed, text };
+    const chunk = { id: ++this.lastId, role, tool, toolKind, path, subject, failed, agentId, text };
     const draft = { chunk, position, awaitsResult };
     this.#drafts.add(draft);
     this.#take(text.length);

@@ -38,3 +38,31 @@ export function attributeOf({ attributes }: Frame, ...names: string[]): string |
   );
   return names.map((name) => values.get(name)).find(Boolean);
 }
+
+/** The tags in which hosts, and the plugins that imitate them, put their own words beside the user's. */
+export const REMINDER_TAGS: readonly string[] = [
+  "system-reminder",
+  "system_reminder",
+  "system-instruction",
+  "system_instruction",
+];
+
+const MOST_BLOCKS = 50;
+
+/** Takes the blocks with these tags off both ends of a message. One in the middle is being quoted, and stays. */
+export function withoutBlocks(message: string, tags: readonly string[]): string {
+  let text = message;
+  for (let before = "", round = 0; before.length !== text.length && round < MOST_BLOCKS; round++) {
+    before = text;
+    const trimmed = text.trim();
+    if (!trimmed.startsWith("<") && !trimmed.endsWith(">")) break;
+    for (const tag of tags) {
+      const [open, close] = [`<${tag}>`, `</${tag}>`];
+      const closeAt = trimmed.startsWith(open) ? trimmed.indexOf(close) : -1;
+      const openAt = trimmed.endsWith(close) ? trimmed.lastIndexOf(`\n${open}`) : -1;
+      if (closeAt >= 0) text = trimmed.slice(closeAt + close.length);
+      else if (openAt >= 0) text = text.slice(0, text.lastIndexOf(`\n${open}`));
+    }
+  }
+  return text;
+}

@@ -37,6 +37,8 @@ export interface Asked {
   task: string;
   /** The subagent has its context already, as a fork does, or runs on another machine. */
   takesNoBrief: boolean;
+  /** The same as in `Limits`. */
+  declinesContext?: boolean;
 }
 
 /** What the result of such a call says of its subagent. */

@@ -22,8 +22,26 @@ export interface Transcripts {
   ownerOf(path: string): Owner;
   /** Finds the files that define custom agents in a project, by agent type. */
   definitionsIn(workspace: Workspace): ReadonlyMap<string, { path: string }>;
+  /** Finds the limits on a type of subagent, as far as they show without a running host. `transcript` is its parent's. */
+  limitsOn?(agentType: string, workspace: Workspace, transcript: string): Limits;
   /** The variable that names the session in which a command runs. */
   sessionVariable: string;
+}
+
+/** What a host's rules say of one subagent. */
+export interface Limits {
+  /** Globs of the files that it may not read. Each is absolute, starts with `~/`, or matches at any depth. */
+  deniedPaths: readonly string[];
+  /** Its model is served by another provider than its parent's. */
+  isOtherProvider?: boolean;
+  /** False if it has no tool that reads files. */
+  readsFiles?: boolean;
+  /** It works on another machine. */
+  isRemote?: boolean;
+  /** Its parent asked that it start with no context, and its task cannot be read. */
+  declinesContext?: boolean;
+  /** The account is under rules, such as zero data retention, that keep its text from other services. */
+  hasDataRules?: boolean;
 }
 
 /** Whose a transcript is. */

@@ -2,6 +2,7 @@
 
 import type { Workspace } from "../config/workspace.ts";
 import type { Chunk, ConversationSource } from "../conversation/chunk.ts";
+import type { Limits } from "../conversation/transcripts.ts";
 import type { Unfinished } from "../report/wording.ts";
 
 /** The conversation in which an event happens. */
@@ -81,13 +82,7 @@ export interface Spawn {
   findLimits?(workspace: Workspace): Promise<Limits>;
 }
 
-/** What a host's rules say of one subagent. */
-export interface Limits {
-  /** Globs of the files that it may not read. Each is absolute, starts with `~/`, or matches at any depth. */
-  deniedPaths: readonly string[];
-  /** Its model is served by another provider than its parent's. */
-  isOtherProvider?: boolean;
-}
+export type { Limits };
 
 /** A subagent starts, is resumed, or goes on after it waited for a child. */
 export interface Start {

@@ -1,15 +1,20 @@
 import { type Brief, selectBrief } from "../brief/compose.ts";
 import { loadSource } from "../brief/load-source.ts";
+import { ProjectReports } from "../brief/saved-reports.ts";
 import { loadAndArchive, type SharedSource } from "../brief/share-source.ts";
 import { type Allowance, allowanceFor, hasBrief, wantsNoContext } from "../brief/task.ts";
 import {
   appendedNote,
   failedNote,
   GIVE_GIST,
+  LIMITS,
+  type Limit,
   LONG_BRIEF_TOKENS,
+  limitNote,
   REASONS,
   TASK_AGAIN,
 } from "../brief/wording.ts";
+import type { ConversationSource } from "../conversation/chunk.ts";
 import { appendContextFilterLog } from "../predecessors/context-filter.ts";
 import { ownBudgetOf, termsFor, withBudget } from "../report/decide.ts";
 import { CONTRACT_MARK, contractLine } from "../report/wording.ts";
@@ -18,9 +23,10 @@ import { countTokens } from "../system/text.ts";
 import { expectBrief, leaveBrief } from "./brief-files.ts";
 import type { EventContext } from "./context.ts";
 import type { Effect, Spawn } from "./events.ts";
+import { permitFor } from "./limits.ts";
 
-/** A brief that was built, or the reason why there is none. */
-type BriefOutcome = { ok: true; brief: Brief } | { ok: false; reason: string };
+/** A brief that was built, or the reason why there is none. With a `limit`, that is as it should be. */
+type BriefOutcome = { ok: true; brief: Brief } | { ok: false; reason: string; limit?: Limit };
 
 const MAX_REASON_CHARS = 300;
 
@@ -37,9 +43,14 @@ export async function sendBrief(context: EventContext, event: Spawn): Promise<Ef
   const outcome = await prepareBrief(context, event, allowance);
   const rewritten = outcome.ok ? rewrittenTask(context, event, outcome.brief.text) : undefined;
   if (event.agentId !== undefined) return { task: rewritten };
-  const told = outcome.ok ? appendedNote(outcome.brief, allowance.style) : failedNote(outcome.reason);
+  const told = describe(outcome, allowance);
   const note = settings.gist ? `${told} ${GIVE_GIST}` : told;
   return { notes: [context.recordNote(note, { agentType, about: "brief", to: "parent" })], task: rewritten };
+}
+
+function describe(outcome: BriefOutcome, { style }: Allowance): string {
+  if (outcome.ok) return appendedNote(outcome.brief, style);
+  return outcome.limit ? limitNote(outcome.limit) : failedNote(outcome.reason);
 }
 
 /** Returns the task, the brief, the task again if the brief is long, and the contract line. */
@@ -80,7 +91,7 @@ async function prepareBrief(
     const tokens = outcome.brief.tokens + (repeatsTask ? countTokens(task) : 0);
     const sizes = { tokens, budget, chunks, keptChunks: keptIds.length, milliseconds };
     context.record({ kind: "brief", agentType, toolUseId, route, ...sizes, ranker, fallback, remote });
-  } else context.recordError("brief", outcome.reason);
+  } else if (!outcome.limit) context.recordError("brief", outcome.reason);
   try {
     const logged = { tool, session: context.session.id, budget, milliseconds, outcome };
     appendContextFilterLog(context.env, context.workspace.globalDir, logged);
@@ -91,42 +102,52 @@ async function prepareBrief(
 }
 
 async function buildBrief(context: EventContext, event: Spawn, allowance: Allowance): Promise<BriefOutcome> {
-  const { callId, task, remote, channel } = event;
+  const { callId, task, agentType, channel } = event;
   const { env, workspace, config, journal, session } = context;
-  if (session.folder === undefined) return failure(REASONS.noTranscript);
-  if (remote && !config.settings.createSession) return failure(REASONS.leavesMachine);
-  if (channel === "file" && remote) return failure(REASONS.cannotRewrite);
-  const readsFiles = (await event.canReadFiles?.("subagent", workspace)) !== false;
+  const limits = await event.findLimits?.(workspace);
+  const readsFiles = limits?.readsFiles ?? (await event.canReadFiles?.("subagent", workspace)) !== false;
+  const isRemote = event.remote !== undefined || limits?.isRemote;
+  const { limit, opensArchive, ...permit } = permitFor(
+    agentType,
+    { ...limits, readsFiles, isRemote },
+    context,
+  );
+  if (limit) return { ok: false, reason: LIMITS[limit], limit };
+  if (channel === "file" && isRemote) return failure(REASONS.cannotRewrite);
   if (channel === "file" && !readsFiles) return failure(REASONS.cannotReadFiles);
-  const { deniedPaths = [], isOtherProvider } = (await event.findLimits?.(workspace)) ?? {};
-  if (isOtherProvider) return failure(REASONS.otherProvider);
+  const folder = isRemote ? undefined : session.folder;
+  if (channel === "file" && folder === undefined) return failure(REASONS.noTranscript);
 
-  if (!remote) journal.rememberBriefFolder(session.folder);
-  const loaded = await loadConversation(context, event);
-  if (!loaded) return failure(REASONS.noTranscript);
-  const { source, archivePath } = loaded;
+  if (folder) journal.rememberBriefFolder(folder);
+  const saved = new ProjectReports(config, workspace);
+  const reports = saved.namedIn(task);
+  const conversation = session.folder === undefined ? undefined : await event.findConversation();
+  const loaded = conversation && loadConversation(context, saved.restoreIn(conversation), opensArchive);
+  if (!loaded && reports.length === 0) return failure(REASONS.noTranscript);
   const request = {
     ...allowance,
+    ...permit,
     task,
-    archivePath,
-    receiver: { deniedPaths, readsFiles },
-    settings: config.settings,
+    reports,
+    archivePath: loaded?.archivePath,
     env,
     workspace,
   };
-  const { brief } = await selectBrief(source, request);
-  if (brief.text !== "") context.journal.addBrief(callId, brief.text);
-  if (brief.text !== "" && !remote)
-    expectBrief(context, callId, channel === "file" ? leaveBrief(session.folder, event, brief.text) : 1);
+  const { brief } = await selectBrief(loaded?.source, request);
+  if (brief.text !== "") journal.addBrief(callId, brief.text);
+  if (brief.text !== "" && folder)
+    expectBrief(context, callId, channel === "file" ? leaveBrief(folder, event, brief.text) : 1);
   return { ok: true, brief };
 }
 
 /** Loads the parent's conversation, if it is there. An agent that could not read an archive gets none. */
-async function loadConversation(context: EventContext, event: Spawn): Promise<SharedSource | undefined> {
-  const conversation = await event.findConversation();
-  if (!conversation) return undefined;
+function loadConversation(
+  context: EventContext,
+  conversation: ConversationSource,
+  opensArchive: boolean,
+): SharedSource | undefined {
   try {
-    if (event.remote || context.session.isFolderClosed)
+    if (!opensArchive || context.session.isFolderClosed)
       return { source: loadSource(conversation, context.env), archivePath: undefined };
     return loadAndArchive(conversation, context.env, (error) => context.recordError("brief", error));
   } catch (error) {

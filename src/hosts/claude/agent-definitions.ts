@@ -42,7 +42,8 @@ function toolNames(value: unknown): string[] {
   return items.flatMap((item) => item.replace(/\([^()]*\)/g, "").split(/[\s,]+/));
 }
 
-function definitionOf(agentType: string, workspace: Workspace): AgentDefinition | undefined {
+/** Finds the definition that the client would use for an agent type. A built-in type has none. */
+export function definitionOf(agentType: string, workspace: Workspace): AgentDefinition | undefined {
   const own = findAgentDefinitions(workspace);
   const all = agentType.includes(":") ? new Map([...pluginAgents(agentType, workspace), ...own]) : own;
   if (all.has(agentType)) return all.get(agentType);
@@ -180,7 +181,7 @@ function parseFields(block: string): JsonObject | undefined {
 function parseFieldByField(block: string): JsonObject {
   const fields = block
     .split(/\r?\n(?=\S)(?!-)/)
-    .filter((field) => /^(?:name|tools|disallowedTools|maxTurns|memory):/.test(field));
+    .filter((field) => /^(?:name|tools|disallowedTools|maxTurns|memory|isolation):/.test(field));
   return Object.assign({}, ...fields.map(parseFields));
 }
 

@@ -132,6 +132,7 @@ export function spawnOf(payload: Payload): Spawn {
       const type = who === "parent" ? payload.agentType : agentType;
       return type === "" || (await import("./agent-definitions.ts")).canReadFiles(type, workspace);
     },
+    findLimits: async (workspace) => (await import("./limits.ts")).limitsOn(agentType, workspace),
   };
 }
 

@@ -8,13 +8,11 @@ import type { JsonObject } from "../../system/json.ts";
 import { findRecord } from "../../system/records.ts";
 import { type Checked, FLAG, NAME, PATH, read, shape, TEXT } from "../../system/shape.ts";
 import type { Known } from "../host.ts";
+import { limitsOn, partBytesFor } from "./limits.ts";
 import { findHeader, findRollout, foldersAround, type Header, ownerOf } from "./rollout/files.ts";
 import { partsOf } from "./rollout/parts.ts";
 import { readRollout, standInTask } from "./rollout/read.ts";
 import { CAN, DEFAULT_AGENT_TYPE } from "./workspace.ts";
-
-/** Codex cuts a result at 40,000 bytes, and a script that prints one as JSON makes source code a third longer. */
-const PART_BYTES = 28_000;
 
 const PAYLOAD = shape({
   hook_event_name: TEXT,
@@ -26,6 +24,7 @@ const PAYLOAD = shape({
   /** An ephemeral session has none. At a stop it is the parent's. */
   transcript_path: PATH,
   agent_transcript_path: PATH,
+  model: TEXT,
   source: TEXT,
   prompt: TEXT,
   tool_name: TEXT,
@@ -138,7 +137,7 @@ function hasRead(path: string, texts: readonly string[]): boolean {
 }
 
 /** Describes the call that started a subagent, from the subagent's own side. */
-function spawnOf(payload: Payload, agent: Subagent, { parentId, agentPath, isFork }: Header): Spawn {
+function spawnOf(payload: Payload, agent: Subagent, { parentId, agentPath, isFork, cwd }: Header): Spawn {
   const hasContext = isFork || payload.hasStarted(agent.id);
   const parentPath =
     !hasContext && parentId && findRollout(foldersAround(payload.transcript_path ?? ""), parentId);
@@ -161,9 +160,14 @@ function spawnOf(payload: Payload, agent: Subagent, { parentId, agentPath, isFor
     agentType: agent.type,
     can: CAN,
     channel: "file",
-    partBytes: PART_BYTES,
+    partBytes: hasContext ? undefined : partBytesFor(payload.model ?? "", { ...payload, cwd }),
     hasContext,
     findConversation: async () => source,
+    findLimits: async () => ({
+      ...limitsOn(parentPath || undefined, payload.transcript_path),
+      // Under v2 only `fork_turns: "none"` starts an agent that is no fork.
+      declinesContext: agentPath !== undefined,
+    }),
   };
 }
 

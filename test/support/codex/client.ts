@@ -31,6 +31,9 @@ export class CodexSandbox extends Sandbox {
   }
 }
 
+/** One mock plays both. The second is for an agent whose definition names it. */
+const PROVIDERS = ["mock", "second"];
+
 function clientPath() {
   const folder = installedPackage(`@openai/codex-${process.platform}-${process.arch}`, "@openai/codex");
   const [target] = readdirSync(join(folder, "vendor"));
@@ -44,15 +47,16 @@ export function prepareClient(sandbox: Sandbox, api: MockApi, args: string[]) {
   const server = Bun.serve({ fetch: api.fetch, idleTimeout: 0, ...address } as any);
   const settings = [
     "model_provider=mock",
-    ...["name=mock", "env_key=MOCK_KEY", "request_max_retries=0", "stream_max_retries=0"].map(
-      (setting) => `model_providers.mock.${setting}`,
+    ...["name=mock", "env_key=MOCK_KEY", "request_max_retries=0", "stream_max_retries=0"].flatMap((setting) =>
+      PROVIDERS.map((name) => `model_providers.${name}.${setting}`),
     ),
     "check_for_update_on_startup=false",
     "analytics.enabled=false",
     "features.shell_snapshot=false",
   ].flatMap((setting) => ["-c", setting]);
   // The relay chooses the port, and names it in a variable.
-  const withAddress = 'exec "$0" -c "model_providers.mock.base_url=$ANTHROPIC_BASE_URL/v1" "$@"';
+  const addresses = PROVIDERS.map((name) => `-c "model_providers.${name}.base_url=$ANTHROPIC_BASE_URL/v1"`);
+  const withAddress = `exec "$0" ${addresses.join(" ")} "$@"`;
   const client = ["/bin/sh", "-c", withAddress, clientPath(), ...settings, ...args];
   return {
     command: CAN_ISOLATE

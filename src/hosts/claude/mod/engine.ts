@@ -36,7 +36,7 @@ export interface Engine {
   session: {
     id(): Promise<string>;
     root(): Promise<string>;
-    info(): Promise<{ transcriptPath?: string; agentType?: string }>;
+    info(): Promise<{ transcriptPath?: string; agentType?: string; dataRules?: readonly string[] }>;
     messages(query: { agentId: string | undefined; last: number }): Promise<Message[]>;
     usage(query: { breakdown: "summary" }): Promise<Usage>;
   };
@@ -60,7 +60,10 @@ export interface SpawnEvent {
 
 /** Each event with what it carries, and what comes of it. */
 interface Events {
-  "tool.call": [{ tool_use_id: string; isolation?: string }, { deny?: string; context?: string[] }];
+  "tool.call": [
+    { tool: string; tool_use_id: string; isolation?: string },
+    { deny?: string; context?: string[] },
+  ];
   "agent.spawn": [SpawnEvent, { agentId?: string }];
   "agent.report": [
     { agentId: string; parentAgentId?: string; subagentType: string; status: string },

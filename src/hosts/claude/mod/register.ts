@@ -25,6 +25,13 @@ let foundPath: string | undefined;
 
 /** Registers the hooks. It must be a declaration: the bundler turns a `const` into a `var`, which the host refuses. */
 export function register(on: On): void {
+  // The command hooks and `preview` can send text off the machine too, and only a mod can see the account's data rules.
+  on("tool.call", async ($, e, next) => {
+    if (/^(?:Bash|mcp__.*__create_session)$/.test(e.tool) && hasDataRules(await $.session.info()))
+      await $.env.set("SUBRIEF_DATA_RULES", "1");
+    return next(e);
+  });
+
   // This runs before the command hooks, so they find the call claimed and stand down.
   on("tool.call", { tool: "Agent" }, async ($, e, next) => {
     // The command hooks may find an executable that the mod cannot, and then the call is left to them.
@@ -128,6 +135,10 @@ export function register(on: On): void {
   });
 }
 
+function hasDataRules({ dataRules }: { dataRules?: readonly string[] }): boolean {
+  return Object.values(dataRules ?? []).some(Boolean);
+}
+
 function rememberCall(agentId: string, { tool_use_id, description, prompt, background }: SpawnEvent): void {
   const tasks = [...(callOfAgent.get(agentId)?.tasks.slice(0, 1) ?? []), prompt];
   callOfAgent.set(agentId, { tool_use_id, description, tasks, is_background: background === true });
@@ -207,15 +218,17 @@ async function ask<Name extends keyof Payloads>(
   fields: Payloads[Name],
 ): Promise<Answer> {
   try {
-    const [session_id, { transcriptPath }, cwd] = await Promise.all([
-      $.session.id(),
-      $.session.info(),
-      $.session.root(),
-    ]);
-    const payload = { ...fields, hook_event_name: event, session_id, transcript_path: transcriptPath, cwd };
+    const [session_id, info, cwd] = await Promise.all([$.session.id(), $.session.info(), $.session.root()]);
+    const payload = {
+      ...fields,
+      hook_event_name: event,
+      session_id,
+      transcript_path: info.transcriptPath,
+      cwd,
+    };
     const child = await runExecutable($, ["hook", "--event", event, ...LAUNCH.flags], {
       stdin: JSON.stringify(payload),
-      env: { CLAUDE_PROJECT_DIR: cwd },
+      env: { CLAUDE_PROJECT_DIR: cwd, ...(hasDataRules(info) && { SUBRIEF_DATA_RULES: "1" }) },
       timeoutMs: event === "ModSpawn" ? SPAWN_TIMEOUT_MS : REPORT_TIMEOUT_MS,
     });
     if (child === undefined) return {};

@@ -9,6 +9,7 @@ import { findRecord } from "../../../system/records.ts";
 import { read, TEXT } from "../../../system/shape.ts";
 import { safeName } from "../../../system/text.ts";
 import { findAgentDefinitions } from "../agent-definitions.ts";
+import { limitsOn } from "../limits.ts";
 import { agentTranscriptPath, folderNameOf, MAX_FOLDER_NAME, ownerOf } from "../workspace.ts";
 import { readTranscript } from "./read.ts";
 
@@ -30,6 +31,7 @@ export const TRANSCRIPTS: Transcripts = {
   read: readTranscript,
   ownerOf,
   definitionsIn: findAgentDefinitions,
+  limitsOn: (agentType, workspace) => limitsOn(agentType, workspace),
   sessionVariable: "CLAUDE_CODE_SESSION_ID",
 };
 

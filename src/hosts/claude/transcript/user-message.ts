@@ -1,7 +1,13 @@
 // What stands in the user's role, credited to whoever wrote it: the user, the host, an editor or another agent.
 
-import type { ChunkContent } from "../../../conversation/chunk.ts";
-import { attributeOf, type Frame, splitFrames } from "../../../conversation/frames.ts";
+import { type ChunkContent, labelled } from "../../../conversation/chunk.ts";
+import {
+  attributeOf,
+  type Frame,
+  REMINDER_TAGS,
+  splitFrames,
+  withoutBlocks,
+} from "../../../conversation/frames.ts";
 import type { Content } from "../../../conversation/item.ts";
 import { CONTRACT_MARK } from "../../../report/wording.ts";
 import type { JsonObject } from "../../../system/json.ts";
@@ -13,18 +19,14 @@ import { ORIGIN } from "./record.ts";
 
 /** Blocks that the client or an editor puts around the user's words and around tool results. */
 const HARNESS_TAGS = [
-  "system-reminder",
-  "system_instruction",
-  "system-instruction",
+  ...REMINDER_TAGS,
   "ide_opened_file",
   "ide_diagnostics",
   "user-prompt-submit-hook",
   "session-start-hook",
   "tools-used-before-summary",
   "fork-boilerplate",
-].map((tag) => ({ open: `<${tag}>`, close: `</${tag}>` }));
-
-const MOST_BLOCKS = 50;
+];
 
 /** Older clients put the next words of the user in the same block. */
 const INTERRUPTION = /^\[Request interrupted by user[^\]\n]{0,40}\]\s*/;
@@ -122,11 +124,19 @@ function readOwnWords(text: string): ChunkContent[] {
   );
 }
 
+/** The client ends a plan that opens a new conversation with this. A subagent would follow it to the unredacted transcript. */
+const TRANSCRIPT_POINTER =
+  /\n{0,4}If you need specific details from before [^\n]{0,300}?read the full transcript at: [^\n]*/g;
+
 function readTyped(text: string): ChunkContent[] {
   if (text === "" || HARNESS_MESSAGE.test(text)) return [];
   if (text.startsWith("<command-")) return readSlashCommand(text);
   if (text.startsWith("<bash-")) return [readShell(text)];
-  return [text.startsWith(SUMMARY_OPENING) ? readSummary(text) : { role: "user", text }];
+  return [
+    text.startsWith(SUMMARY_OPENING)
+      ? readSummary(text)
+      : { role: "user", text: text.replace(TRANSCRIPT_POINTER, "") },
+  ];
 }
 
 const EDITOR_TAG = /<\/(?:ide_\w+|terminal|browser|browser_instruction)>|^<ide_selection>/;
@@ -140,21 +150,8 @@ function readEditorFrame({ tag, body }: Frame): ChunkContent[] {
     : [];
 }
 
-/** Only blocks at either end go: one in the middle is being quoted. */
 export function withoutHarnessBlocks(message: string): string {
-  let text = message;
-  for (let before = "", round = 0; before.length !== text.length && round < MOST_BLOCKS; round++) {
-    before = text;
-    const trimmed = text.trim();
-    if (!trimmed.startsWith("<") && !trimmed.endsWith(">")) break;
-    for (const { open, close } of HARNESS_TAGS) {
-      const closeAt = trimmed.startsWith(open) ? trimmed.indexOf(close) : -1;
-      const openAt = trimmed.endsWith(close) ? trimmed.lastIndexOf(`\n${open}`) : -1;
-      if (closeAt >= 0) text = trimmed.slice(closeAt + close.length);
-      else if (openAt >= 0) text = text.slice(0, text.lastIndexOf(`\n${open}`));
-    }
-  }
-  return text;
+  return withoutBlocks(message, HARNESS_TAGS);
 }
 
 const NOTIFICATION = /^(?:<system-reminder>\s*)?(?:\[SYSTEM NOTIFICATION[^<]{0,2000})?<task-notification>/;
@@ -199,12 +196,6 @@ function readChannelMessages(message: string): ChunkContent[] {
     tool: labelled("via", attributeOf(frame, "source")?.split(":").at(-1)) ?? "channel",
     text: frame.body.trim(),
   }));
-}
-
-/** Returns words for a chunk's label. A label is not redacted, so it takes only the short, plain start of a name. */
-function labelled(preposition: string, name = ""): string | undefined {
-  const plain = /^[\p{L}\p{N}_.-]{1,24}/u.exec(name)?.[0];
-  return plain && `${preposition} ${plain}`;
 }
 
 /** A command of the client's own, such as `/clear`, opens with its name and says nothing without arguments. */

@@ -2,17 +2,18 @@
 
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
-import { homeFolder, isOfProject } from "../../../config/workspace.ts";
+import { homeFolder, isOfProject, type Workspace } from "../../../config/workspace.ts";
 import { type FoundTranscripts, findFiles, type Transcripts } from "../../../conversation/transcripts.ts";
 import { isSameFile, listFolder, readSmallFile } from "../../../system/files.ts";
+import { limitsOn } from "../limits.ts";
 import { FOLDERS } from "../workspace.ts";
-import { findHeader, findRollout, ownerOf, rolloutFolders } from "./files.ts";
+import { findRollout, ownerOf, readHeader, rolloutFolders } from "./files.ts";
 import { readRollout } from "./read.ts";
 
 export const TRANSCRIPTS: Transcripts = {
   ofProject(workspace) {
     const { files } = findRollouts(rolloutFolders(workspace.globalDir).filter(existsSync));
-    return files.map(({ path }) => path).filter((path) => isOfProject(findHeader(path)?.cwd, workspace));
+    return files.map(({ path }) => path).filter((path) => mayBeOfProject(path, workspace));
   },
   find: findRollouts,
   pathOf: ({ globalDir }, { session, agentId = session }) =>
@@ -20,10 +21,20 @@ export const TRANSCRIPTS: Transcripts = {
   read: readRollout,
   ownerOf: (path) => ownerOf(path),
   definitionsIn: ({ globalDir, projectDir }) => new Map([globalDir, projectDir].flatMap(agentDefinitions)),
+  limitsOn: (_agentType, _workspace, transcript) => limitsOn(transcript),
   sessionVariable: "CODEX_THREAD_ID",
 };
 
-/** Finds the rollouts at or under `paths`, each once. A packed one counts, so that it is named as unreadable. */
+/** Whether a rollout is this project's. One that cannot be read may be, so that it is named and not passed over. */
+function mayBeOfProject(path: string, workspace: Workspace): boolean {
+  try {
+    return isOfProject(readHeader(path)?.cwd, workspace);
+  } catch {
+    return true;
+  }
+}
+
+/** Finds the rollouts at or under `paths`, each once. One packed with gzip counts, so that it is named as unreadable. */
 function findRollouts(paths: readonly string[]): FoundTranscripts {
   // Codex's home also holds files of the same kind that are no rollouts, such as its history and subrief's ledger.
   const home = FOLDERS.globalDir(process.env, homeFolder(process.env));

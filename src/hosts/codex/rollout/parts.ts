@@ -1,6 +1,7 @@
 // What one record of a rollout holds, in the terms of Codex.
 
 import * as v from "valibot";
+import { REMINDER_TAGS, withoutBlocks } from "../../../conversation/frames.ts";
 import type { Usage } from "../../../conversation/item.ts";
 import type { JsonObject } from "../../../system/json.ts";
 import { parseObject } from "../../../system/json.ts";
@@ -27,7 +28,9 @@ export interface Sent {
 export type Part =
   | Call
   | Sent
-  | { kind: "request" | "answer" | "user-shell" | "developer" | "summary"; text: string }
+  | { kind: "request" | "answer" | "user-shell" | "editor" | "developer" | "summary"; text: string }
+  /** The objective of a `/goal`, as it was set or as Codex repeats it to the model. */
+  | { kind: "goal"; text: string; isRepeated: boolean }
   | { kind: "reasoning" }
   | { kind: "output"; callId: string; texts: string[] }
   /** Codex's own record of a command or a patch, whichever tool ran it. */
@@ -50,6 +53,7 @@ const BODY = shape({
   output: ANY,
   item: OBJECT,
   num_turns: NUMBER,
+  goal: shape({ objective: TEXT }),
   usage: shape({ input_tokens: NUMBER, cached_input_tokens: NUMBER }),
   internal_chat_message_metadata_passthrough: shape({ content_item_kinds: maybe(v.array(v.unknown())) }),
 });
@@ -92,6 +96,7 @@ function responseParts(body: Body): Part[] {
       return [{ kind: "call", callId, tool, input: { input: body.input } }];
     case "function_call_output":
     case "custom_tool_call_output":
+      if (name === "goal_objective") return goal(textsOf(body.output).join("\n"), true);
       return [{ kind: "output", callId, texts: textsOf(body.output) }];
     default:
       return [];
@@ -100,11 +105,16 @@ function responseParts(body: Body): Part[] {
 
 function eventParts(event: Body, payload: unknown): Part[] {
   if (event.type === "thread_rolled_back") return [{ kind: "rewind", turns: event.num_turns ?? 0 }];
+  if (event.type === "thread_goal_updated") return goal(event.goal.objective, false);
   const item = event.type === "item_completed" ? event.item : undefined;
   if (item?.type === "CommandExecution" || item?.type === "FileChange")
     return [{ kind: "action", action: item }];
   const { kind, agent_thread_id: agentId, agent_path: agentPath } = read(ACTIVITY, item ?? payload);
   return kind === "started" && agentId && agentPath ? [{ kind: "spawned", agentId, agentPath }] : [];
+}
+
+function goal(objective: string | undefined, isRepeated: boolean): Part[] {
+  return objective ? [{ kind: "goal", text: objective.trim(), isRepeated }] : [];
 }
 
 function textsOf(content: unknown): string[] {
@@ -117,6 +127,11 @@ function textsOf(content: unknown): string[] {
 const HARNESS_TEXT =
   /^\s*(?:# AGENTS\.md instructions|Another language model started|<\/?(?:environment_context|user_instructions|skill|hook_prompt|turn_aborted|user_action|recommended_plugins|goal_context|codex_internal_context|image)\b)/;
 
+const GOAL_REMINDER =
+  /^\s*<(?:goal_context|codex_internal_context)\b.*?<((?:untrusted_)?objective)>(.*)<\/\1>/s;
+/** An editor opens a request with headings of its own, over a selection and the open tabs. Its last heading is this one. */
+const EDITOR_CONTEXT = /^\s*(# .*)\n## My request(?: for Codex)?:\s*/s;
+
 function userParts(message: Body): Part[] {
   const kinds = message.internal_chat_message_metadata_passthrough.content_item_kinds ?? [];
   const typed: string[] = [];
@@ -125,8 +140,12 @@ function userParts(message: Body): Part[] {
     const label = kinds[index] ?? "unknown";
     if (label !== "user.text" && text.startsWith("<subagent_notification>")) return notification(text);
     if (text.startsWith("<user_shell_command>")) return [{ kind: "user-shell", text }];
-    if (label === "user.text" || (label === "unknown" && !HARNESS_TEXT.test(text))) typed.push(text);
-    return [];
+    const isTyped = label === "user.text" || (label === "unknown" && !HARNESS_TEXT.test(text));
+    if (!isTyped) return goal(GOAL_REMINDER.exec(text)?.[2], true);
+    const request = withoutBlocks(text, REMINDER_TAGS);
+    const [opening = "", context] = EDITOR_CONTEXT.exec(request) ?? [];
+    typed.push(request.slice(opening.length));
+    return context ? [{ kind: "editor", text: context.trim() }] : [];
   });
   return typed.length > 0 ? [...others, { kind: "request", text: typed.join("\n") }] : others;
 }

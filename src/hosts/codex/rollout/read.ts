@@ -1,25 +1,23 @@
 // The one reader of Codex's rollouts.
 
-import { statSync } from "node:fs";
-import type { ChunkContent } from "../../../conversation/chunk.ts";
+import { type ChunkContent, labelled } from "../../../conversation/chunk.ts";
 import type { ArrivalWay, Content, Item, View } from "../../../conversation/item.ts";
 import { CONTRACT_MARK } from "../../../report/wording.ts";
-import { linesOf } from "../../../system/lines.ts";
 import { noteGarbage } from "../../../system/process.ts";
 import { recordsOn } from "../../../system/records.ts";
-import { FLAG, NUMBER, OBJECT, read, readJson, shape, TEXT } from "../../../system/shape.ts";
+import { FLAG, OBJECT, read, readJson, shape, TEXT } from "../../../system/shape.ts";
 import { DEFAULT_AGENT_TYPE } from "../workspace.ts";
-import { findHistory, type Header, readHeader } from "./files.ts";
+import { copyTest, findHistory, type Header, linesOfRollout, readHeader, sizeOfRollout } from "./files.ts";
 import { type Call, type Part, partsOf, reportsInResult, type Sent, taskOf } from "./parts.ts";
 import { describeAction, describeResult, describeUserCommand, isScriptOfActions } from "./tool-text.ts";
 
-const RECORD = shape({ type: TEXT, timestamp: TEXT, ordinal: NUMBER, payload: OBJECT });
+const RECORD = shape({ type: TEXT, timestamp: TEXT, payload: OBJECT });
 const SPAWN_INPUT = shape({ agent_type: TEXT, task_name: TEXT, fork_context: FLAG, fork_turns: TEXT });
 const SPAWN_RESULT = shape({ agent_id: TEXT, task_name: TEXT });
 
 /** What an agent has seen includes the history that it took over at a fork or a rewind. */
 export function* readRollout(path: string, { isOwn = false, until }: View = {}): Generator<Item> {
-  const own = { path, start: 0, end: statSync(path).size, header: readHeader(path) };
+  const own = { path, start: 0, end: sizeOfRollout(path), header: readHeader(path) };
   const { stretches, isWhole } = isOwn ? { stretches: [own], isWhole: true } : findHistory(path, until);
   const reader = new PartReader(path, own.header);
   // Positions count on from one file to the next, and end in the newest file's own offsets.
@@ -28,7 +26,8 @@ export function* readRollout(path: string, { isOwn = false, until }: View = {}):
   let isForeign: boolean | undefined;
   if (!isWhole) yield { kind: "gap", reason: "oldest", mark: { position: base } };
   for (const { path, header, ...range } of stretches) {
-    for (const { bytes, offset, isEnded } of linesOf(path, range)) {
+    const wasCopied = copyTest(path, header);
+    for (const { bytes, offset, isEnded } of linesOfRollout(path, range)) {
       const position = base + offset;
       const { records, hasLoss } = bytes ? recordsOn(bytes) : { records: [], hasLoss: true };
       noteGarbage(bytes?.length ?? 0);
@@ -36,10 +35,10 @@ export function* readRollout(path: string, { isOwn = false, until }: View = {}):
       if (hasLoss && isEnded)
         yield { kind: "gap", reason: bytes ? "damaged" : "overlong", mark: { position } };
       for (const raw of records) {
-        const { type, timestamp = "", ordinal, payload } = read(RECORD, raw);
+        const { type, timestamp = "", payload } = read(RECORD, raw);
         isForeign &&= payload === undefined;
         // A fork's file opens with a copy of its parent's records, reports included.
-        const isCopy = ordinal !== undefined && ordinal < (header?.ownFrom ?? 0);
+        const isCopy = wasCopied(raw);
         if (isOwn && isCopy) continue;
         if (!isOwn && (type === "session_meta" || type === "turn_context"))
           cwd = read(TEXT, payload?.cwd) ?? cwd;
@@ -75,6 +74,7 @@ class PartReader {
   readonly #turnStarts: number[] = [];
   /** The latest request and the last answer since, from which a task of v2 is worded. */
   #latest: ChunkContent[] = [];
+  #goal: string | undefined;
   #request = { id: "", isOpen: false, hasUsage: true };
 
   constructor(path: string, header: Header | undefined) {
@@ -109,6 +109,14 @@ class PartReader {
         this.#turnStarts.push(position);
         this.#latest = [{ role, text: part.text }];
         return asMessages(this.#latest);
+      case "goal":
+        // It is recorded again at each change of its status, and repeated to the model at each turn.
+        if (part.text === this.#goal || (part.isRepeated && this.#goal !== undefined)) return [];
+        this.#goal = part.text;
+        this.#latest = [{ role, text: part.text }];
+        return asMessages(this.#latest);
+      case "editor":
+        return asMessages([{ role: "tool", tool: "editor", text: part.text }]);
       case "answer":
         this.#latest = [
           ...this.#latest.filter(({ role }) => role !== "assistant"),
@@ -147,12 +155,15 @@ class PartReader {
 
   #call(call: Call): Content[] {
     this.#calls.set(call.callId, { call, isRecorded: false });
+    // A goal that the model sets is not the user's words.
+    if (call.tool === "create_goal") this.#goal = read(TEXT, call.input.objective)?.trim();
     if (call.tool !== "spawn_agent") return [];
     const { agent_type, task_name: name, fork_context, fork_turns } = read(SPAWN_INPUT, call.input);
     const spawn = {
       agentType: agent_type || DEFAULT_AGENT_TYPE,
       task: name === undefined ? taskOf(call) : standInTask(name, this.#latest),
       takesNoBrief: name === undefined ? fork_context : fork_turns !== "none",
+      declinesContext: name !== undefined,
     };
     return [{ kind: "call", callId: call.callId, spawn }];
   }
@@ -182,7 +193,11 @@ class PartReader {
     // Under v2 a parent's and a sibling's messages come in the same way as a child's.
     const ownPath = this.#header?.agentPath;
     const isOfChild = ownPath === undefined || !from.startsWith("/") || from.startsWith(`${ownPath}/`);
-    return [{ kind: "report", text, arrived: isOfChild ? { way, agentId: this.#idOf(from) } : undefined }];
+    // Under v2 an agent's name says more than its type.
+    const label = from.startsWith("/") ? labelled("from", from.split("/").at(-1)) : undefined;
+    return [
+      { kind: "report", text, label, arrived: isOfChild ? { way, agentId: this.#idOf(from) } : undefined },
+    ];
   }
 
   /** Returns an agent's id. A path that has none is made to differ from the same path in other conversations. */

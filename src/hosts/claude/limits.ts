@@ -1,0 +1,90 @@
+// What Claude Code keeps from a subagent: by the deny rules of its settings, and by the agent's own definition.
+
+import { basename, dirname, join } from "node:path";
+import { readConfigFile } from "../../config/load-config.ts";
+import { repositoryRoot, startFolder, type Workspace } from "../../config/workspace.ts";
+import type { Limits } from "../../delegation/events.ts";
+import { listFolder } from "../../system/files.ts";
+import { type Env, envValue } from "../../system/process.ts";
+import { read, shape, TEXTS } from "../../system/shape.ts";
+import { canReadFiles, definitionOf } from "./agent-definitions.ts";
+import { FOLDERS } from "./workspace.ts";
+
+const MANAGED_FOLDERS: Readonly<Partial<Record<NodeJS.Platform, string>>> = {
+  darwin: "/Library/Application Support/ClaudeCode",
+  win32: "C:\\Program Files\\ClaudeCode",
+};
+const SETTINGS = shape({ permissions: shape({ deny: TEXTS }) });
+
+/** Finds the limits on an agent of a type. Only the mod learns of data rules, and it passes them on in a variable. */
+export function limitsOn(agentType: string, workspace: Workspace, env: Env = process.env): Limits {
+  const start = startFolder(workspace);
+  const places = { globalDir: workspace.globalDir, start };
+  // The client keeps a copy of the settings that an organisation serves.
+  const served = join(workspace.globalDir, "remote-settings.json");
+  const ofSettings = [...settingsPaths(start, workspace), ...managedSettingsPaths(env), served].flatMap(
+    (path) => {
+      const file = readConfigFile(path);
+      return file.state === "read" ? deniedPathsIn({ path, content: file.content }, places) : [];
+    },
+  );
+  const { disallowedTools, isolation } = definitionOf(agentType, workspace)?.fields ?? {};
+  const ownRules =
+    read(TEXTS, [disallowedTools].flat())
+      .join()
+      .match(/\bRead\([^()]*\)/g) ?? [];
+  return {
+    deniedPaths: [...ofSettings, ...ownRules.flatMap((rule) => pathsOfRule(rule, [start], start))],
+    readsFiles: canReadFiles(agentType, workspace),
+    isRemote: isolation === "remote",
+    hasDataRules: envValue(env, "SUBRIEF_DATA_RULES") !== undefined,
+  };
+}
+
+/** Lists the settings files that the client looks for, weakest first. Of a repository's root it takes only the local one. */
+export function settingsPaths(start: string, workspace: Workspace): string[] {
+  return [
+    join(workspace.globalDir, "settings.json"),
+    join(start, FOLDERS.projectFolder, "settings.json"),
+    join(start, FOLDERS.projectFolder, "settings.local.json"),
+    join(repositoryRoot(workspace) ?? start, FOLDERS.projectFolder, "settings.local.json"),
+  ];
+}
+
+/** Lists the managed files, weakest first. The variable lets a test stand in for the machine's folder. */
+export function managedSettingsPaths(env: Env): string[] {
+  const folder =
+    envValue(env, "SUBRIEF_MANAGED_SETTINGS_DIR") ?? MANAGED_FOLDERS[process.platform] ?? "/etc/claude-code";
+  const dropIns = join(folder, "managed-settings.d");
+  const names = listFolder(dropIns).filter((name) => name.endsWith(".json") && !name.startsWith("."));
+  return [join(folder, "managed-settings.json"), ...names.sort().map((name) => join(dropIns, name))];
+}
+
+/** Returns what the `Read` rules of one settings file deny, as `Limits` spells it. `start` is where the client began. */
+export function deniedPathsIn(
+  { path, content }: { path: string; content: unknown },
+  { globalDir, start }: { globalDir: string; start: string },
+): string[] {
+  const folder = dirname(path);
+  const isOfProject = folder !== globalDir && basename(folder) === FOLDERS.projectFolder;
+  const isOfUser = path === join(globalDir, "settings.json");
+  // Where the client began below the file's project, `/x` is taken from both folders.
+  const roots = isOfUser ? [globalDir] : [...new Set([isOfProject ? dirname(folder) : start, start])];
+  return read(SETTINGS, content).permissions.deny.flatMap((rule) => pathsOfRule(rule, roots, start));
+}
+
+/** Reads a rule's pattern as a line of a `.gitignore`. An exception is passed over, which can only keep more back. */
+function pathsOfRule(rule: string, roots: readonly string[], start: string): string[] {
+  if (/^Read(?:\(\*?\))?$/.test(rule)) return ["/**"];
+  const [, anchor, written] = /^Read\((\/\/|~\/|\/|\.\/|)([^!].*?)\/?\)$/.exec(rule) ?? [];
+  if (written === undefined) return [];
+  // A class of characters becomes any one character.
+  const pattern = written.replace(/\\([^\w.])|\[[^\]/]+\]/g, (_, escaped = "?") => escaped);
+  // On Windows, a path from the root opens with the disk's letter.
+  if (anchor === "//")
+    return [process.platform === "win32" ? `/${pattern.replace(/^\w(?=\/)/, "$&:")}` : `/${pattern}`];
+  if (anchor === "~/") return [`~/${pattern}`];
+  if (anchor === "/") return roots.map((root) => join(root, pattern));
+  const isFromStart = (anchor === "./" && pattern.includes("/")) || pattern.startsWith("../");
+  return [isFromStart ? join(start, pattern) : pattern];
+}
