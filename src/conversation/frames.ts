@@ -56,8 +56,10 @@ export function withoutBlocks(message: string, tags: readonly string[]): string 
     before = text;
     const trimmed = text.trim();
     if (!trimmed.startsWith("<") && !trimmed.endsWith(">")) break;
+    // An opening block can have an id, which its closing tag repeats.
+    const id = /^<[\w-]{1,40}( id="\w{1,64}")>/.exec(trimmed)?.[1] ?? "";
     for (const tag of tags) {
-      const [open, close] = [`<${tag}>`, `</${tag}>`];
+      const [open, close] = [`<${tag}${id}>`, `</${tag}${id}>`];
       const closeAt = trimmed.startsWith(open) ? trimmed.indexOf(close) : -1;
       const openAt = trimmed.endsWith(close) ? trimmed.lastIndexOf(`\n${open}`) : -1;
       if (closeAt >= 0) text = trimmed.slice(closeAt + close.length);

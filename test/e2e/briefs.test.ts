@@ -28,7 +28,7 @@ test("a call that auto mode flags stays refused, and no later agent gets its bri
   const flags = (block) => JSON.stringify(block).includes("role:flagged");
   const { api } = await runClient(sandbox, { mode: "auto", script, flags });
   expect(api.seen("flagged")).toBe("");
-  expect(api.seen("later")).toContain("There is no brief for your task");
+  expect(api.seen("later")).toContain("Say hello.");
   expect(api.seen("later")).not.toContain(FACT);
 });
 
@@ -154,7 +154,7 @@ test.each(["auto", "default"] as const)(
     const script = { main: [readFact(sandbox), delegate("worker", TASK)], worker: wordySubagent("W") };
     const { api } = await runClient(sandbox, { mode, script });
     const count = (role, words) => api.seen(role).split(words).length - 1;
-    expect([count("worker", FACT), count("worker", "your final report, however")]).toEqual([1, 1]);
+    expect([count("worker", FACT), count("worker", "[subrief] Report budget")]).toEqual([1, 1]);
     expect([count("main", "context-filter: appended"), count("main", "is saved at")]).toEqual([1, 1]);
     expect(timesSentBack(api, "worker")).toBe(1);
     expect(sandbox.ledger("report").map((line) => line.fate)).toEqual(["sent-back", "second"]);

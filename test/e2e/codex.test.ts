@@ -10,6 +10,8 @@ import { savedReports } from "../support/installed.ts";
 describe.each(Object.values(VERSIONS))("Codex CLI with multi-agent $name", (version) => {
   test("parallel agents get their briefs, long reports stay on disk, and a resumed agent is sent back anew", async () => {
     using sandbox = await CodexSandbox.installed();
+    if (version.name === "v2")
+      sandbox.write(".codex/subrief.json", { agents: { default: { briefs: true } } });
     const scene = new Scene(sandbox, version);
     const api = await scene.play({
       root: [

@@ -169,7 +169,8 @@ function proseShare({ role, text }: Chunk, next: Chunk | undefined): number {
 }
 
 function isBookkeeping({ role, toolKind, path, text }: Chunk): boolean {
-  return role === "tool" && toolKind === undefined && path === undefined && text.length < BOOKKEEPING_CHARS;
+  const isMinor = toolKind === undefined || toolKind === "notes";
+  return role === "tool" && isMinor && path === undefined && text.length < BOOKKEEPING_CHARS;
 }
 
 /** Finds other agents' prompts, and files that were seen again later. A look at a few lines does not count. */

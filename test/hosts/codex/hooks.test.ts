@@ -20,8 +20,12 @@ function briefIn(sandbox: CodexSandbox, notes: string) {
   return path && sandbox.read(path);
 }
 
-describe("a subagent of v2", () => {
+describe("a subagent of v2 whose type is set to get briefs", () => {
+  const askForBriefs = (sandbox: CodexSandbox) =>
+    sandbox.write(".codex/subrief.json", { agents: { default: { briefs: true } } });
+
   async function start(sandbox: CodexSandbox, name: string, history = HISTORY) {
+    askForBriefs(sandbox);
     writeRollout(sandbox, ROOT, history);
     const transcript_path = writeRollout(sandbox, idOf(2), [], spawned(`/root/${name}`));
     return briefIn(sandbox, await fire(sandbox, "SubagentStart", { ...AGENT, transcript_path }));
@@ -57,6 +61,7 @@ describe("a subagent of v2", () => {
 
   test("still hears the contract when its parent's rollout is gone, and the failure is recorded", async () => {
     using sandbox = await CodexSandbox.installed();
+    askForBriefs(sandbox);
     const transcript_path = writeRollout(sandbox, idOf(2), [], spawned("/root/docs"));
     expect(await fire(sandbox, "SubagentStart", { ...AGENT, transcript_path })).toStartWith(
       "[subrief] Report budget",

@@ -49,6 +49,7 @@ test("an editor's selection and a plugin's reminder are not the user's words", (
   const records = [
     user(`${context}\n## My request for Codex:\nIs it safe?`, "user.text"),
     user("<system-reminder>Use the plugin.</system-reminder>"),
+    user('<system-reminder id="7f">Use the plugin.</system-reminder id="7f">'),
     user("Go on.\n<system-reminder>Use the plugin.</system-reminder>"),
   ];
   expect(chunksOf(writeRollout(sandbox, ROOT, records))).toEqual([

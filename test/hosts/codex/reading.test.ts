@@ -204,11 +204,11 @@ describe("audit", () => {
     }
   });
 
-  test("reads past a damaged line, and names it and a compressed file", async () => {
+  test("reads past a damaged line, and names it and a damaged compressed file", async () => {
     using sandbox = new CodexSandbox();
     const path = writeRollout(sandbox, ROOT, []);
     appendFileSync(path, `{"type":"resp\n${JSON.stringify(agentMessage("/root/one", REPORT))}\n{"half`);
-    const packed = sandbox.write(`${path}.zst`, Bun.zstdCompressSync("{}"));
+    const packed = sandbox.write(`${path}.zst`, "cut short");
     expect(JSON.parse(await sandbox.subrief("audit", "--all", "--json"))).toMatchObject({
       reports: { count: 1 },
       files: {

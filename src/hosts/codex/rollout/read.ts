@@ -42,7 +42,13 @@ export function* readRollout(path: string, { isOwn = false, until }: View = {}):
         if (isOwn && isCopy) continue;
         if (!isOwn && (type === "session_meta" || type === "turn_context"))
           cwd = read(TEXT, payload?.cwd) ?? cwd;
-        const mark = { position, time: Date.parse(timestamp) || undefined, cwd };
+        // A copy has a time of its own, so only its call's id shows it to be one.
+        const mark = {
+          position,
+          id: read(TEXT, payload?.call_id),
+          time: Date.parse(timestamp) || undefined,
+          cwd,
+        };
         const role = header?.isSubagent && !isCopy ? "task" : "user";
         for (const part of partsOf(raw))
           for (const content of reader.contentsOf(part, { ...mark, role })) yield { ...content, mark };
