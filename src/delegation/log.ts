@@ -29,8 +29,8 @@ export class Log {
   /** Lists the sound records of one kind, oldest first. */
   all<Fields>(kind: string, schema: v.GenericSchema<unknown, Fields>): Fields[] {
     return this.#read().flatMap((record) => {
-      const checked = record.kind === kind && v.safeParse(schema, record);
-      return checked && checked.success ? [checked.output] : [];
+      const checked = record.kind === kind ? v.safeParse(schema, record) : undefined;
+      return checked?.success ? [checked.output] : [];
     });
   }
 

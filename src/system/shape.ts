@@ -34,11 +34,10 @@ export const PATH: Lenient<string | undefined> = maybe(
 );
 
 function plainName(text: string): string | undefined {
-  // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what is being removed
   return (
     text
       .slice(0, MAX_NAME_CHARS)
-      .replace(/[\0-\x1f]/g, "?")
+      .replace(/\p{Cc}/gu, "?")
       .toWellFormed() || undefined
   );
 }

@@ -2,9 +2,9 @@
 
 import { basename, dirname, join } from "node:path";
 import { readConfigFile } from "../../config/load-config.ts";
-import { repositoryRoot, startFolder, type Workspace } from "../../config/workspace.ts";
+import { mainCheckoutOf, repositoryRoot, startFolder, type Workspace } from "../../config/workspace.ts";
 import type { Limits } from "../../delegation/events.ts";
-import { listFolder } from "../../system/files.ts";
+import { listFolder, readSmallFile } from "../../system/files.ts";
 import { type Env, envValue } from "../../system/process.ts";
 import { read, shape, TEXTS } from "../../system/shape.ts";
 import { canReadFiles, definitionOf } from "./agent-definitions.ts";
@@ -20,11 +20,13 @@ const SETTINGS = shape({ permissions: shape({ deny: TEXTS }) });
 export function limitsOn(agentType: string, workspace: Workspace, env: Env = process.env): Limits {
   const start = startFolder(workspace);
   const places = { globalDir: workspace.globalDir, start };
-  // The client keeps a copy of the settings that an organisation serves.
+  // The host keeps a copy of the settings that an organisation serves.
   const served = join(workspace.globalDir, "remote-settings.json");
   const ofSettings = [...settingsPaths(start, workspace), ...managedSettingsPaths(env), served].flatMap(
     (path) => {
       const file = readConfigFile(path);
+      // The host may read a file that subrief cannot, and its rules could cover anything.
+      if (file.state === "broken" && readSmallFile(path, Infinity)?.includes("Read(")) return ["/**"];
       return file.state === "read" ? deniedPathsIn({ path, content: file.content }, places) : [];
     },
   );
@@ -41,13 +43,16 @@ export function limitsOn(agentType: string, workspace: Workspace, env: Env = pro
   };
 }
 
-/** Lists the settings files that the client looks for, weakest first. Of a repository's root it takes only the local one. */
+/** Lists the settings files that the host looks for, weakest first. Of a repository's root it takes only the local one. */
 export function settingsPaths(start: string, workspace: Workspace): string[] {
+  const root = repositoryRoot(workspace) ?? start;
   return [
     join(workspace.globalDir, "settings.json"),
     join(start, FOLDERS.projectFolder, "settings.json"),
     join(start, FOLDERS.projectFolder, "settings.local.json"),
-    join(repositoryRoot(workspace) ?? start, FOLDERS.projectFolder, "settings.local.json"),
+    ...[root, mainCheckoutOf(root)].map((folder) =>
+      join(folder, FOLDERS.projectFolder, "settings.local.json"),
+    ),
   ];
 }
 
@@ -60,15 +65,15 @@ export function managedSettingsPaths(env: Env): string[] {
   return [join(folder, "managed-settings.json"), ...names.sort().map((name) => join(dropIns, name))];
 }
 
-/** Returns what the `Read` rules of one settings file deny, as `Limits` spells it. `start` is where the client began. */
-export function deniedPathsIn(
+/** Returns what the `Read` rules of one settings file deny, as `Limits` spells it. `start` is where the host began. */
+function deniedPathsIn(
   { path, content }: { path: string; content: unknown },
   { globalDir, start }: { globalDir: string; start: string },
 ): string[] {
   const folder = dirname(path);
   const isOfProject = folder !== globalDir && basename(folder) === FOLDERS.projectFolder;
   const isOfUser = path === join(globalDir, "settings.json");
-  // Where the client began below the file's project, `/x` is taken from both folders.
+  // Where the host began below the file's project, `/x` is taken from both folders.
   const roots = isOfUser ? [globalDir] : [...new Set([isOfProject ? dirname(folder) : start, start])];
   return read(SETTINGS, content).permissions.deny.flatMap((rule) => pathsOfRule(rule, roots, start));
 }

@@ -2,7 +2,6 @@
 
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { mainCheckoutOf, repositoryRoot, type Workspace } from "../../../config/workspace.ts";
 import { hasFiredUnder, lastChange } from "../../../setup/activity.ts";
 import { ownHooks } from "../../../setup/hook-file.ts";
 import type { Machine, Scope, SettingsFault } from "../../../setup/registrar.ts";
@@ -14,6 +13,7 @@ import { type Env, envValue } from "../../../system/process.ts";
 import { findRecord } from "../../../system/records.ts";
 import { OBJECT, OBJECTS, read, shape, TEXT, TEXTS } from "../../../system/shape.ts";
 import { safeName } from "../../../system/text.ts";
+import { managedSettingsPaths, settingsPaths } from "../limits.ts";
 import { folderNameOf } from "../workspace.ts";
 import { MOD_ID } from "./hook-table.ts";
 import { findSettingsFault } from "./settings-faults.ts";
@@ -54,7 +54,9 @@ export function readMergedSettings(machine: Machine): MergedSettings {
   const { env, workspace } = machine;
   const start = findStartFolder(machine);
   const last = findLastConversation(start, machine);
-  const files = pathsLoadedFrom(start, workspace).map((path) => readJsonFile(path, "json"));
+  const files = settingsPaths(start, workspace)
+    .filter((path, index, all) => all.findIndex((first) => isSameFile(first, path)) === index)
+    .map((path) => readJsonFile(path, "json"));
   const faultOf = (file: JsonFile): SettingsFault | undefined => {
     const fault = findSettingsFault(file);
     const registering = files.filter(({ content }) => ownHooks(content).length > 0);
@@ -70,7 +72,9 @@ export function readMergedSettings(machine: Machine): MergedSettings {
     return { scope, file, ignored: faultOf(file), isInReach: reached !== undefined };
   });
 
-  const managed = readManagedSettings(env);
+  const managed = managedSettingsPaths(env)
+    .map((path) => readJsonFile(path, "json"))
+    .filter(({ bytes, fault }) => bytes && !fault);
   const loaded = [...files.filter((file) => !faultOf(file)), ...managed];
   const merged = (key: string): [string, unknown][] =>
     Object.entries(Object.assign({}, ...loaded.map(({ content }) => read(OBJECT, content[key]))));
@@ -103,18 +107,6 @@ export function readMergedSettings(machine: Machine): MergedSettings {
 /** Whether an id names subrief's plugin. The mod that `install` writes has a like id, and carries no hooks. */
 export function isOwnPlugin(id: string): boolean {
   return id.startsWith("subrief@") && id !== MOD_ID;
-}
-
-/** Lists the files that the host looks for, weakest first. Of a repository's root it takes only the local settings. */
-function pathsLoadedFrom(start: string, workspace: Workspace): string[] {
-  const inFolder = (folder: string, name: string): string => join(folder, workspace.projectFolder, name);
-  const paths = [
-    join(workspace.globalDir, "settings.json"),
-    inFolder(start, "settings.json"),
-    inFolder(start, "settings.local.json"),
-    inFolder(mainCheckoutOf(repositoryRoot(workspace) ?? start), "settings.local.json"),
-  ];
-  return paths.filter((path, index) => paths.findIndex((first) => isSameFile(first, path)) === index);
 }
 
 /** Advises how to undo a value that stands in `path`. A team's value is overridden in the person's own file. */
@@ -183,10 +175,6 @@ function openingOf(transcript: string): Conversation | undefined {
     : undefined;
 }
 
-const FOLDERS: Readonly<Partial<Record<NodeJS.Platform, string>>> = {
-  darwin: "/Library/Application Support/ClaudeCode",
-  win32: "C:\\Program Files\\ClaudeCode",
-};
 /** The host's own plugin that enforces a policy on mods. */
 const POLICY_PLUGIN = "cc-plugin-sec-default@builtin";
 
@@ -195,19 +183,6 @@ interface Policy {
   hooks: string | undefined;
   plugin: string | undefined;
   mod: string | undefined;
-}
-
-/** Reads the managed files, which outrank a person's, weakest first. The variable lets a test stand in for the machine's folder. */
-function readManagedSettings(env: Env): JsonFile[] {
-  const folder =
-    envValue(env, "SUBRIEF_MANAGED_SETTINGS_DIR") ?? FOLDERS[process.platform] ?? "/etc/claude-code";
-  const dropIns = listFolder(join(folder, "managed-settings.d"))
-    .filter((name) => name.endsWith(".json") && !name.startsWith("."))
-    .sort()
-    .map((name) => join("managed-settings.d", name));
-  return ["managed-settings.json", ...dropIns]
-    .map((name) => readJsonFile(join(folder, name), "json"))
-    .filter(({ bytes, fault }) => bytes !== undefined && !fault);
 }
 
 /** Finds what the managed files forbid. `plugin` is the id of subrief's plugin, if that is enabled. */
