@@ -66,7 +66,7 @@ export function managedSettingsPaths(env: Env): string[] {
 }
 
 /** Returns what the `Read` rules of one settings file deny, as `Limits` spells it. `start` is where the host began. */
-function deniedPathsIn(
+export function deniedPathsIn(
   { path, content }: { path: string; content: unknown },
   { globalDir, start }: { globalDir: string; start: string },
 ): string[] {
