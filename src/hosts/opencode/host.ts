@@ -15,6 +15,7 @@ const EVENTS: readonly (keyof Payloads)[] = [
   "UserPrompt",
   "FileRead",
   "Compacted",
+  "PluginFault",
 ];
 
 export const OPENCODE: Host = {

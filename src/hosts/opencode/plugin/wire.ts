@@ -1,4 +1,4 @@
-// What passes between the plugin and the executable. The plugin imports nothing of subrief's but these types.
+// What passes between the plugin and the executable.
 
 import type { Effect } from "../../../delegation/events.ts";
 
@@ -24,6 +24,19 @@ export interface Messages {
   onlyNewest?: boolean;
 }
 
+/** What is known of a call as its subagent starts. The messages are the parent's. */
+export interface CallFacts extends Messages {
+  task: string;
+  description: string | undefined;
+  isResumed: boolean;
+  /** The permission rules in effect for the subagent, and for its parent, in the host's own shape. */
+  rules: unknown[];
+  parentRules: unknown[];
+  /** Who serves the subagent's model, and its parent's. */
+  provider: string | undefined;
+  parentProvider: string | undefined;
+}
+
 /** A parent's model, and its use of that model's context. */
 export interface Fill {
   context?: number;
@@ -35,8 +48,7 @@ export interface Fill {
 }
 
 export interface Payloads {
-  TaskCall: RunIds &
-    Messages & { task: string; description: string; isResumed: boolean; parentRules: unknown };
+  TaskCall: RunIds & CallFacts;
   TaskStart: RunIds;
   /** `messages` are the subagent's own. */
   TaskReport: RunIds &
@@ -44,11 +56,13 @@ export interface Payloads {
       report: string;
       status: "completed" | "failed" | "stopped";
       canSendBack: boolean;
+      isBackground: boolean;
       fill: Fill | undefined;
     };
   UserPrompt: Place;
   FileRead: Place & { callId: string; content: string } & ({ path: string } | { command: string });
   Compacted: Place;
+  PluginFault: Place & { message: string };
 }
 
 /** `brief` is all that follows the task. */

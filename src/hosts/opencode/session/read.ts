@@ -1,4 +1,4 @@
-// The one reader of OpenCode's messages, which have one shape in its plugin interface, its database and its exports.
+// The one reader of OpenCode's messages, which have the same shape in its plugin interface, its database and its exports.
 
 import * as v from "valibot";
 import { describeCall, type ToolKind } from "../../../conversation/chunk.ts";
@@ -7,6 +7,9 @@ import { CONTRACT_MARK } from "../../../report/wording.ts";
 import { parseObject } from "../../../system/json.ts";
 import { ANY, type Checked, FLAG, list, NUMBER, OBJECT, read, shape, TEXT } from "../../../system/shape.ts";
 import { DEFAULT_AGENT_TYPE } from "../workspace.ts";
+import { unwrap } from "../wrapper.ts";
+import { splitUserText } from "./user-text.ts";
+import { inShapeOfVersion1 } from "./version2.ts";
 
 const PART = shape({
   type: TEXT,
@@ -22,11 +25,11 @@ const PART = shape({
     input: OBJECT,
     output: TEXT,
     error: TEXT,
-    metadata: shape({ sessionId: TEXT, background: FLAG }),
+    metadata: shape({ sessionId: TEXT, background: FLAG, exit: NUMBER }),
   }),
 });
 
-export const MESSAGES = list(
+const MESSAGES = list(
   v.object({
     info: v.object({
       role: v.string(),
@@ -34,6 +37,7 @@ export const MESSAGES = list(
       sessionID: TEXT,
       summary: FLAG,
       error: ANY,
+      finish: TEXT,
       time: shape({ created: NUMBER }),
       path: shape({ cwd: TEXT }),
       tokens: shape({ input: NUMBER, cache: shape({ read: NUMBER, write: NUMBER }) }),
@@ -60,10 +64,13 @@ const TOOL_KINDS: ReadonlyMap<string, ToolKind> = new Map([
   ["write", "write"],
   ["edit", "edit"],
   ["apply_patch", "edit"],
+  ["patch", "edit"],
   ["bash", "shell"],
+  ["shell", "shell"],
   ["grep", "search"],
   ["glob", "search"],
   ["task", "agent"],
+  ["subagent", "agent"],
   ["todowrite", "notes"],
 ]);
 
@@ -73,17 +80,22 @@ const FIELDS = {
   last: "oldString",
 };
 /** Tools whose results only acknowledge the call, or are instructions for the parent. */
-const ACKNOWLEDGING = new Set(["write", "edit", "apply_patch", "todowrite", "skill"]);
+const ACKNOWLEDGING = new Set(["write", "edit", "apply_patch", "patch", "todowrite", "skill"]);
 const TASK_INPUT = shape({ prompt: TEXT, subagent_type: TEXT, task_id: TEXT });
 const PATCHED_FILE = /^\*\*\* (?:Add|Update|Delete) File: (.+)$/m;
 const FEEDBACK = "The user rejected permission to use this specific tool call with the following feedback: ";
 const ATTACHMENT = "Called the Read tool with the following input: ";
-const TASK_OPENING =
-  /^<task id="([^"\n]+)" state="(\w+)">\n(?:<summary>.{0,2000}?<\/summary>\n)?<task_(?:result|error)>\n?/s;
+/** The first releases put this after a report, and nothing before it. */
+const TASK_METADATA = /\s*<task_metadata>\nsession_id: \w+\n<\/task_metadata>$/;
+
+/** Returns those of a list's items that are messages, of either version. */
+export function checkMessages(messages: unknown): Message[] {
+  return read(MESSAGES, Array.isArray(messages) ? messages.map(inShapeOfVersion1) : []);
+}
 
 /** An item's position is the index of its message. Of the message at `until`, the calls are left out. */
 export function* readMessages(session: SessionMessages, until = Infinity): Generator<Item> {
-  const messages = read(MESSAGES, session.messages);
+  const messages = checkMessages(session.messages);
   const count = Array.isArray(session.messages) ? session.messages.length : 0;
   const gap = (reason: "oldest" | "damaged" | "foreign"): Item => ({
     kind: "gap",
@@ -106,24 +118,33 @@ export function* readMessages(session: SessionMessages, until = Infinity): Gener
 /** Of the synthetic parts, only attached files and reports are conversation. The others are the host's or subrief's. */
 function userContents(parts: readonly Part[], { id, isOfSubagent }: SessionMessages): Content[] {
   return parts.flatMap((part, index): Content[] => {
+    if (part.type === "tool") return toolContents(part, "attached");
     const text = textOf(part);
     if (text === undefined) return [];
-    if (!part.synthetic)
-      return [{ kind: "message", content: { role: isOfSubagent ? "task" : "user", text } }];
-    const before = textOf(parts[index - 1]);
-    if (before?.startsWith(ATTACHMENT)) {
-      const state = {
-        status: "completed",
-        input: parseObject(before.slice(ATTACHMENT.length)),
-        output: text,
-      };
-      return toolContents(read(PART, { tool: "read", state }), "attached");
+    if (!part.synthetic && isOfSubagent) return [{ kind: "message", content: { role: "task", text } }];
+    if (!part.synthetic) {
+      const { words, selection } = splitUserText(text);
+      const said: Content[] = words ? [{ kind: "message", content: { role: "user", text: words } }] : [];
+      return selection ? [...said, ...attached({ filePath: selection.path }, selection.lines)] : said;
     }
-    const { agentId, report } = unwrapTask(text) ?? {};
-    if (agentId && report !== undefined)
-      return [{ kind: "report", text: report, arrived: { way: "notification", agentId } }];
+    const before = textOf(parts[index - 1]);
+    if (before?.startsWith(ATTACHMENT)) return attached(parseObject(before.slice(ATTACHMENT.length)), text);
+    // A wrapper that stands inside other tags is quoted, as by a brief.
+    const wrapped = text.search(/<(?:task|subagent) /) === text.indexOf("<") ? unwrap(text) : undefined;
+    if (wrapped?.state === "completed")
+      return [
+        { kind: "report", text: wrapped.report, arrived: { way: "notification", agentId: wrapped.agentId } },
+      ];
     return id && text.includes(CONTRACT_MARK) ? [{ kind: "contract", agentId: id }] : [];
   });
+}
+
+/** Returns a file that came with the user's message, as the reading of it. */
+function attached(input: unknown, output: string): Content[] {
+  return toolContents(
+    read(PART, { tool: "read", state: { status: "completed", input, output } }),
+    "attached",
+  );
 }
 
 function assistantContents({ info, parts }: Message, position: number): Content[] {
@@ -163,7 +184,9 @@ function toolContents({ tool = "", state }: Part, callId: string): Content[] {
     FIELDS,
   );
   // A call that was refused, or named an unknown type, started no agent.
-  const agentId = tool === "task" ? metadata.sessionId : undefined;
+  const isDelegation = content.toolKind === "agent";
+  const wrapped = isDelegation ? unwrap(text) : undefined;
+  const agentId = isDelegation ? (metadata.sessionId ?? wrapped?.agentId) : undefined;
   const {
     prompt: task = "",
     subagent_type: agentType = DEFAULT_AGENT_TYPE,
@@ -179,12 +202,12 @@ function toolContents({ tool = "", state }: Part, callId: string): Content[] {
     kind: "result",
     callId,
     output,
-    failed,
+    failed: failed || (metadata.exit ?? 0) !== 0,
     started: agentId ? { agentId } : undefined,
   });
   // An empty report holds the place of one that is still to come, so that later ids do not change when it does.
   const report = (words = "", hasArrived = false): Content[] =>
-    tool === "task"
+    isDelegation
       ? [
           {
             kind: "report",
@@ -197,29 +220,17 @@ function toolContents({ tool = "", state }: Part, callId: string): Content[] {
   if (failed && text.startsWith(FEEDBACK))
     return [call, result("The user rejected this call."), said(text.slice(FEEDBACK.length))];
   if (failed) return [call, result(text), ...report()];
-  if (tool !== "task")
+  if (!isDelegation)
     return [call, result(ACKNOWLEDGING.has(tool) ? "" : tool === "read" ? fileContent(text) : text)];
-  const wrapped = unwrapTask(text);
-  return [call, result(), ...report(wrapped ? wrapped.report : text, !metadata.background)];
-}
-
-/**
- * Takes the host's wrapper off what a subagent's call gave. `report` is undefined if the agent failed or still
- * runs. A report that the host cut has no closing tag, and ends with the host's notice.
- */
-function unwrapTask(text: string): { agentId: string; report: string | undefined } | undefined {
-  const [opening, agentId, state] = TASK_OPENING.exec(text) ?? [];
-  if (opening === undefined || agentId === undefined) return undefined;
-  const end = text.lastIndexOf("\n</task_result>");
-  return {
-    agentId,
-    report: state === "completed" ? text.slice(opening.length, end < 0 ? undefined : end) : undefined,
-  };
+  const words = wrapped ? wrapped.state === "completed" && wrapped.report : text.replace(TASK_METADATA, "");
+  return [call, result(), ...report(metadata.background ? "" : words || "", !metadata.background)];
 }
 
 /** Takes a file's lines out of the host's wrapper and reminders, and numbers them with a tab, as `cat -n` does. */
 function fileContent(output: string): string {
-  const start = /^<path>.*<\/path>\n<type>file<\/type>\n<content>\n/.exec(output)?.[0].length;
+  const start = /^(?:<path>.*<\/path>\n<type>file<\/type>\n<content>|Read file .*, lines \d+-\d+)\n/.exec(
+    output,
+  )?.[0].length;
   if (start === undefined) return output;
   // Every line of the file has a number, so the first blank line is the host's.
   const end = output.indexOf("\n\n", start);
