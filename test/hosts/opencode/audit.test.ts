@@ -96,3 +96,63 @@ test("preview says how to name a session when it is given the whole database", a
   const preview = sandbox.subrief(["preview", "--task", "Look.", "--transcript", database.filename]);
   await expect(preview).rejects.toThrow("add # and the id of one");
 });
+
+test("audit reads the database that OPENCODE_DB names, and says if it is missing", async () => {
+  using sandbox = new OpenCodeSandbox();
+  const session = { id: "ses_a", directory: sandbox.project, messages: delegation("ses_b", 40) };
+  const path = join(sandbox.dataDir, "work.db");
+  using _ = writeDatabase(path, [session]);
+  for (const name of ["work.db", path]) {
+    sandbox.env.OPENCODE_DB = name;
+    expect([(await auditOf(sandbox)).items.length, (await auditOf(sandbox, "--all")).items.length]).toEqual([
+      1, 1,
+    ]);
+  }
+  sandbox.env.OPENCODE_DB = "gone.db";
+  expect((await auditOf(sandbox)).files.unreadable).toMatchObject([
+    { path: join(sandbox.dataDir, "gone.db") },
+  ]);
+});
+
+test("audit reads the older JSON storage, and counts once a session that was copied into the database", async () => {
+  using sandbox = new OpenCodeSandbox();
+  const storage = join(sandbox.dataDir, "storage");
+  for (const id of ["ses_old", "ses_copied"]) {
+    sandbox.write(join(storage, "session", "p", `${id}.json`), {
+      id,
+      directory: sandbox.project,
+      time: { updated: 1 },
+    });
+    sandbox.write(join(storage, "message", id, "msg.json"), { id: `msg_${id}`, role: "assistant" });
+    sandbox.write(join(storage, "part", `msg_${id}`, "prt.json"), task(`${id}_child`, "x ".repeat(200)));
+  }
+  const copied = { id: "ses_copied", directory: sandbox.project, messages: delegation("ses_b", 40) };
+  using _ = writeDatabase(join(sandbox.dataDir, "opencode.db"), [copied]);
+  const { items, files } = await auditOf(sandbox);
+  expect(items.map(({ tokens }) => tokens)).toEqual([100, 10]);
+  expect(files).toMatchObject({ count: 2, unreadable: [] });
+});
+
+test("audit names history in a layout that it does not know, and reads the rest", async () => {
+  using sandbox = new OpenCodeSandbox();
+  using database = twoProjects(sandbox);
+  database.run("create table session_v3 (id)");
+  const [first, damaged] = [
+    join(sandbox.dataDir, "project", "app", "storage"),
+    join(sandbox.dataDir, "storage"),
+  ];
+  sandbox.write(join(first, "session", "info", "ses_a.json"), { id: "ses_a" });
+  sandbox.write(join(damaged, "session", "p", "ses_b.json"), "{");
+  for (const { items, files } of [await auditOf(sandbox), await auditOf(sandbox, "--all")]) {
+    expect(items.length).toBeGreaterThan(1);
+    expect(files.unreadable.map(({ path }) => path)).toEqual([database.filename, damaged, first]);
+  }
+});
+
+test("audit reads what OpenCode 2 exports", async () => {
+  using sandbox = new OpenCodeSandbox();
+  const notice = `<subagent sessionID="ses_b" state="completed" description="Look">\n${"y".repeat(400)}\n</subagent>`;
+  const info = { id: "ses_a", location: { directory: sandbox.project } };
+  const path = sandbox.write("session.json", { info, messages: [{ type: "synthetic", text: notice }] });
+  expect((await auditOf(sandbox, path)).items).toMatchObject([{ tokens: 100, route: "notification" }]);
+});

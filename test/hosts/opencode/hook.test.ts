@@ -43,22 +43,30 @@ test("a run keeps the route that it was told, although the config changes", asyn
   using sandbox = configured();
   await hook(sandbox, "TaskStart");
   sandbox.write(join(sandbox.globalDir, "subrief.json"), { overflow: "send-back" });
-  const answers = [await hook(sandbox, "TaskStart"), await hook(sandbox, "TaskStart", { agentId: "ses_c" })];
-  expect(answers.map(({ takesReport }) => takesReport)).toEqual([true, false]);
+  const report = longReport("A");
+  const offer = (agentId: string) => hook(sandbox, "TaskReport", { agentId, report, canSendBack: true });
+  expect((await offer("ses_b")).sendBack).toContain("only a summary");
+  expect((await offer("ses_c")).sendBack).toContain("only the verdict");
 });
 
 test("a budget that was set for Claude Code holds here too, and its report folder does not", async () => {
   using sandbox = configured();
   sandbox.write(join(sandbox.config, "subrief.json"), { passTokens: 300, reportDir: ".claude/kept" });
-  const data = join(sandbox.root, "data");
-  const { report } = await hook(
-    sandbox,
-    "TaskReport",
-    { takesReport: true, report: longReport("A") },
-    { XDG_DATA_HOME: data },
-  );
-  expect(report.length).toBeLessThanOrEqual(1200);
-  expect(report).toContain(join(data, "opencode", "tool-output", "subrief", "reports"));
+  sandbox.addProject("project");
+  const { sendBack } = await hook(sandbox, "TaskReport", { report: longReport("A"), canSendBack: true });
+  expect(sendBack).toContain("over the budget of 300");
+  expect(sendBack).toContain(join(sandbox.project, ".git", "subrief", "reports"));
+});
+
+test.each([
+  ["many short lines", "x\n".repeat(3500)],
+  ["many bytes in few characters", "語 ".repeat(15_000)],
+])("a report that the host would cut for its %s becomes a digest", async (_, text) => {
+  using sandbox = configured();
+  const report = `${text}<report-whole/>`;
+  expect((await hook(sandbox, "TaskReport", { report })).report).toContain("is incomplete");
+  const inBackground = await hook(sandbox, "TaskReport", { agentId: "ses_c", report, isBackground: true });
+  expect(inBackground.report).toBeUndefined();
 });
 
 test("a payload that lacks a field changes nothing, and the ledger says which", async () => {

@@ -105,9 +105,76 @@ test("a field of any other type never throws", () => {
     .tuple(fc.jsonValue(), fc.constantFrom("task", "read", "bash", "edit"))
     .map(([any, name]) => [
       any,
+      {
+        type: "user",
+        text: any,
+        files: [{ mime: "text/plain", data: any, source: { uri: "file://host/a%2Fb" } }],
+      },
+      { type: "assistant", content: [any, { type: "tool", name, state: any }] },
       { info: { role: "user", path: any }, parts: any },
       user({ type: "text", text: any, synthetic: true }),
       assistant({ type: "tool", tool: name, state: any }, tool(name, any as object, { output: any })),
     ]);
   fc.assert(fc.property(shaped, (messages) => void readChunks({ messages })));
+});
+
+test.each([
+  ["OpenCode 1.14", "task_id: ses_a (to resume it)\n\n<task_result>\nFound.\n</task_result>"],
+  ["its first releases", "Found.\n\n<task_metadata>\nsession_id: ses_a\n</task_metadata>"],
+  ["OpenCode 2", '<subagent sessionID="ses_a" state="completed">\nFound.\n</subagent>'],
+  ["another plugin", `[took 2s]\n${wrapped("ses_a", "Found.")}\nMind the tests.`],
+])("what %s puts around a report is not quoted", (_, output) => {
+  expect(wordsOf(assistant(task("ses_a", "", { output }))).at(-1)).toEqual(["report", "Found."]);
+});
+
+test("a wrapper that a brief quotes is no report", () => {
+  expect(chunksOf(user(hidden(`<subrief-context>\n${wrapped("ses_a", "Quoted.")}`)))).toEqual([]);
+});
+
+test("an editor's selection and a plugin's reminders are not the user's words", () => {
+  const selected = '<system-reminder>Note: The user selected #3 from "a.ts". ```OTHER```</system-reminder>\n';
+  const messages = [
+    user(text(`${selected}Fix it.`)),
+    user(text("Test it.\n\n<system-reminder>\nKeep a list.\n</system-reminder>")),
+    user(text("Go on.\n<!-- OMO_INTERNAL_INITIATOR -->")),
+    user(text("[SYSTEM DIRECTIVE: TODO CONTINUATION]\nDo not stop.")),
+    user(text("What is a <system-reminder> for?"), text("[/p/a.ts:3]\nconst a = 1;")),
+  ];
+  expect(chunksOf(...messages)).toMatchObject([
+    { role: "user", text: "Fix it." },
+    { role: "user", text: "Test it." },
+    { role: "user", text: "What is a <system-reminder> for?" },
+    { role: "tool", path: "/p/a.ts", text: "const a = 1;" },
+  ]);
+});
+
+test("the messages of OpenCode 2 are read like those of OpenCode 1", () => {
+  const part = (name: string, input: object, output: string, metadata = {}) => ({
+    type: "tool",
+    id: name,
+    name,
+    state: { status: "completed", input, content: [text(output)], metadata },
+  });
+  const content = [
+    part("read", { path: "/p/a.ts" }, "Read file /p/a.ts, lines 1-1\n1: one"),
+    part("edit", { path: "/p/b.ts", oldString: "old", newString: "new" }, "Edited."),
+    part("shell", { command: "make" }, "No rule.", { exit: 2 }),
+  ];
+  const chunks = chunksOf(
+    { type: "user", text: "Fix it.\n\nAdded by subrief.", metadata: { subriefFrom: 7 } },
+    { type: "synthetic", text: "Instructions from: AGENTS.md" },
+    { type: "assistant", content },
+    { type: "shell", command: "ls", output: { output: "a.ts" } },
+    { type: "compaction", status: "failed" },
+    { type: "compaction", status: "completed", summary: "So far." },
+    { type: "of-a-later-release", text: "Unknown." },
+  );
+  expect(chunks).toMatchObject([
+    { role: "user", text: "Fix it." },
+    { toolKind: "read", path: "/p/a.ts", text: "1\tone" },
+    { toolKind: "edit", path: "/p/b.ts" },
+    { toolKind: "shell", failed: true, text: "$ make\nNo rule." },
+    { toolKind: "shell", text: "$ ls\na.ts" },
+    { role: "summary", text: "So far." },
+  ]);
 });

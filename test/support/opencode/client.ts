@@ -3,44 +3,57 @@ import { join } from "node:path";
 import { PROJECT_ROOT } from "../../../build/compile.ts";
 import { throughRelay } from "../isolation.ts";
 import { Sandbox } from "../sandbox.ts";
-import { MockApi, type Step, type Turn } from "./mock-api.ts";
+import { MockApi, type Step, type Turn, type Version } from "./mock-api.ts";
+import { SESSIONS } from "./sessions.ts";
 
-const CLIENT = join(
-  PROJECT_ROOT,
-  "test/clients/node_modules",
-  `opencode-linux-${process.arch}`,
-  "bin/opencode",
-);
+const PACKAGES = { 1: `opencode-linux-${process.arch}`, 2: `@opencode/cli-linux-${process.arch}` };
+const PASSWORD = "made-up-password-for-the-loopback-server";
+
+export const VERSIONS = [1, 2] as const;
+export const clientPath = (version: Version) =>
+  join(PROJECT_ROOT, "test/clients/node_modules", PACKAGES[version], "bin/opencode");
 /** Only the client's Linux packages are pinned. */
 export const HAS_CLIENT = process.platform === "linux";
 
+const PROVIDER = {
+  npm: "@ai-sdk/openai-compatible",
+  options: { baseURL: "{env:MOCK_URL}", apiKey: "made-up-key-for-the-loopback-mock" },
+  models: {
+    large: { limit: { context: 200_000, output: 8000 } },
+    small: { limit: { context: 100_000, output: 8000 } },
+  },
+};
+
 const CONFIG = {
   model: "mock/large",
-  enabled_providers: ["mock"],
+  enabled_providers: ["mock", "second"],
   share: "disabled",
   snapshot: false,
-  subagent_depth: 2,
   agent: {
     lead: { mode: "subagent", description: "Delegates.", permission: { task: "allow" } },
     explore: { model: "mock/small" },
-  },
-  command: { errand: { template: "Check $ARGUMENTS. (role:errand)", agent: "general", subtask: true } },
-  provider: {
-    mock: {
-      npm: "@ai-sdk/openai-compatible",
-      options: { baseURL: "{env:MOCK_URL}", apiKey: "made-up-key-for-the-loopback-mock" },
-      models: {
-        large: { limit: { context: 200_000, output: 8000 } },
-        small: { limit: { context: 100_000, output: 8000 } },
-      },
+    abroad: { mode: "subagent", description: "Runs elsewhere.", model: "second/large" },
+    locked: { mode: "subagent", description: "Sees less.", permission: { read: { "*.csv": "deny" } } },
+    blind: {
+      mode: "subagent",
+      description: "Opens no file.",
+      permission: { read: "deny", bash: "deny", task: "allow" },
     },
   },
+  command: { errand: { template: "Check $ARGUMENTS. (role:errand)", agent: "general", subtask: true } },
+  provider: { mock: PROVIDER, second: PROVIDER },
+};
+
+/** By default OpenCode 2 lets an agent read any folder. Here it asks, as OpenCode 1 does. */
+const OWN_CONFIG = {
+  1: { subagent_depth: 2 },
+  2: { experimental: { subagent_depth: 2 }, permission: { external_directory: "ask" } },
 };
 
 const ENV = {
   // Without this the client waits over a minute for npm before it loads a plugin.
   npm_config_offline: "true",
-  OPENCODE_CONFIG_CONTENT: JSON.stringify(CONFIG),
+  OPENCODE_SERVER_PASSWORD: PASSWORD,
   OPENCODE_EXPERIMENTAL_BACKGROUND_SUBAGENTS: "true",
   OPENCODE_DISABLE_AUTOUPDATE: "true",
   OPENCODE_DISABLE_MODELS_FETCH: "true",
@@ -76,8 +89,10 @@ export class OpenCodeSandbox extends Sandbox {
 }
 
 /** Starts the real client's server, which its terminal interface and `opencode run` both drive, against a mock. */
-export async function startClient(sandbox: Sandbox, env: Record<string, string> = {}) {
-  const api = new MockApi();
+export async function startClient(sandbox: Sandbox, env: Record<string, string> = {}, version: Version = 1) {
+  const api = new MockApi(version);
+  const config = { OPENCODE_CONFIG_CONTENT: JSON.stringify({ ...CONFIG, ...OWN_CONFIG[version] }) };
+  const authorization = `Basic ${btoa(`opencode:${PASSWORD}`)}`;
   const [apiSocket, unix] = ["api", "control"].map((name) =>
     join(sandbox.root, `${name}-${crypto.randomUUID().slice(0, 8)}.sock`),
   );
@@ -92,7 +107,7 @@ export async function startClient(sandbox: Sandbox, env: Record<string, string> 
   const child = Bun.spawn(
     [
       ...throughRelay(join(import.meta.dir, "relay.ts"), apiSocket, unix),
-      CLIENT,
+      clientPath(version),
       "serve",
       "--port",
       "0",
@@ -100,49 +115,41 @@ export async function startClient(sandbox: Sandbox, env: Record<string, string> 
     ],
     {
       cwd: sandbox.project,
-      env: { ...sandbox.env, ...ENV, ...env },
+      env: { ...sandbox.env, ...ENV, ...config, ...env },
       stdin: "pipe",
       stderr: Bun.file(log),
     },
   );
   if ((await child.stdout.getReader().read()).done)
-    throw new Error(`${CLIENT} did not start: ${sandbox.read(log)}`);
+    throw new Error(`OpenCode ${version} did not start: ${sandbox.read(log)}`);
 
   async function request(directory: string, path: string, body?: object): Promise<any> {
     const response = await fetch(`http://localhost${path}?directory=${encodeURIComponent(directory)}`, {
       unix,
-      ...(body && {
-        method: "POST",
-        headers: { "content-type": "application/json" },
-        body: JSON.stringify(body),
-      }),
+      headers: { authorization, "content-type": "application/json" },
+      ...(body && { method: "POST", body: JSON.stringify(body) }),
     });
-    if (!response.ok) throw new Error(`${path} gave ${response.status}: ${await response.text()}`);
-    return response.json();
+    const text = await response.text();
+    if (!response.ok) throw new Error(`${path} gave ${response.status}: ${text}`);
+    const answer = JSON.parse(text || "{}");
+    return version === 1 ? answer : answer.data;
   }
 
-  const sessionAt = (directory: string, id: string) => ({
-    id,
-    /** Returns when the model has finished its turn. */
-    say: (text: string, ...parts: object[]) =>
-      request(directory, `/session/${id}/message`, { parts: [{ type: "text", text }, ...parts] }),
-    post: (action: string, body: object = {}) => request(directory, `/session/${id}/${action}`, body),
-    messages: () => request(directory, `/session/${id}/message`),
-  });
+  const sessions = SESSIONS[version](request);
 
   return {
     api,
     request,
-    sessionAt,
+    sessionAt: sessions.at,
     /** Adds steps to the mock's script, and opens a session in a project. */
     async open(script: Record<string, Step[]>, directory = sandbox.project) {
       Object.assign(api.script, script);
-      return sessionAt(directory, (await request(directory, "/session", {})).id);
+      return sessions.create(directory);
     },
     /** Listens as the terminal interface does. `toast` gives the first toast that it would show from now on. */
     async awaitToast() {
       const url = `http://localhost/event?directory=${encodeURIComponent(sandbox.project)}`;
-      const { body } = await fetch(url, { unix });
+      const { body } = await fetch(url, { unix, headers: { authorization } });
       const read = async () => {
         let text = "";
         for await (const block of body!.pipeThrough(new TextDecoderStream())) {
