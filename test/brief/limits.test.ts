@@ -207,3 +207,13 @@ describe("a saved report", () => {
     expect(prompt + session.read(join(session.folder, "archive.txt"))).not.toContain(HIDDEN);
   });
 });
+
+test("a settings file that subrief cannot read, and that may hold a rule, keeps every file back", async () => {
+  using session = withPrivateFile({});
+  session.write(
+    ".claude/settings.json",
+    Buffer.from(JSON.stringify({ ...DENY, language: "français" }), "latin1"),
+  );
+  expect(await promptFor(session, DEPENDENT)).toContain("Import the customers.");
+  expect(await promptFor(session, `${DEPENDENT} Again.`)).not.toContain(HIDDEN);
+});

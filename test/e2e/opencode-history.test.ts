@@ -2,17 +2,9 @@
 import { Database } from "bun:sqlite";
 import { expect, test } from "bun:test";
 import { copyFileSync, rmSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { findVersion, TESTED_VERSIONS } from "../../src/hosts/opencode/version.ts";
+import { join } from "node:path";
 import { longReport } from "../support/client/replies.ts";
-import {
-  clientPath,
-  HAS_CLIENT,
-  OpenCodeSandbox,
-  startClient,
-  VERSIONS,
-  watched,
-} from "../support/opencode/client.ts";
+import { HAS_CLIENT, OpenCodeSandbox, startClient, VERSIONS, watched } from "../support/opencode/client.ts";
 import { API_ERROR, call, delegate } from "../support/opencode/mock-api.ts";
 import { read, summarised, underEachVersion } from "../support/opencode/scene.ts";
 import { BINARY } from "../support/sandbox.ts";
@@ -88,12 +80,9 @@ underEachVersion("history", (scene) => {
     expect(tasks[0].brief).toContain("ledger_pool_size = 7341");
   });
 
-  test("the version is known from the program on PATH, or else from the newest conversation", async () => {
-    const { env } = scene.sandbox;
-    const installed = await findVersion({ ...env, PATH: dirname(clientPath(scene.version)) });
-    expect(installed).toStartWith(`${scene.version}.`);
-    expect(await findVersion({ ...env, PATH: "" })).toBe(installed);
-    expect(TESTED_VERSIONS).toContain(installed!);
+  test("status knows this version, and has seen its hooks fire", async () => {
+    const status = JSON.parse(await scene.sandbox.subrief(["status", "--json"]));
+    expect(status).toMatchObject({ effective: true, confirmed: true, caveats: [] });
   });
 });
 

@@ -1,6 +1,7 @@
 // What OpenCode's permission rules keep from an agent. Of the rules that fit a request, the last one holds.
 
-import { dirname, isAbsolute, relative } from "node:path";
+import { dirname, isAbsolute } from "node:path";
+import { isInside } from "../../system/files.ts";
 import { type Checked, list, read, shape, TEXT } from "../../system/shape.ts";
 
 /** OpenCode 1 writes `permission`, `pattern` and `action`. OpenCode 2 writes `action`, `resource` and `effect`. */
@@ -34,10 +35,10 @@ export function canReadFiles(rules: readonly Rule[]): boolean {
  */
 export function deniedPaths(rules: readonly Rule[], root: string, shown: () => readonly string[]): string[] {
   const external = denials(rules, "external_directory");
-  const isOutside = (path: string): boolean => isAbsolute(path) && !isInside(path, root);
+  const isOutside = (path: string): boolean => isAbsolute(path) && !isInside(root, path);
   // A folder that holds the project cannot be denied whole.
   const outside = (external.includes("*") ? shown().filter(isOutside) : []).map((path) =>
-    isInside(root, dirname(path)) ? path : dirname(path),
+    isInside(dirname(path), root) ? path : dirname(path),
   );
   // A rule on other folders says nothing of the project, even where its pattern takes that in.
   const folders = external.filter((pattern) => !fits(pattern, `${root}/*`));
@@ -61,9 +62,4 @@ function fits(pattern: string, name: string): boolean {
     part.startsWith("*") ? ".*" : part === "?" ? "[^*]" : RegExp.escape(part),
   );
   return new RegExp(`^${source}$`, "s").test(name);
-}
-
-function isInside(path: string, folder: string): boolean {
-  const way = relative(folder, path);
-  return !/^\.\.(?:[\\/]|$)/.test(way) && !isAbsolute(way);
 }

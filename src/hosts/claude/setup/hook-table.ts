@@ -1,10 +1,10 @@
 // What subrief registers with Claude Code: its hook entries, and the files of its mod.
 
+import modSource from "../../../../build/shims/claude.js.txt" with { type: "text" };
 import { hookCommand, INSTALL_FOLDERS, type Launcher } from "../../../setup/hook-command.ts";
 import type { HookEntry } from "../../../setup/hook-file.ts";
 import { MANAGED_MARK } from "../../../setup/managed-files.ts";
 import type { Bundle, ManagedFile } from "../../../setup/registrar.ts";
-import { shimText } from "../../../setup/shim-text.ts" with { type: "macro" };
 import type { Launch } from "../mod/wire.ts";
 import { CLAIM_VARIABLES, type EventName } from "../payload.ts";
 
@@ -60,7 +60,7 @@ export function modModule(launcher: Launcher): string {
       ? { paths: [launcher.binary], flags: [], isOptional: false }
       : { paths: searched, flags: launcher === "plugin" ? ["--plugin"] : [], isOptional: true };
   const [installedClaims, pluginClaims] = CLAIM_VARIABLES;
-  const source = shimText("claude/mod/register.ts").replaceAll(
+  const source = modSource.replaceAll(
     installedClaims,
     launcher === "plugin" ? pluginClaims : installedClaims,
   );
