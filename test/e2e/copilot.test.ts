@@ -146,6 +146,16 @@ describe("in one conversation with parallel, nested, background and resumed agen
     expect(JSON.stringify(resumed.requests.root)).not.toContain("on summed.");
   });
 
+  test("a new conversation hands a saved report on whole, unless it would not fit the model", async () => {
+    const handOn = (name: string, result: string) => task(name, `Act on the report at ${pathIn(result)}`);
+    const later = await sandbox.play({
+      root: [[handOn("fits", results.plain), handOn("big", results.summed)]],
+    });
+    expect(later.seen("fits", "user")[0]).toContain(longReport("plain"));
+    expect(later.seen("big", "user")[0]).not.toContain("finding number");
+    expect(later.counts).toEqual({ root: 2, fits: 1, big: 1 });
+  });
+
   test("a later conversation reads a saved report without a prompt, and another project's cannot", async () => {
     const path = pathIn(results.plain);
     const later = await sandbox.play({

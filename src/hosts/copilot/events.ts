@@ -7,11 +7,12 @@ import { sourceOf } from "../../conversation/transcripts.ts";
 import type { HookEvent, Read, Report, Spawn, Subagent } from "../../delegation/events.ts";
 import type { JsonObject } from "../../system/json.ts";
 import type { Env } from "../../system/process.ts";
-import { type Checked, FLAG, NAME, PATH, read, shape, TEXT, TEXTS } from "../../system/shape.ts";
+import { type Checked, FLAG, NAME, PATH, read, shape, TEXT } from "../../system/shape.ts";
 import type { Known } from "../host.ts";
-import { Agents, awaitHook, canReadFiles } from "./transcript/agents.ts";
+import { canReadFiles, deniedPaths } from "./rules.ts";
+import { Agents, awaitHook } from "./transcript/agents.ts";
 import { nameOf, ownerOf, readTranscript } from "./transcript/read.ts";
-import { CAN, CUT_AT_BYTES, DEFAULT_AGENT_TYPE, type EventName, readManagedSettings } from "./workspace.ts";
+import { CAN, CUT_AT_BYTES, DEFAULT_AGENT_TYPE, type EventName } from "./workspace.ts";
 
 const PAYLOAD = shape({
   cwd: PATH,
@@ -26,8 +27,6 @@ const PAYLOAD = shape({
   toolArgs: shape({ path: TEXT, command: TEXT }),
   toolResult: shape({ textResultForLlm: TEXT }),
 });
-
-const MANAGED = shape({ permissions: shape({ deny: TEXTS }) });
 
 /** The words with which subrief sends a report back. The host shows them to this hook as one more prompt. */
 const SENT_BACK = /^\[subrief\] .*the report guard/m;
@@ -114,22 +113,12 @@ function spawnOf(payload: Payload, { id, type, parentId }: Subagent): Spawn {
     maxBriefTokens: agents.roomForBrief(id, task),
     hasContext: false,
     findConversation: async () => sourceOf(ownerOf(parentName), () => readTranscript(parentName)),
-    canReadFiles: async (who) => canReadFiles(who === "parent" ? parent : own),
+    canReadFiles: async (who) => canReadFiles((who === "parent" ? parent : own).tools),
     findLimits: async () => ({
       deniedPaths: deniedPaths(env),
       isOtherProvider: own.provider !== undefined && own.provider !== (parent.provider ?? own.provider),
     }),
   };
-}
-
-/** Lists the files that an organisation's settings keep from every agent. No other file of the host's holds such rules. */
-function deniedPaths(env: Env): string[] {
-  const { deny } = read(MANAGED, readManagedSettings(env).content).permissions;
-  const patterns = deny.flatMap((rule) => /^read\((.+)\)$/i.exec(rule)?.[1] ?? []);
-  // One leading slash may mean the project or the disk, so both are denied.
-  return patterns.flatMap((pattern) =>
-    pattern.startsWith("//") ? pattern.slice(1) : [pattern, pattern.replace(/^\.?\//, "")],
-  );
 }
 
 function stop(payload: Payload, id: string): Report {

@@ -9,7 +9,6 @@ import {
 } from "../../config/workspace.ts";
 import type { Abilities, Session } from "../../delegation/events.ts";
 import { isSameFile } from "../../system/files.ts";
-import { type JsonFile, readJsonFile } from "../../system/json-file.ts";
 import { type Env, envValue } from "../../system/process.ts";
 import { safeName } from "../../system/text.ts";
 
@@ -84,18 +83,4 @@ export function sessionOf(
   const folder = ownFolderOf(transcript);
   const readsStore = !projectStoreOf(places).isClosed && isSameFile(cwd, places.projectRoot);
   return { id, cwd, folder, reportDir: readsStore ? undefined : join(folder, "reports") };
-}
-
-const MANAGED_FOLDERS: Partial<Record<NodeJS.Platform, string>> = {
-  darwin: "/Library/Application Support/GitHubCopilot",
-  win32: "C:\\Program Files\\GitHubCopilot",
-};
-
-/** Reads the file of an organisation's settings. The variable lets a test stand in for the machine's folder. */
-export function readManagedSettings(env: Env): JsonFile {
-  const folder =
-    envValue(env, "SUBRIEF_MANAGED_SETTINGS_DIR") ??
-    MANAGED_FOLDERS[process.platform] ??
-    "/etc/github-copilot";
-  return readJsonFile(join(folder, "managed-settings.json"), "jsonc");
 }

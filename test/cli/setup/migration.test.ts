@@ -51,6 +51,14 @@ test("agent-return's entries are shown, confirmed and removed alone, and its val
   expect(box.read(box.configs.project)).not.toMatch(/fileTokens|briefs/);
 });
 
+test("the backup that holds a predecessor's entries outlasts later edits", async () => {
+  using box = withAgentReturn();
+  const original = box.read(box.settings.project);
+  await box.ok("install --project --yes");
+  await box.ok("uninstall --yes");
+  expect(Object.values(box.snapshot())).toContain(original);
+});
+
 test("--keep-legacy leaves the entries, and a flag beats a carried value", async () => {
   using box = withAgentReturn();
   await box.ok("install --project --keep-legacy --pass 900");
@@ -102,6 +110,10 @@ test.each([
   ["--pass 500", 500, undefined],
 ])("the report-cap hook with flags %j gives %p and %p", async (flags, passTokens, fileTokens) => {
   using box = new SetupBox();
+  box.script(
+    "../.claude/hooks/subagent-report-cap.sh",
+    `jq '{updatedInput: {prompt: "At most 300 characters."}}'`,
+  );
   box.write(box.settings.global, {
     hooks: { PreToolUse: [commandHook("~/.claude/hooks/subagent-report-cap.sh", "Agent")] },
   });
@@ -114,6 +126,21 @@ test.each([
   ]);
 });
 
+test("a person's own script stays, and sets nothing, although it has a predecessor's name", async () => {
+  using box = new SetupBox();
+  const own = [
+    box.script("context_hook.py", "# Guards production."),
+    box.script("expense-report-cap.sh", "# At most 300 a month."),
+    "~/gone/report-cap.sh",
+  ];
+  box.write(box.settings.global, {
+    hooks: { PreToolUse: own.map((command) => commandHook(command, "Agent")) },
+  });
+  await box.ok("install --global --yes");
+  expect(foreignCommands(box, box.settings.global)).toEqual(own);
+  expect(box.read(box.configs.global)).not.toMatch(/passTokens|briefStyle/);
+});
+
 test("hooks that only resemble a predecessor's, or that do other work too, stay", async () => {
   using box = new SetupBox();
   const hooks = {
@@ -122,12 +149,12 @@ test("hooks that only resemble a predecessor's, or that do other work too, stay"
       commandHook("python3 context_hook.py", "Bash"),
       commandHook("./report-capture.sh"),
     ],
-    SubagentStop: [commandHook(`${GUARD} && notify-send done`)],
+    SubagentStop: [commandHook(`${GUARD} && notify-send done`), commandHook(`notify-me & ${GUARD}`)],
     SessionStart: [commandHook("python3 context_hook.py")],
   };
   box.write(box.settings.global, { hooks });
   expect(await box.ok("install --global --yes")).toContain("runs something else too");
-  expect(foreignCommands(box, box.settings.global)).toHaveLength(5);
+  expect(foreignCommands(box, box.settings.global)).toHaveLength(6);
 });
 
 test.each([

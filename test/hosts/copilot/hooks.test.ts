@@ -27,6 +27,15 @@ test("a file that an organisation denies stays out of a brief", async () => {
   expect(brief).not.toContain("half past nine");
 });
 
+test("preview shows no tool's output for an agent whose definition has no tool that reads", async () => {
+  using sandbox = await CopilotSandbox.installed();
+  sandbox.write(".github/agents/a.agent.md", "---\nname: Thinker\ntools:\n  - web\n---\nThink.\n");
+  writeTranscript(sandbox, CONVERSATION);
+  const preview = (agent: string) => sandbox.subrief("preview", "--task", ALL, "--agent", agent, "--print");
+  expect(await preview("explore")).toContain("port = 8431");
+  expect(await preview("Thinker")).not.toContain("port = 8431");
+});
+
 test.each([
   ["another provider serves", [record("session.model_change", { providerId: "far" }, "agent-1")]],
   ["has no room", [record("session.usage_record", { usage: { model: "small", maxPromptTokens: 12_000 } })]],

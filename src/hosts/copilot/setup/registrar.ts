@@ -12,8 +12,9 @@ import {
 import { followLinks, isInside } from "../../../system/files.ts";
 import { type JsonFile, readJsonFile } from "../../../system/json-file.ts";
 import { read, TEXTS } from "../../../system/shape.ts";
+import { readManagedSettings } from "../rules.ts";
 import { conversationsOf } from "../transcript/history.ts";
-import { DEFAULT_AGENT_TYPE, HOOK_EVENTS, readManagedSettings, transcriptIn } from "../workspace.ts";
+import { DEFAULT_AGENT_TYPE, HOOK_EVENTS, transcriptIn } from "../workspace.ts";
 import { HOOK_FILE, launchersIn } from "./hook-file.ts";
 
 const HOW_TO_TRUST = "Start copilot in the project's folder, and choose to trust it in future sessions too.";

@@ -51,11 +51,6 @@ export interface Agent {
   firstPrompt?: string | undefined;
 }
 
-/** Whether an agent has a tool that opens a file, under any of the names that a definition may give one. */
-export function canReadFiles({ tools = ["*"] }: Agent): boolean {
-  return tools.some((tool) => /^(?:\*|read|view|execute|shell|bash|powershell)(?:\/|$)/i.test(tool));
-}
-
 /** The agents of one conversation, as far as its transcript has been written. The root has no id. */
 export class Agents {
   readonly #agents = new Map<string | undefined, Agent>();

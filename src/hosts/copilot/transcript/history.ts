@@ -1,12 +1,13 @@
-// Where Copilot keeps past conversations, and the definitions of its agents.
+// Where Copilot keeps past conversations.
 
 import { existsSync } from "node:fs";
-import { basename, join } from "node:path";
+import { join } from "node:path";
 import { isOfProject, type Workspace } from "../../../config/workspace.ts";
 import { findFiles, type TranscriptFile, type Transcripts } from "../../../conversation/transcripts.ts";
-import { listFolder, readSmallFile } from "../../../system/files.ts";
+import { listFolder } from "../../../system/files.ts";
 import { findRecord, recordsIn } from "../../../system/records.ts";
 import { read } from "../../../system/shape.ts";
+import { canReadFiles, definitionsIn, deniedPaths } from "../rules.ts";
 import { TRANSCRIPT_FILE, transcriptIn } from "../workspace.ts";
 import { nameOf, ownerOf, readTranscript } from "./read.ts";
 import { RECORD, type TranscriptRecord } from "./record.ts";
@@ -26,7 +27,11 @@ export const TRANSCRIPTS: Transcripts = {
   },
   read: readTranscript,
   ownerOf,
-  definitionsIn: ({ globalDir, projectDir }) => new Map([projectDir, globalDir].flatMap(agentDefinitions)),
+  definitionsIn,
+  limitsOn: (agentType, workspace) => ({
+    deniedPaths: deniedPaths(process.env),
+    readsFiles: canReadFiles(definitionsIn(workspace).get(agentType)?.tools),
+  }),
   sessionVariable: "COPILOT_AGENT_SESSION_ID",
 };
 
@@ -54,15 +59,4 @@ function subagentsIn({ path, modified }: TranscriptFile): TranscriptFile[] {
     // The reader will say why, when it comes to the file itself.
     return [];
   }
-}
-
-/** Lists the custom agents in one of Copilot's folders, each under the name that its file gives. */
-function agentDefinitions(folder: string): [string, { path: string }][] {
-  const paths = listFolder(join(folder, "agents")).map((name) => join(folder, "agents", name));
-  return paths
-    .filter((path) => path.endsWith(".md"))
-    .map((path) => {
-      const named = /^name:[ \t]*["']?([^"'\r\n]+)/m.exec(readSmallFile(path) ?? "")?.[1]?.trim();
-      return [named ?? basename(path).replace(/(?:\.agent)?\.md$/, ""), { path }];
-    });
 }
