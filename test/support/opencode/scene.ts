@@ -49,7 +49,7 @@ export function underEachVersion(title: string, addTests: (scene: Scene) => void
       addTests(scene);
       test("no hook has failed", () => {
         const errors = scene.sandbox.ledger("error");
-        expect(errors.filter(({ message }) => !message.includes("another provider"))).toEqual([]);
+        expect(errors).toEqual([]);
       });
     });
 }
