@@ -108,7 +108,7 @@ export interface HostView {
   scopes: ScopeView[];
   /** The environment that hooks get. */
   env: Env;
-  /** Why the host runs no hook at all, as a clause. */
+  /** Why the host runs no hook at all, or keeps every hook from its work, as a clause. */
   switchedOff?: string;
   /** The version of the host that last ran here, if that is on record. */
   version?: string;

@@ -1,22 +1,57 @@
-// What Codex's own config.toml says about hooks. subrief only ever reads it.
+// What Codex's own TOML files say about hooks. subrief only ever reads them.
 
-import { join } from "node:path";
-import { repositoryRoot, type Workspace } from "../../../config/workspace.ts";
+import { existsSync } from "node:fs";
+import { join, relative } from "node:path";
+import { mainCheckoutOf, repositoryRoot } from "../../../config/workspace.ts";
 import type { RegisteredHook } from "../../../setup/hook-file.ts";
+import type { Machine } from "../../../setup/registrar.ts";
 import { errorMessage } from "../../../system/errors.ts";
-import { isSameFile, readBytes } from "../../../system/files.ts";
+import { foldersUpFrom, isInside, isSameFile, readBytes } from "../../../system/files.ts";
 import type { JsonObject } from "../../../system/json.ts";
-import { OBJECT, read } from "../../../system/shape.ts";
+import { envValue } from "../../../system/process.ts";
+import { OBJECT, read, shape, TEXT } from "../../../system/shape.ts";
+import { HOOKS_FILE } from "../workspace.ts";
 
-export interface ClientConfig {
+interface Layer {
   path: string;
   content: JsonObject;
   /** Why it cannot be read. */
   fault?: string;
 }
 
-export function readClientConfig({ globalDir }: Workspace): ClientConfig {
-  const path = join(globalDir, "config.toml");
+export interface ClientConfig {
+  /** The configs that apply here, weakest first. */
+  layers: Layer[];
+  /** What an administrator demands, whatever those say. */
+  requirements: Layer;
+  trustsProject: boolean;
+  /** The project's files of hooks that Codex looks for here, from the root down. They need not exist. */
+  hookFiles: string[];
+}
+
+/** Reads the configs as Codex finds them from this folder. The variable lets a test stand in for the machine's folder. */
+export function readClientConfig({ env, cwd, workspace }: Machine): ClientConfig {
+  const managed = envValue(env, "SUBRIEF_MANAGED_SETTINGS_DIR") ?? "/etc/codex";
+  const base = [managed, workspace.globalDir].map((folder) => readLayer(join(folder, "config.toml")));
+  const root = repositoryRoot(workspace) ?? workspace.projectRoot;
+  const main = mainCheckoutOf(root);
+  const trustsProject = isTrusted(base, [workspace.projectRoot, root, main]);
+  const folders = foldersUpFrom(cwd)
+    .filter((folder) => isInside(root, folder))
+    .map((folder) => join(folder, workspace.projectFolder))
+    .filter((folder) => existsSync(folder) && !isSameFile(folder, workspace.globalDir))
+    .reverse();
+  const project = trustsProject ? folders.map((folder) => readLayer(join(folder, "config.toml"))) : [];
+  return {
+    layers: [...base, ...project, readLayer(join(managed, "managed_config.toml"))],
+    requirements: readLayer(join(managed, "requirements.toml")),
+    trustsProject,
+    // A linked worktree has its own configs, but takes each folder's hooks from the main checkout.
+    hookFiles: folders.map((folder) => join(main, relative(root, folder), HOOKS_FILE)),
+  };
+}
+
+function readLayer(path: string): Layer {
   try {
     return { path, content: read(OBJECT, Bun.TOML.parse(readBytes(path)?.toString() ?? "")) ?? {} };
   } catch (error) {
@@ -24,29 +59,51 @@ export function readClientConfig({ globalDir }: Workspace): ClientConfig {
   }
 }
 
-export function hasHooksOff({ content }: ClientConfig): boolean {
-  return read(OBJECT, content.features)?.hooks === false;
+/** Whether the first of `folders` on which the user has decided is trusted. */
+function isTrusted(layers: readonly Layer[], folders: readonly string[]): boolean {
+  const projects = Object.entries(tableAt(layers, "projects"));
+  const entries = folders.flatMap((folder) => projects.filter(([path]) => isSameFile(path, folder)));
+  return read(shape({ trust_level: TEXT }), entries[0]?.[1]).trust_level === "trusted";
+}
+
+/** Finds the value at `keys` in the strongest layer that has one, with its name and its file. */
+export function setting(
+  layers: readonly Layer[],
+  ...keys: string[]
+): { name: string; value: unknown; path: string } | undefined {
+  const values = layers.map(({ path, content }) => ({
+    name: keys.join("."),
+    value: keys.reduce<unknown>((table, key) => read(OBJECT, table)?.[key], content),
+    path,
+  }));
+  return values.findLast(({ value }) => value !== undefined);
+}
+
+/** Merges the table at `keys` over all layers. */
+export function tableAt(layers: readonly Layer[], ...keys: string[]): JsonObject {
+  return Object.assign({}, ...layers.map((layer) => read(OBJECT, setting([layer], ...keys)?.value)));
+}
+
+/** Says which key turns a feature off. Of its `names`, an earlier one wins, in whichever layer it stands. */
+export function findSwitch({ layers, requirements }: ClientConfig, ...names: string[]): string | undefined {
+  const [decisive] = [
+    ...["features", "feature_requirements"].flatMap((table) =>
+      names.flatMap((name) => setting([requirements], table, name) ?? []),
+    ),
+    ...names.flatMap((name) => setting(layers, "features", name) ?? []),
+  ];
+  return decisive?.value === false ? `${decisive.name} is false in ${decisive.path}` : undefined;
 }
 
 /** Returns the id of subrief's plugin, if that is enabled. */
-export function enabledPlugin({ content }: ClientConfig): string | undefined {
-  const plugins = Object.entries(read(OBJECT, content.plugins) ?? {});
-  return plugins.find(
-    ([id, plugin]) => id.startsWith("subrief@") && read(OBJECT, plugin)?.enabled !== false,
-  )?.[0];
-}
-
-/** Whether Codex loads this project's own folder. */
-export function trustsProject({ content }: ClientConfig, workspace: Workspace): boolean {
-  const roots = [workspace.projectRoot, repositoryRoot(workspace) ?? workspace.projectRoot];
-  return Object.entries(read(OBJECT, content.projects) ?? {}).some(
-    ([folder, project]) =>
-      read(OBJECT, project)?.trust_level === "trusted" && roots.some((root) => isSameFile(root, folder)),
+export function enabledPlugin({ layers }: ClientConfig): string | undefined {
+  return Object.keys(tableAt(layers, "plugins")).find(
+    (id) => id.startsWith("subrief@") && setting(layers, "plugins", id, "enabled")?.value !== false,
   );
 }
 
 /** Whether the user has trusted a hook as it now stands, and has left it on. Codex keys that by file, event and position. */
-export function trustsHook({ content }: ClientConfig, file: string, hook: RegisteredHook): boolean {
+export function trustsHook({ layers }: ClientConfig, file: string, hook: RegisteredHook): boolean {
   const event = hook.event.replace(/\B[A-Z]/g, "_$&").toLowerCase();
   const position = `:${event}:${hook.path[2]}:${hook.path[4]}`;
   const handler = {
@@ -56,7 +113,7 @@ export function trustsHook({ content }: ClientConfig, file: string, hook: Regist
     type: "command",
   };
   const identity = JSON.stringify({ event_name: event, hooks: [handler], matcher: hook.matcher });
-  return Object.entries(read(OBJECT, read(OBJECT, content.hooks)?.state) ?? {}).some(([key, value]) => {
+  return Object.entries(tableAt(layers, "hooks", "state")).some(([key, value]) => {
     const { trusted_hash: hash, enabled } = read(OBJECT, value) ?? {};
     const isItsOwn = key.endsWith(position) && isSameFile(key.slice(0, -position.length), file);
     return isItsOwn && enabled !== false && hash === `sha256:${Bun.SHA256.hash(identity, "hex")}`;

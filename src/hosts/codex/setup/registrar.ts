@@ -1,29 +1,38 @@
-import type { Workspace } from "../../../config/workspace.ts";
+import { join } from "node:path";
+import { loadConfig } from "../../../config/load-config.ts";
+import { resolveReportDir } from "../../../config/workspace.ts";
 import { lastFired } from "../../../ledger/files.ts";
 import { lastChange } from "../../../setup/activity.ts";
 import { hookCommand } from "../../../setup/hook-command.ts";
-import { type HookEntry, ownHooks, registeredHooks, serves } from "../../../setup/hook-file.ts";
-import type { SettingsFault } from "../../../setup/registrar.ts";
+import {
+  describeOwnHooks,
+  type HookEntry,
+  ownHooks,
+  registeredHooks,
+  serves,
+} from "../../../setup/hook-file.ts";
 import {
   commandFor,
   fault,
   LONG_SAMPLE,
+  type Machine,
   type Problem,
   type Registrar,
-  type Scope,
   type ScopeView,
-  warning,
 } from "../../../setup/registrar.ts";
 import { type JsonFile, readJsonFile } from "../../../system/json-file.ts";
-import { HOOK_EVENTS, HOOKS_FILE } from "../workspace.ts";
+import { HOOK_EVENTS, HOOKS_FILE, ownFolderOf } from "../workspace.ts";
 import {
   type ClientConfig,
   enabledPlugin,
-  hasHooksOff,
+  findSwitch,
   readClientConfig,
+  tableAt,
   trustsHook,
-  trustsProject,
 } from "./client-config.ts";
+import { findFault } from "./hooks-fault.ts";
+import { readLastRun } from "./last-run.ts";
+import { findHidingProfile } from "./permissions.ts";
 
 // Codex skips an entry after any change to it, until the user trusts it again. So these must stay as they are.
 const ENTRIES: readonly Omit<HookEntry, "command">[] = [
@@ -44,6 +53,12 @@ export const HOOK_TABLE: readonly HookEntry[] = ENTRIES.map((entry) => ({
 }));
 
 const HOW_TO_TRUST = 'Start codex and trust them at "Hooks need review", or in /hooks.';
+const BY_HAND = "Correct the file by hand.";
+const REMOVE_KEY = "Remove that key, or ask whoever manages the file.";
+const IN_WORKTREE: Obstacle = {
+  reason: "in a linked worktree, Codex runs only the main checkout's hooks",
+  remedy: "In the main checkout, run: subrief install --project --host codex",
+};
 
 export const REGISTRAR: Registrar = {
   install: { entries: HOOK_TABLE, findFault },
@@ -80,14 +95,16 @@ export const REGISTRAR: Registrar = {
     ];
   },
 
-  beforeInstall(scope, { workspace }) {
+  beforeInstall(scope, machine) {
     if (scope.name === "local") return [];
     if (process.platform === "win32")
       throw new Error("subrief's hooks for Codex CLI need a POSIX shell. Run both inside WSL.");
     const { content } = readJsonFile(scope.settingsPath, "json");
     const notes = [`Codex skips new or changed hooks until you trust them. ${HOW_TO_TRUST}`];
-    if (scope.name === "project" && !trustsProject(readClientConfig(workspace), workspace))
+    if (scope.name === "project" && !readClientConfig(machine).trustsProject)
       notes.push("Codex loads a project's hooks only once you have trusted the project too.");
+    if (scope.name === "project" && machine.workspace.project !== machine.workspace.projectRoot)
+      notes.push("In a linked worktree, Codex runs these hooks only once the main checkout has them too.");
     const hasOthers = ownHooks(content).length < registeredHooks(content).length;
     const staying = HOOK_TABLE.filter((entry) => ownHooks(content).some((hook) => serves(hook, entry)));
     if (staying.length < ownHooks(content).length && hasOthers)
@@ -96,61 +113,136 @@ export const REGISTRAR: Registrar = {
   },
 
   inspect(machine, views) {
-    const { workspace } = machine;
-    const client = readClientConfig(workspace);
+    const client = readClientConfig(machine);
+    const plugin = enabledPlugin(client);
     const caveats: Problem[] = [];
+    /** Adds an obstacle to the caveats, and returns its reason. */
+    const report = (subject: string, obstacle: Obstacle | undefined): string | undefined => {
+      if (obstacle) caveats.push(fault("registration", `${subject}: ${obstacle.reason}.`, obstacle.remedy));
+      return obstacle?.reason;
+    };
+
+    // In a worktree or a subfolder, Codex also loads a file that is no scope's own.
+    const outer = client.hookFiles
+      .filter((path) => !views.some(({ scope }) => scope.settingsPath === path))
+      .map((path) => readJsonFile(path, "json"))
+      .findLast(({ content }) => ownHooks(content).length > 0);
+    const outerFault =
+      outer &&
+      report(
+        `The hooks in ${outer.path} do not run`,
+        findIgnored(outer) ?? findDistrust(outer, client, machine),
+      );
     const scopes = views.map((view): ScopeView => {
       const { scope, launchers } = view;
-      const distrust = launchers.length > 0 ? findDistrust(scope, client, workspace) : undefined;
-      if (distrust)
-        caveats.push(
-          fault("registration", `The ${scope.name} hooks do not run: ${distrust.reason}.`, distrust.remedy),
-        );
-      return { ...view, notRun: distrust?.reason };
+      if (launchers.length === 0) return view;
+      const isReplaced = scope.name === "project" && !client.hookFiles.includes(scope.settingsPath);
+      if (isReplaced && outer) return { ...view, notRun: outerFault ?? IN_WORKTREE.reason };
+      const obstacle = isReplaced
+        ? IN_WORKTREE
+        : findDistrust(readJsonFile(scope.settingsPath, "json"), client, machine);
+      return { ...view, notRun: report(`The ${scope.name} hooks do not run`, obstacle) };
     });
-    const plugin = enabledPlugin(client);
-    const switchedOff = hasHooksOff(client) ? `features.hooks is false in ${client.path}` : undefined;
-    if (switchedOff)
-      caveats.push(fault("settings", `${switchedOff}.`, "Remove that key, or set it to true."));
-    if (client.fault)
-      caveats.push(
-        warning("settings", `${client.path} cannot be read: ${client.fault}`, "Correct the file by hand."),
-      );
-    if (plugin && !HOOK_EVENTS.some((event) => lastFired(workspace.dataDir, event))) {
-      const remedy = `${HOW_TO_TRUST} If none are listed there, run: ${commandFor(machine, "install --global")}`;
-      caveats.push(warning("registration", `The hooks of the plugin ${plugin} have never fired.`, remedy));
-    }
-    return { scopes, switchedOff, plugin, caveats };
+
+    const { version, lastConversation } = readLastRun(machine);
+    // An edit since then, such as the giving of trust, may have been the cure for that conversation's silence.
+    const edited = lastChange([
+      ...[...client.layers, client.requirements].map(({ path }) => path),
+      ...client.hookFiles,
+    ]);
+    return {
+      scopes,
+      inherited:
+        outer && !outerFault
+          ? { path: outer.path, ...describeOwnHooks(outer.content, HOOK_TABLE, "project") }
+          : undefined,
+      switchedOff: report("subrief cannot work here", findOff(client) ?? findHidden(client, machine)),
+      plugin,
+      pluginNotRun:
+        plugin && report("The plugin's hooks do not run", findIdlePlugin(plugin, client, machine)),
+      version,
+      lastConversation: Number(lastConversation) > edited ? lastConversation : undefined,
+      caveats,
+    };
   },
 };
 
-/** Says why Codex would skip every hook in a file. */
-function findFault({ fault, bytes, text, content }: JsonFile): SettingsFault | undefined {
-  if (fault) return { clause: fault };
-  if (bytes && !bytes.equals(Buffer.from(text)))
-    return { clause: "it is not plain UTF-8 without a byte order mark" };
-  const unknown = Object.keys(content).find((key) => key !== "hooks" && key !== "description");
-  return unknown === undefined ? undefined : { clause: `it has the unknown key ${JSON.stringify(unknown)}` };
+/** What keeps hooks from their work, as a clause, and the cure for it. */
+interface Obstacle {
+  reason: string;
+  remedy: string;
+}
+
+function findIgnored(file: JsonFile): Obstacle | undefined {
+  const found = findFault(file);
+  return found && { reason: `Codex CLI ignores ${file.path}: ${found.clause}`, remedy: BY_HAND };
+}
+
+/** Finds why Codex runs none of a person's hooks. It does not even start with a config that it cannot read. */
+function findOff(client: ClientConfig): Obstacle | undefined {
+  const { layers, requirements } = client;
+  const broken = [...layers, requirements].find(({ fault }) => fault);
+  if (broken) return { reason: `${broken.path} cannot be read (${broken.fault})`, remedy: BY_HAND };
+  const reason =
+    requirements.content.allow_managed_hooks_only === true
+      ? `allow_managed_hooks_only is set in ${requirements.path}`
+      : findSwitch(client, "hooks", "codex_hooks");
+  return reason === undefined ? undefined : { reason, remedy: REMOVE_KEY };
+}
+
+/** Finds a permission profile under which agents cannot open the briefs or the saved reports that they are told of. */
+function findHidden(client: ClientConfig, { env, workspace }: Machine): Obstacle | undefined {
+  const {
+    briefs,
+    reports,
+    reportDir = workspace.defaults.reportDir,
+  } = loadConfig(env, workspace, { plugin: true }).settings;
+  const reportFolder = resolveReportDir(reportDir, workspace);
+  const needs = [
+    {
+      isOn: briefs,
+      what: "briefs",
+      file: join(ownFolderOf(workspace.globalDir, "any"), "brief.md"),
+      folder: workspace.dataDir,
+    },
+    {
+      isOn: reports,
+      what: "saved reports",
+      file: join(reportFolder, "any", "full-report.md"),
+      folder: reportFolder,
+    },
+  ];
+  for (const { isOn, what, file, folder } of needs) {
+    const profile = isOn && findHidingProfile(client, file, workspace);
+    const remedy = `In its filesystem table, add ${JSON.stringify(folder)} = "read", and deny no path above that.`;
+    if (profile) return { reason: `${profile} hides ${what} from agents`, remedy };
+  }
+  return undefined;
+}
+
+/** Finds why an enabled plugin's hooks do not run. One that has fired is trusted, even if no record says so. */
+function findIdlePlugin(id: string, client: ClientConfig, machine: Machine): Obstacle | undefined {
+  const off = findSwitch(client, "plugins");
+  if (off) return { reason: off, remedy: REMOVE_KEY };
+  const hasTrust = Object.keys(tableAt(client.layers, "hooks", "state")).some((key) =>
+    key.startsWith(`${id}:`),
+  );
+  if (hasTrust || HOOK_EVENTS.some((event) => lastFired(machine.workspace.dataDir, event))) return undefined;
+  const remedy = `${HOW_TO_TRUST} If none are listed there, run: ${commandFor(machine, "install --global")}`;
+  return { reason: `you have not trusted the hooks of ${id}, and they have never fired`, remedy };
 }
 
 /** Says what trust subrief's hooks in a file lack, and how to give it. */
-function findDistrust(
-  scope: Scope,
-  client: ClientConfig,
-  workspace: Workspace,
-): { reason: string; remedy: string } | undefined {
-  const file = readJsonFile(scope.settingsPath, "json");
-  const isProjectSkipped = scope.name === "project" && !trustsProject(client, workspace);
+function findDistrust(file: JsonFile, client: ClientConfig, { workspace }: Machine): Obstacle | undefined {
+  const isProjectSkipped = client.hookFiles.includes(file.path) && !client.trustsProject;
   const skipped = ownHooks(file.content).filter(
     (hook) => isProjectSkipped || !trustsHook(client, file.path, hook),
   );
   const events = [...new Set(skipped.map(({ event }) => event))];
-  if (events.length === 0 || client.fault) return undefined;
+  if (events.length === 0 || client.layers.some(({ fault }) => fault)) return undefined;
   // If one of them has fired since either file changed, trust is given in a way that leaves no record, such as a flag.
-  if (
-    events.some((event) => Number(lastFired(workspace.dataDir, event)) > lastChange([file.path, client.path]))
-  )
-    return undefined;
+  const changed = lastChange([file.path, ...client.layers.map(({ path }) => path)]);
+  if (events.some((event) => Number(lastFired(workspace.dataDir, event)) > changed)) return undefined;
   if (isProjectSkipped) {
     const remedy = "Start codex here, and trust the project and then its hooks.";
     return { reason: "you have not trusted this project in Codex", remedy };
