@@ -48,9 +48,11 @@ export const DOCTOR: Command = {
   examples: ["subrief doctor", "subrief doctor --online"],
   async run(_args, flags, host) {
     const { chosen } = await findHosts(flags.has("host") ? host : undefined);
+    const transcripts = await Promise.all(HOSTS.map((each) => each.loadTranscripts()));
+    const isRunByAgent = transcripts.some(({ sessionVariable }) => process.env[sessionVariable]);
     const findings: (Finding & { host: string })[] = [];
     for (const { name, machine } of chosen) {
-      const own = await examine(machine, { online: flags.has("online") });
+      const own = await examine(machine, { online: flags.has("online"), isRunByAgent });
       findings.push(...own.map((finding) => ({ ...finding, host: name })));
       if (!flags.has("json")) print(paint("bold", machine.title), ...spellFindings(own), "");
     }

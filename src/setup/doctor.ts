@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Config } from "../config/load-config.ts";
 import { CONFIG_FILE, resolveReportDir, type Workspace } from "../config/workspace.ts";
@@ -7,7 +8,7 @@ import { ledgerLines } from "../ledger/files.ts";
 import { AGENT_RETURN_FILE } from "../predecessors/settings.ts";
 import { describeJev, probeJev } from "../rank/jev/check.ts";
 import { errorMessage } from "../system/errors.ts";
-import { isSameFile, isWritableFolder } from "../system/files.ts";
+import { isReadOnlyPlace, isSameFile, isWritableFolder } from "../system/files.ts";
 import { type Activity, checkActivity, readActivity, spellTime } from "./activity.ts";
 import { findBinary, findWithoutPath, usualPlaces } from "./binary.ts";
 import { checkConfig } from "./check-config.ts";
@@ -42,21 +43,27 @@ const CHECK_ORDER: readonly Check[] = [
 ];
 
 /** Runs every check. It leaves no trace in the user's files, and only `online` opens a connection. */
-export async function examine(machine: Machine, { online }: { online: boolean }): Promise<Finding[]> {
+export async function examine(
+  machine: Machine,
+  { online, isRunByAgent }: { online: boolean; isRunByAgent: boolean },
+): Promise<Finding[]> {
   const { workspace, registrar } = machine;
   const view = inspect(machine);
   const status = readStatus(machine, view);
   const config = configInForce(machine, view);
+  const isSandboxed = (folder: string): boolean => isRunByAgent && isReadOnlyPlace(folder);
   const findings = [
     ...checkIgnored(view, machine),
     ...(isRegistered(view) ? checkRegistration(status, machine) : [notInstalled(machine)]),
     ...checkInherited(view, machine),
     ...status.caveats,
     ...checkConfig(config, isRegistered(view) ? status : undefined, machine),
-    ...checkFolders(config, workspace),
+    ...checkFolders(config, workspace, isSandboxed),
     ...checkPredecessors(view, machine),
     ...(registrar.examine?.(machine) ?? []),
-    ...(await probeExecutables(status, machine)),
+    ...(isSandboxed(tmpdir())
+      ? [leftUnchecked("probe", "The executable")]
+      : await probeExecutables(status, machine)),
     ...(isRegistered(view) ? checkActivity(activityOf(status, machine, view), machine) : []),
     ...checkLastRoute(status),
     ...checkRecentErrors(workspace.ledgerDirs),
@@ -168,7 +175,17 @@ function checkSearch(owner: string, found: string | null, { workspace, binary }:
   return [warning("binary", message, remedy)];
 }
 
-function checkFolders({ settings, agents }: Config, workspace: Workspace): Finding[] {
+/** Says that a sandbox stood in the way of a check. That is no fault, since hosts run hooks outside it. */
+function leftUnchecked(check: Check, subject: string): Finding {
+  const message = `${subject} cannot be tried from this agent's sandbox. Hooks run outside it.`;
+  return warning(check, message, "For this check, run the command in a terminal of your own.");
+}
+
+function checkFolders(
+  { settings, agents }: Config,
+  workspace: Workspace,
+  isSandboxed: (folder: string) => boolean,
+): Finding[] {
   const reportDirs = [settings, ...agents.values()].flatMap(({ reportDir }) => reportDir ?? []);
   const losses = new Map([
     [workspace.dataDir, "nothing is recorded in the ledger"],
@@ -178,11 +195,13 @@ function checkFolders({ settings, agents }: Config, workspace: Workspace): Findi
     ]),
     [workspace.conversationsDir, "briefs cannot be written beside the transcripts"],
   ]);
-  const findings = [...losses]
-    .filter(([folder]) => !isWritableFolder(folder))
+  const closed = [...losses].filter(([folder]) => !isWritableFolder(folder));
+  const findings: Finding[] = closed
+    .filter(([folder]) => !isSandboxed(folder))
     .map(([folder, loss]) =>
       fault("folders", `${folder} is not writable, so ${loss}.`, "Make it a folder that you can write in."),
     );
+  if (findings.length < closed.length) findings.push(leftUnchecked("folders", "The folders"));
   return findings.length > 0
     ? findings
     : [ok("folders", "The folders for reports, briefs and the ledger are writable.")];

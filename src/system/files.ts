@@ -14,7 +14,7 @@ import {
   statSync,
 } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
-import { isMissing } from "./errors.ts";
+import { errorCode, isMissing } from "./errors.ts";
 
 /** A file's text, or undefined if it is missing, unreadable, too large, or a pipe that might never end. */
 export function readSmallFile(path: string, maxBytes: number = 1024 * 1024): string | undefined {
@@ -55,6 +55,16 @@ export function listFolder(folder: string): string[] {
 export function isWritableFolder(folder: string): boolean {
   if (!existsSync(folder)) return dirname(folder) !== folder && isWritableFolder(dirname(folder));
   return isAllowed(folder, constants.W_OK) && statSync(folder).isDirectory();
+}
+
+/** Whether a mount or a sandbox forbids writing in `folder`, whatever its permissions say. */
+export function isReadOnlyPlace(folder: string): boolean {
+  try {
+    accessSync(foldersUpFrom(folder).find(existsSync) ?? folder, constants.W_OK);
+    return false;
+  } catch (error) {
+    return ["EROFS", "EPERM"].includes(errorCode(error) ?? "");
+  }
 }
 
 export function isExecutable(path: string): boolean {

@@ -31,7 +31,7 @@ export class CodexSandbox extends Sandbox {
   }
 }
 
-function clientPath() {
+export function clientPath() {
   const folder = installedPackage(`@openai/codex-${process.platform}-${process.arch}`, "@openai/codex");
   const [target] = readdirSync(join(folder, "vendor"));
   return join(folder, "vendor", target, "bin", process.platform === "win32" ? "codex.exe" : "codex");
