@@ -25,6 +25,8 @@ export interface Abilities {
   seeArrival: boolean;
   /** It delivers only about this many characters. */
   cutAt?: number | undefined;
+  /** The host's own command that shows the person a saved report, and sends it to no model. */
+  showCommand?: string;
 }
 
 /** A subagent, as far as its host knows it. */

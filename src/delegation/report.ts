@@ -249,7 +249,7 @@ function deliver(
   const what = `${agent.type} ${via === "message" ? "message" : "report"}${description && ` on "${description}"`}`;
   return {
     report: text,
-    notice: `${what}: ${formatCount(tokens)} → ${formatCount(countTokens(text))} tokens (subrief show ${id})`,
+    notice: `${what}: ${formatCount(tokens)} → ${formatCount(countTokens(text))} tokens (${agent.can.showCommand ?? "subrief show"} ${id})`,
   };
 }
 

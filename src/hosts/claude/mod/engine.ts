@@ -28,11 +28,30 @@ export interface RunOptions {
   timeoutMs?: number;
 }
 
+export interface Finished {
+  exitCode: number;
+  stdout: string;
+  stderr: string;
+}
+
+export interface CommandSpec {
+  name: string;
+  description: string;
+  argumentHint: string;
+}
+
+export interface CommandAnswer {
+  text: string;
+  /** Keeps the text out of every request. */
+  isTextDisplayOnly: true;
+}
+
 export interface Engine {
   agent: { list(): Promise<Agent[]> };
+  command: { register(command: CommandSpec): Promise<unknown> };
   env: { get(name: string): Promise<string | undefined>; set(name: string, value: string): Promise<void> };
   plugin: { root: string };
-  process: { run(command: string[], options: RunOptions): Promise<{ exitCode: number; stdout: string }> };
+  process: { run(command: string[], options: RunOptions): Promise<Finished> };
   session: {
     id(): Promise<string>;
     root(): Promise<string>;
@@ -66,6 +85,8 @@ interface Events {
     { agentId: string; parentAgentId?: string; subagentType: string; status: string },
     { text: string; consumed?: unknown },
   ];
+  "command.run": [{ args: string }, CommandAnswer];
+  "session.start": [unknown, unknown];
   "session.send": [{ agentId?: string; origin: { kind: string }; to: string; text: string }, unknown];
   "session.receive": [{ agentId?: string; origin: { teammate?: string }; text: string }, unknown];
   "session.end": [{ reason: string }, unknown];
@@ -81,4 +102,5 @@ type Hook<Name extends keyof Events> = (
 export interface On {
   <Name extends keyof Events>(name: Name, hook: Hook<Name>): void;
   (name: "tool.call", matcher: { tool: string }, hook: Hook<"tool.call">): void;
+  (name: "command.run", matcher: { command: string }, hook: Hook<"command.run">): void;
 }

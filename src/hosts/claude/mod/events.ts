@@ -82,7 +82,7 @@ function report(payload: Payload): Report[] {
   const cutAt = form === "message" ? undefined : form === "idle" ? TEAMMATE_RESULT_CHARS : cutOfReport;
   const agent = {
     ...found,
-    can: { ...found.can, replaceReport: true, cutAt },
+    can: { ...found.can, replaceReport: true, cutAt, showCommand: "/subrief show" },
     callId: payload.toolUseId ?? found.callId,
     description,
     tasks: tasks.length > 0 ? tasks : undefined,

@@ -1,7 +1,8 @@
 // subrief's mod for Claude Code. It gathers facts at each end of a delegation, and the executable decides what is sent.
 
 import type { Room } from "../../../delegation/events.ts";
-import type { Agent, Engine, On, RunOptions, SpawnEvent } from "./engine.ts";
+import { answerCommand, COMMAND } from "./command.ts";
+import type { Agent, Engine, Finished, On, RunOptions, SpawnEvent } from "./engine.ts";
 import type { Answer, Claim, Launch, Payloads, RememberedCall, ReportPayload, SpawnPayload } from "./wire.ts";
 
 declare const LAUNCH: Launch;
@@ -23,7 +24,14 @@ let claimsWritten: Promise<void> = Promise.resolve();
 let startCount = 0;
 let foundPath: string | undefined;
 
-export const register = (on: On): void => {
+/** This must be a function declaration: the bundler turns a constant into a `var`, and the host then refuses the mod. */
+export function register(on: On): void {
+  on("session.start", ($, e, next) => $.command.register(COMMAND).then(() => next(e)));
+  on("command.run", { command: "subrief" }, async ($, e) => {
+    const env = { CLAUDE_PROJECT_DIR: await $.session.root() };
+    return answerCommand(e.args, (args) => runExecutable($, args, { env }));
+  });
+
   // This runs before the command hooks, so they find the call claimed and stand down.
   on("tool.call", { tool: "Agent" }, async ($, e, next) => {
     // The command hooks may find an executable that the mod cannot, and then the call is left to them.
@@ -125,7 +133,7 @@ export const register = (on: On): void => {
     const result = await offer($, undefined, { ...last, form: "idle" });
     return next(result === undefined ? e : { ...e, text: JSON.stringify({ ...notice, result }) });
   });
-};
+}
 
 function rememberCall(agentId: string, { tool_use_id, description, prompt, background }: SpawnEvent): void {
   const tasks = [...(callOfAgent.get(agentId)?.tasks.slice(0, 1) ?? []), prompt];
@@ -230,11 +238,7 @@ async function ask<Name extends keyof Payloads>(
 }
 
 /** Runs the first of the known paths that exists. Returns undefined if none does and subrief is optional here. */
-async function runExecutable(
-  $: Engine,
-  args: string[],
-  options: RunOptions,
-): Promise<{ exitCode: number; stdout: string } | undefined> {
+async function runExecutable($: Engine, args: string[], options: RunOptions): Promise<Finished | undefined> {
   const home = (await $.env.get("HOME")) ?? (await $.env.get("USERPROFILE")) ?? "";
   const config = (await $.env.get("CLAUDE_CONFIG_DIR")) || `${home}/.claude`;
   const paths = LAUNCH.paths.map((path) =>
