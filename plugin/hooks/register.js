@@ -1,5 +1,39 @@
 // Managed by subrief. Delete this line to keep your own edits.
 const LAUNCH = {"paths":["subrief","$HOME/.local/bin/subrief","/opt/homebrew/bin/subrief","/usr/local/bin/subrief","/home/linuxbrew/.linuxbrew/bin/subrief","$CONFIG/subrief/bin/subrief"],"flags":["--plugin"],"isOptional":true};
+// claude/mod/command.ts
+var COMMAND = {
+  name: "subrief",
+  description: "See the delegations, a full report or a brief. No model is sent the output",
+  argumentHint: "[log | show [id] [--delivered] | brief [id]]"
+};
+var FENCE = "`".repeat(12);
+async function answerCommand(typed, run) {
+  const text = await outputFor(typed, run).catch((error) => `The executable failed (${error.message}). Run: subrief doctor`);
+  return { text: text.trimEnd(), isTextDisplayOnly: true };
+}
+async function outputFor(typed, run) {
+  const [verb = "log", ...words] = typed.match(/\S+/g) ?? [];
+  if (!["log", "show", "brief"].includes(verb))
+    return `Usage: /subrief ${COMMAND.argumentHint}`;
+  const id = words.every((word) => word.startsWith("-")) ? ["last"] : [];
+  const show = ["show", ...id, ...verb === "brief" ? ["--brief"] : []];
+  const args = [...verb === "log" ? ["log"] : show, ...words];
+  const child = await run(args);
+  if (child === undefined)
+    return "The subrief executable is not installed.";
+  if (args.includes("--brief") && child.stdout)
+    return `
+${FENCE}
+${child.stdout}
+${FENCE}`;
+  if (verb !== "log" && child.stdout)
+    return `
+${child.stdout}`;
+  const advice = (child.stdout + child.stderr).replace(/`(?=subrief (?:show|log))/g, "`/");
+  return child.stdout ? `
+${advice}` : advice.replace(/^subrief: /, "");
+}
+
 // claude/mod/register.ts
 var SPAWN_TIMEOUT_MS = 30000;
 var REPORT_TIMEOUT_MS = 1e4;
@@ -12,7 +46,17 @@ var lastTexts = new Map;
 var claimsWritten = Promise.resolve();
 var startCount = 0;
 var foundPath;
-var register = (on) => {
+function register(on) {
+  on("session.start", ($, e, next) => $.command.register(COMMAND).then(() => next(e)));
+  on("command.run", { command: "subrief" }, async ($, e) => {
+    const env = { CLAUDE_PROJECT_DIR: await $.session.root() };
+    return answerCommand(e.args, (args) => runExecutable($, args, { env }));
+  });
+  on("tool.call", async ($, e, next) => {
+    if (/^(?:Bash|mcp__.*__create_session)$/.test(e.tool) && hasDataRules(await $.session.info()))
+      await $.env.set("SUBRIEF_DATA_RULES", "1");
+    return next(e);
+  });
   on("tool.call", { tool: "Agent" }, async ($, e, next) => {
     if (LAUNCH.isOptional && !foundPath && !await runExecutable($, ["--version"], {}))
       return next(e);
@@ -109,7 +153,10 @@ var register = (on) => {
     const result = await offer($, undefined, { ...last, form: "idle" });
     return next(result === undefined ? e : { ...e, text: JSON.stringify({ ...notice, result }) });
   });
-};
+}
+function hasDataRules({ dataRules }) {
+  return Object.values(dataRules ?? []).some(Boolean);
+}
 function rememberCall(agentId, { tool_use_id, description, prompt, background }) {
   const tasks = [...callOfAgent.get(agentId)?.tasks.slice(0, 1) ?? [], prompt];
   callOfAgent.set(agentId, { tool_use_id, description, tasks, is_background: background === true });
@@ -172,15 +219,17 @@ function ancestorsOf(agentId, agents) {
 }
 async function ask($, event, fields) {
   try {
-    const [session_id, { transcriptPath }, cwd] = await Promise.all([
-      $.session.id(),
-      $.session.info(),
-      $.session.root()
-    ]);
-    const payload = { ...fields, hook_event_name: event, session_id, transcript_path: transcriptPath, cwd };
+    const [session_id, info, cwd] = await Promise.all([$.session.id(), $.session.info(), $.session.root()]);
+    const payload = {
+      ...fields,
+      hook_event_name: event,
+      session_id,
+      transcript_path: info.transcriptPath,
+      cwd
+    };
     const child = await runExecutable($, ["hook", "--event", event, ...LAUNCH.flags], {
       stdin: JSON.stringify(payload),
-      env: { CLAUDE_PROJECT_DIR: cwd },
+      env: { CLAUDE_PROJECT_DIR: cwd, ...hasDataRules(info) && { SUBRIEF_DATA_RULES: "1" } },
       timeoutMs: event === "ModSpawn" ? SPAWN_TIMEOUT_MS : REPORT_TIMEOUT_MS
     });
     if (child === undefined)

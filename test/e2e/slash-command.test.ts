@@ -105,7 +105,9 @@ test.each([
     ).toEqual([]);
     const archive = box.read(join(transcript.replace(".jsonl", ""), "subrief/archive.txt"));
     expect(archive).toContain("Ask another.");
-    expect(archive + resumed.api.seen("second").replace("excerpts from the conversation", "")).not.toMatch(OUTPUT);
+    expect(archive + resumed.api.seen("second").replace("excerpts from the conversation", "")).not.toMatch(
+      OUTPUT,
+    );
   },
   120_000,
 );

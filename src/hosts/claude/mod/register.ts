@@ -24,12 +24,19 @@ let claimsWritten: Promise<void> = Promise.resolve();
 let startCount = 0;
 let foundPath: string | undefined;
 
-/** This must be a function declaration: the bundler turns a constant into a `var`, and the host then refuses the mod. */
+/** Registers the hooks. It must be a declaration: the bundler turns a `const` into a `var`, which the host refuses. */
 export function register(on: On): void {
   on("session.start", ($, e, next) => $.command.register(COMMAND).then(() => next(e)));
   on("command.run", { command: "subrief" }, async ($, e) => {
     const env = { CLAUDE_PROJECT_DIR: await $.session.root() };
     return answerCommand(e.args, (args) => runExecutable($, args, { env }));
+  });
+
+  // The command hooks and `preview` can send text off the machine too, and only a mod can see the account's data rules.
+  on("tool.call", async ($, e, next) => {
+    if (/^(?:Bash|mcp__.*__create_session)$/.test(e.tool) && hasDataRules(await $.session.info()))
+      await $.env.set("SUBRIEF_DATA_RULES", "1");
+    return next(e);
   });
 
   // This runs before the command hooks, so they find the call claimed and stand down.
@@ -135,6 +142,10 @@ export function register(on: On): void {
   });
 }
 
+function hasDataRules({ dataRules }: { dataRules?: readonly string[] }): boolean {
+  return Object.values(dataRules ?? []).some(Boolean);
+}
+
 function rememberCall(agentId: string, { tool_use_id, description, prompt, background }: SpawnEvent): void {
   const tasks = [...(callOfAgent.get(agentId)?.tasks.slice(0, 1) ?? []), prompt];
   callOfAgent.set(agentId, { tool_use_id, description, tasks, is_background: background === true });
@@ -214,15 +225,17 @@ async function ask<Name extends keyof Payloads>(
   fields: Payloads[Name],
 ): Promise<Answer> {
   try {
-    const [session_id, { transcriptPath }, cwd] = await Promise.all([
-      $.session.id(),
-      $.session.info(),
-      $.session.root(),
-    ]);
-    const payload = { ...fields, hook_event_name: event, session_id, transcript_path: transcriptPath, cwd };
+    const [session_id, info, cwd] = await Promise.all([$.session.id(), $.session.info(), $.session.root()]);
+    const payload = {
+      ...fields,
+      hook_event_name: event,
+      session_id,
+      transcript_path: info.transcriptPath,
+      cwd,
+    };
     const child = await runExecutable($, ["hook", "--event", event, ...LAUNCH.flags], {
       stdin: JSON.stringify(payload),
-      env: { CLAUDE_PROJECT_DIR: cwd },
+      env: { CLAUDE_PROJECT_DIR: cwd, ...(hasDataRules(info) && { SUBRIEF_DATA_RULES: "1" }) },
       timeoutMs: event === "ModSpawn" ? SPAWN_TIMEOUT_MS : REPORT_TIMEOUT_MS,
     });
     if (child === undefined) return {};
