@@ -58,10 +58,11 @@ export function startRun(context: EventContext, event: Start): Effect {
   // A subagent that was waiting for its own child is started again when that child's report comes.
   const notes = isResumed ? notesAtTurn(context, { kind: "parentTurn", parentId: id, isIdle: true }) : [];
   const { briefs } = context.settingsFor(agentType);
-  if (!run.isFirst("start", briefs)) return { notes };
 
   const { folder } = context.session;
-  const tell = (words: string, about: "brief" | "contract"): number =>
+  // Each note is claimed by itself: of two copies of a hook, the one that writes the brief can be the slower.
+  const tell = (words: string, about: "brief" | "contract"): unknown =>
+    run.isFirst("start", briefs, about) &&
     notes.push(context.recordNote(words, { agentType, about, to: "subagent" }));
   if (folder) withdrawRefusedBriefs(context, folder, event);
   if (briefs && !isResumed && readTool && folder && mayHaveBrief(folder, agent))

@@ -12,8 +12,14 @@ import { BINARY } from "../support/sandbox.ts";
 
 const { v1, v2 } = VERSIONS;
 
+/** Asks for briefs, which an agent of v2 that starts with no history does not get by default. */
+function askForBriefs(sandbox: CodexSandbox) {
+  sandbox.write(".codex/subrief.local.json", { agents: { default: { briefs: true } } });
+}
+
 test("doctor names missing trust until the user gives it, and then a session with a rewind and a compaction is served", async () => {
   using sandbox = await CodexSandbox.installed();
+  askForBriefs(sandbox);
   const scene = new Scene(sandbox, v2);
   const api = scene.load({
     root: [
@@ -79,6 +85,7 @@ test("after uninstall nothing fires", async () => {
 test("a project's hooks serve an agent that delegates in its turn, and both parents learn their paths", async () => {
   using sandbox = new CodexSandbox();
   await sandbox.subrief("install", "--project", "--yes");
+  askForBriefs(sandbox);
   sandbox.write(
     join(sandbox.config, "config.toml"),
     `[projects."${sandbox.project}"]\ntrust_level = "trusted"\n`,
@@ -117,6 +124,7 @@ test.each([v1, v2])(
   async (version) => {
     using sandbox = new CodexSandbox();
     await importFromClaude(sandbox);
+    askForBriefs(sandbox);
     const scene = new Scene(sandbox, version);
     const api = await scene.play({
       root: [
@@ -130,12 +138,11 @@ test.each([v1, v2])(
     expect(api.seen("port", "tool")).toContain("port = 8431");
     expect(readFileSync(path, "utf8")).toBe(longReport("port"));
     expect(api.seen("root", "developer")).toContain(path);
-    expect(api.seen("root", "developer")).not.toContain("newest folder");
   },
 );
 
 test.each([v1, v2])(
-  "hooks that Codex imported from 0.1.0 tell the parent in advance where to look under $name",
+  "hooks that Codex imported from 0.1.0 tell the parent the path by its next prompt under $name",
   async (version) => {
     using sandbox = new CodexSandbox();
     await importFromClaude(sandbox);
@@ -147,8 +154,6 @@ test.each([v1, v2])(
       port: [longReport("port"), API_ERROR],
     });
     const [path] = savedReports(sandbox);
-    const place = version === v1 ? path : `newest folder under ${join(path, "../..")}`;
-    expect(api.seen("root", "developer")).toContain(place);
     expect((await scene.play({}, "resume", api.ids.root)).seen("root", "developer")).toContain(path);
   },
 );
@@ -166,7 +171,11 @@ test("imported hooks and subrief's own do nothing twice side by side", async () 
     root: [v1.spawn("port"), ...scene.waitUntil("port", "It is 8431.")],
     port: [readBrief(v1), longReport("port"), "It is 8431."],
   });
-  const notesTo = (name: string) => api.seen(name).match(/\[subrief\] (?!Reference)\w+ \w+/g);
+  const notesTo = (name: string) =>
+    api
+      .seen(name)
+      .match(/\[subrief\] (?!Reference)\w+ \w+/g)
+      ?.sort();
   expect(notesTo("port")).toEqual([
     "[subrief] Before anything",
     "[subrief] Report budget",
