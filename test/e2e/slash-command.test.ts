@@ -12,8 +12,8 @@ import { BINARY, type Sandbox } from "../support/sandbox.ts";
 const LINES = Array.from({ length: 3000 }, (_, n) => `- Checked src/step${n}.ts as well.`);
 const REPORT = `${LINES.join("\n")}\n\n<report-summary>All is sound.</report-summary>`;
 const CODE = "def __init__(*a, **b)";
-/** Words from the output of `log`, `show`, `brief` and a mistake. */
-const OUTPUT = /Sizes are in tokens|step1500\.ts|excerpts from the conversation|No saved report/;
+/** Words from the output of `log`, and from the answer to a mistake. */
+const ADVICE = /Sizes are in tokens|No saved report/;
 
 function transcriptOf(box: Sandbox) {
   return [...new Bun.Glob("projects/*/*.jsonl").scanSync({ cwd: box.config, absolute: true })][0];
@@ -80,11 +80,11 @@ test.each([
     expect(first.screen).toContain("step1500.ts");
     expect(readdirSync(box.project)).toEqual([]);
 
-    // The second command is typed while the model is at work.
+    // The first command is typed while the model is at work.
     const transcript = transcriptOf(box);
     const slowly = () => Bun.sleep(2000).then(() => "Resumed.");
     const script = {
-      main: [slowly, delegate("second", "Check step1500 and the sizes."), "Started.", "Over."],
+      main: [slowly, delegate("second", "Check the sizes in tokens."), "Started.", "Over."],
     };
     const resumed = await converse(
       box,
@@ -96,18 +96,17 @@ test.each([
         ["/compact", "Compacted"],
       ],
     );
-    const turns = [...first.api.turns, ...resumed.api.turns];
+    const requestsWith = (words: RegExp) =>
+      [...first.api.turns, ...resumed.api.turns]
+        .filter(({ body }) => words.test(JSON.stringify(body)))
+        .map(({ role }) => role);
     expect(resumed.api.seen("main")).toContain("And now?");
-    expect(
-      turns.filter(
-        ({ role, body }) => role !== "second" && role !== "worker" && OUTPUT.test(JSON.stringify(body)),
-      ),
-    ).toEqual([]);
+    expect(requestsWith(ADVICE)).toEqual([]);
+    expect(requestsWith(/step1500\.ts/)).toEqual([]);
+    expect(requestsWith(/excerpts from the conversation/)).toEqual(["worker", "second"]);
     const archive = box.read(join(transcript.replace(".jsonl", ""), "subrief/archive.txt"));
     expect(archive).toContain("Ask another.");
-    expect(archive + resumed.api.seen("second").replace("excerpts from the conversation", "")).not.toMatch(
-      OUTPUT,
-    );
+    expect(archive).not.toMatch(ADVICE);
   },
   120_000,
 );
