@@ -7,7 +7,7 @@ import { type Client, HAS_CLIENT, OpenCodeSandbox, startClient } from "../suppor
 import { delegate } from "../support/opencode/mock-api.ts";
 import { BINARY } from "../support/sandbox.ts";
 
-const REPORT = longReport("ONLY");
+const REPORT = `${longReport("ONLY")}\n<report-summary>\nThe pool is sound.\n</report-summary>`;
 
 /** Plays one delegation with a long report, and returns what each side saw. */
 async function delegateOnce(client: Client, name: string, project?: string) {
@@ -55,7 +55,7 @@ describe.skipIf(!HAS_CLIENT)("OpenCode", () => {
 
     mkdirSync(join(sandbox.globalDir, "subrief", "bin"), { recursive: true });
     symlinkSync(BINARY, join(sandbox.globalDir, "subrief", "bin", "subrief"));
-    expect((await delegateOnce(client, "with", clone)).result).toContain("This is a digest");
+    expect((await delegateOnce(client, "with", clone)).result).toContain("This is the agent's summary");
     // Lines are logged in order, so a warning would stand before this notice.
     expect(await client.logWith(["subrief show"])).not.toContain("Run: subrief");
   });
@@ -100,8 +100,8 @@ describe.skipIf(!HAS_CLIENT)("OpenCode", () => {
       await reload();
       const { child, result } = await delegateOnce(client, name);
       expect(child.match(/<subrief-context>|Report budget/g)).toEqual(["<subrief-context>", "Report budget"]);
-      expect(result.match(/This is a digest|context-filter/g)).toEqual([
-        "This is a digest",
+      expect(result.match(/This is the agent.s summary|context-filter/g)).toEqual([
+        "This is the agent's summary",
         "context-filter",
       ]);
     }
