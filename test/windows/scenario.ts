@@ -96,7 +96,7 @@ describe(`on Windows ${HAS_GIT_BASH ? "with" : "without"} Git Bash`, () => {
   test("the plugin works with no subrief installed", async () => {
     using user = new WindowsUser();
     expectBothDirections(user, await delegateOnce(user, "--plugin-dir", await unpackPlugin(user)));
-    expect(user.ledger("report")).toMatchObject([{ fate: "digested" }]);
+    expect(user.ledger("report")).toMatchObject([{ fate: "summarised" }]);
   });
 
   test("the plugin's command hooks work without the mod, and show no error without the executable", async () => {
