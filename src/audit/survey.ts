@@ -227,7 +227,8 @@ class Surveyor {
 
   #call(callId: string, { asked, started, position, mark }: SeenCall, transcript: string): FoundCall {
     const agentId = detached(started?.agentId ?? "");
-    const keys = copyKeys(mark, hashOf(agentId, callId));
+    // An agent is started once, so its id marks a copy even where a fork gave the record a new time.
+    const keys = copyKeys(agentId ? {} : mark, hashOf(agentId, callId));
     const call = {
       key: keys[0] ?? 0,
       transcript,
@@ -247,7 +248,7 @@ class Surveyor {
 }
 
 /** Returns the keys under which a copy of this record would be found: its content with its id, and with its time. */
-function copyKeys({ id, time }: Mark, content: number): number[] {
+function copyKeys({ id, time }: Partial<Mark>, content: number): number[] {
   const marks = [id, time].filter(Boolean);
   return (marks.length > 0 ? marks : [""]).map((mark) => hashOf(content, mark));
 }

@@ -180,16 +180,20 @@ async function replaceAnswer(job: Job, first: Saved): Promise<Effect> {
     : isSummary
       ? summaryFooter(first.tokens, first.path)
       : note;
-  const namesPath = !isMissing && report.includes(first.path);
-  const delivered = short?.text ?? [report.trimEnd(), !namesPath && footer].filter(Boolean).join("\n\n");
+  const needsFooter = !short && (isMissing || !report.includes(first.path));
+  const answer = short?.text ?? report.trimEnd();
   take(context, agent.id, first);
-  if (run.reach("arrived"))
+  if (run.reach("arrived")) {
+    const path = isFirstAgain ? undefined : short?.path;
     recordArrival(job, {
       firstTokens: first.tokens,
       ...short,
-      text: isMissing && !short ? "" : delivered,
-      path: isFirstAgain ? undefined : short?.path,
+      text: isMissing && !short ? "" : answer,
+      path,
     });
+    if (needsFooter) context.recordNote(footer, { agentType: agent.type, about: "report", to: "parent" });
+  }
+  const delivered = [answer, needsFooter && footer].filter(Boolean).join("\n\n");
   return deliver(job, delivered, first);
 }
 

@@ -57,7 +57,7 @@ export class Run {
     const { turn } = opening;
     if (current.number > 0 && (turn === undefined ? !current.#isOver() : current.isOfTurn(turn)))
       return current;
-    log.add("started", { run: current.number + 1, ...opening });
+    log.add("started", { ...opening, run: current.number + 1 });
     return new Run(log, current.number + 1);
   }
 

@@ -30,7 +30,7 @@ export async function sendBrief(context: EventContext, event: Spawn): Promise<Ef
   const settings = context.settingsFor(agentType);
   const isRefused = remote === "session" && !context.config.settings.createSession;
   if (!settings.briefs || isRefused || task.trim() === "" || hasBrief(task)) return {};
-  if (!context.journal.log.claim(event.kind, callId, settings, task)) return {};
+  if (!context.journal.log.claim(event.kind, callId, event.channel, settings, task)) return {};
   if (wantsNoContext(task)) return { task: rewrittenTask(context, event, "") };
 
   const allowance = allowanceFor(task, settings);

@@ -84,7 +84,7 @@ function addLines(ledger: Ledger, path: string): void {
     const { records, hasLoss } = bytes ? recordsOn(bytes) : { records: [], hasLoss: true };
     const lines = records.flatMap((record) => asLedgerLine(record) ?? []);
     ledger.lines.push(...lines);
-    if ((hasLoss && isEnded) || lines.length < records.length) ledger.skippedLines++;
+    if ((isEnded && (hasLoss || lines.length === 0)) || lines.length < records.length) ledger.skippedLines++;
   }
 }
 

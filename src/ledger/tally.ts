@@ -86,11 +86,7 @@ class Tally {
     const report =
       this.#open.get(reportKey(line)) ?? (replaced && this.#begin(line, "let-through", firstTokens));
     if (!report) return;
-    this.#settle(
-      report,
-      deliveredTokens,
-      replaced || (report.state !== "within" && deliveredTokens > passTokens),
-    );
+    this.#settle(report, deliveredTokens, replaced || deliveredTokens > passTokens);
     this.#count(report.place, { undelivered: Number(deliveredTokens === 0), replaced: Number(replaced) });
     this.#open.delete(report.id);
   }
