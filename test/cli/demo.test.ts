@@ -10,7 +10,8 @@ test("the demo shows both directions on one screen, with no config, and leaves n
     "Do not raise the timeout",
     "4 of 4 sockets",
     "[REDACTED",
-    "This is a digest",
+    "end a long report with a summary",
+    "This is the agent's summary",
     "not verified",
     "full-report.md",
   ])

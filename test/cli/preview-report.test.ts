@@ -1,7 +1,11 @@
 import { expect, test } from "bun:test";
 import { truncateSync } from "node:fs";
 import { countTokens } from "../../src/system/text.ts";
+import { pathIn, Session } from "../hook/session.ts";
+import { fire, idOf } from "../hosts/codex/rollouts.ts";
 import { expectTrueTo, padding } from "../report/digest/check.ts";
+import { longReport, summarisedReport } from "../support/client/replies.ts";
+import { CodexSandbox } from "../support/codex/client.ts";
 import { BINARY, Sandbox } from "../support/sandbox.ts";
 
 const REPORT = `${padding(100)}\n\nVerdict: the \x1b[31mqueue\x1b]0;title\x07 is drained twice.\n\n${padding(100)}\n`;
@@ -40,7 +44,7 @@ test("the screen gives both sizes and what the hook would do", async () => {
   using box = new Sandbox();
   const { stdout } = await preview(box, "word ".repeat(4000));
   expect(stdout).toMatch(/^Report {2}5,000 tokens\nDigest {2}[\d,]+ tokens, of a budget of 1,000$/m);
-  expect(stdout).toContain("would save this report and deliver the digest");
+  expect(stdout).toContain("would save this report and send it back once, for a summary");
   expect((await preview(box, "")).stdout).toContain("would let this report pass whole");
 });
 
@@ -57,10 +61,47 @@ test.each([
     budget: 100,
     reportTokens: countTokens(report),
     digestTokens: countTokens(result.digest),
+    fate: passesWhole ? "whole" : "send-back",
     passesWhole,
+    summary: null,
     digest: (await preview(box, report, "--budget", "100", "--print")).stdout,
   });
 });
+
+test.each([
+  ["a summary", "summary", summarisedReport("W"), "Explore", "Look."],
+  ["no tag", "send-back", longReport("W"), "Explore", "Look."],
+  ["the mark", "whole", `${longReport("W")}\n<report-whole/>`, "Explore", "Look."],
+  ["Plan", "whole", summarisedReport("W"), "Plan", "Look."],
+  ["a budget in the task", "whole", summarisedReport("W"), "Explore", "Look. [report-budget: 9000]"],
+])("for %s it agrees with the hook on %p", async (_, fate, report, agent_type, task) => {
+  using session = new Session();
+  session.claimForMod();
+  session.writeTranscript([{ user: task }], session.agentFile("a1", "jsonl"));
+  const order = await session.stop(report, { agent_type });
+  const summary = order ? undefined : (await session.offer(report, { agent_type })).report;
+  expect(order ? "send-back" : summary ? "summary" : "whole").toBe(fate);
+  const previewed = JSON.parse(
+    (await preview(session, report, "--agent", agent_type, "--task", task, "--json")).stdout,
+  );
+  expect(previewed.fate).toBe(fate);
+  if (summary) expect(previewed.summary).toBe(summary.replace(pathIn(summary), previewed.report));
+});
+
+test.each([
+  ["a summary", true, summarisedReport("W")],
+  ["1.2 budgets", true, longReport("W", 4800)],
+  ["the mark", false, `${longReport("W")}\n<report-whole/>`],
+])(
+  "under Codex it agrees with the hook that a report with %s is sent back: %p",
+  async (_, isSentBack, report) => {
+    using box = await CodexSandbox.installed();
+    const order = await fire(box, "SubagentStop", { agent_id: idOf(2), last_assistant_message: report });
+    const { stdout } = await preview(box, report, "--host", "codex");
+    expect([order !== "", stdout.includes("send it back")]).toEqual([isSentBack, isSentBack]);
+    expect(stdout).not.toContain("deliver the");
+  },
+);
 
 test("the budget is the config's, unless --budget is given", async () => {
   using box = new Sandbox();

@@ -1,10 +1,10 @@
 // What a person and a parent can look up after a delegation under the real client.
 import { expect, test } from "bun:test";
 import { runClient } from "../support/client/client.ts";
-import { delegate, longReport, report } from "../support/client/replies.ts";
+import { delegate, longReport, report, summarisedReport } from "../support/client/replies.ts";
 import { installedSandbox, sandboxWithoutMod } from "../support/installed.ts";
 import { json } from "../usage/records.ts";
-import { readFact, requestsOf, savedCopy, TASK, wordySubagent } from "./story.ts";
+import { readFact, requestsOf, savedCopy, TASK, untilWritten, wordySubagent } from "./story.ts";
 
 const tokens = (text) => Math.ceil(text.length / 4);
 const FOREGROUND = { run_in_background: false };
@@ -16,20 +16,18 @@ test("both accounts of stats agree with the requests that the API saw", async ()
   const reads = (count) => Array.from({ length: count }, () => later(readFact(box)));
   const script = {
     main: [readFact(box), delegate("worker", TASK, FOREGROUND), ...reads(4)],
-    worker: [...reads(2), report(longReport("W"))],
+    worker: [...reads(2), report(summarisedReport("W"))],
   };
   const { api } = await runClient(box, { script, cachedTokens: 500 });
-  const digest = /\[subrief\] This is a digest[\s\S]*?(?=\nagentId|\n\S)/
-    .exec(api.seen("main"))![0]
-    .replaceAll("\n  ", "\n");
+  const summary = /W-SUMMARY[\s\S]*?full-report\.md/.exec(api.seen("main"))![0].replaceAll("\n  ", "\n");
   const note = /context-filter: appended.*/.exec(api.seen("main"))![0];
   const brief = /<subrief-context>[\s\S]*<\/subrief-context>/.exec(api.seen("worker"))![0];
-  const contract = /\[subrief\] Report budget.*\n.*\n.*/.exec(api.seen("worker"))![0];
-  const keptFree = 3000 - tokens(digest) - tokens(note);
+  const contract = /\[subrief\] Report budget.*/.exec(api.seen("worker"))![0];
+  const keptFree = tokens(summarisedReport("W")) - tokens(summary) - tokens(note);
   const weightIn = (role, text) =>
     0.9 + 0.1 * api.turns.filter((turn) => turn.role === role && turn.text.includes(text)).length;
   const saved =
-    keptFree * weightIn("main", "W-VERDICT") - (tokens(brief) + tokens(contract)) * weightIn("worker", brief);
+    keptFree * weightIn("main", "W-SUMMARY") - (tokens(brief) + tokens(contract)) * weightIn("worker", brief);
 
   const { accounts } = await json(box, "stats", "--session");
   expect(accounts.parents.keptFree).toBe(keptFree);
@@ -48,7 +46,7 @@ test("a report that was sent back costs the real input of its extra request", as
 });
 
 test.each([
-  ["the mod", installedSandbox, "auto", "digest"],
+  ["the mod", installedSandbox, "auto", "shortened"],
   ["the command hooks, in the prompt", sandboxWithoutMod, "default", "shortened"],
   ["the command hooks, by file", sandboxWithoutMod, "auto", "shortened"],
 ] as const)(
@@ -78,10 +76,12 @@ test.each([
 
 test("after a compaction the parent is given the paths of the saved reports", async () => {
   using box = await installedSandbox();
-  await runClient(box, { script: { main: [delegate("worker", TASK)], worker: [longReport("W")] } });
+  await runClient(box, {
+    script: { main: [delegate("worker", TASK)], worker: [longReport("W"), "In short."] },
+  });
   await runClient(box, { prompt: "/compact", args: ["--continue"] });
   const { api } = await runClient(box, { args: ["--continue"] });
-  expect(api.seen("main")).not.toContain("W-VERDICT");
+  expect(api.seen("main")).not.toContain("In short.");
   expect(api.seen("main")).toContain(savedCopy(box, "W"));
 });
 
@@ -90,7 +90,7 @@ test("without the mod, the brief of a call that auto mode refuses costs a later 
   const main = [
     readFact(box),
     delegate("refused", TASK),
-    () => Bun.sleep(300).then(() => delegate("next", `${TASK} [no-context]`)),
+    () => untilWritten(box, '"is_error":true').then(() => delegate("next", `${TASK} [no-context]`)),
   ];
   const flags = (block) => block.input?.description === "refused";
   const { api } = await runClient(box, { mode: "auto", script: { main, next: [report("Fine.")] }, flags });

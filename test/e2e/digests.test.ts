@@ -1,34 +1,32 @@
-// Each way by which a report reaches its parent, under the real client with the mod.
+// Each way by which a report reaches its parent, under the real client with the mod and `"overflow": "digest"`.
 import { describe, expect, test } from "bun:test";
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { runClient } from "../support/client/client.ts";
 import { runInteractiveClient } from "../support/client/interactive.ts";
 import { API_ERROR, call, delegate, longReport, report, resume } from "../support/client/replies.ts";
-import { installedSandbox, savedReports } from "../support/installed.ts";
+import { installedSandbox, savedReports, withConfig } from "../support/installed.ts";
 import {
   defineAgent,
   expectDigested,
   expectSmoothRun,
   FACT,
+  GROUNDS,
+  NO_BACKGROUND,
   readFact,
   requestsOf,
   TASK,
   timesSentBack,
 } from "./story.ts";
 
-const GROUNDS = [
-  ["foreground", false],
-  ["background", true],
-] as const;
-const NO_BACKGROUND = { CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1" };
+const digestingSandbox = async () => withConfig(await installedSandbox(), { overflow: "digest" });
 const wordy = (tag: string) => [report(longReport(tag))];
 
 describe.each(["auto", "default"] as const)("in %s mode", (mode) => {
   test.each(GROUNDS)(
     "a %s agent has its brief in the prompt, and makes one request",
     async (_, run_in_background) => {
-      using box = await installedSandbox();
+      using box = await digestingSandbox();
       const main = [
         readFact(box),
         ["The pool leaks only on port 7443.", delegate("worker", TASK, { run_in_background })],
@@ -49,7 +47,7 @@ describe.each(["auto", "default"] as const)("in %s mode", (mode) => {
   test.each(GROUNDS)(
     "a nested %s agent's digest goes to the agent that asked",
     async (_, run_in_background) => {
-      using box = await installedSandbox();
+      using box = await digestingSandbox();
       const pause = call("Bash", { command: "sleep 2" });
       const script = {
         main: [delegate("outer", TASK)],
@@ -67,7 +65,7 @@ describe.each(["auto", "default"] as const)("in %s mode", (mode) => {
     ["background", {}],
     ["foreground", NO_BACKGROUND],
   ])("an agent resumed in the %s gives a digest each time", async (_, env) => {
-    using box = await installedSandbox();
+    using box = await digestingSandbox();
     const script = {
       main: [delegate("worker", TASK, { run_in_background: false }), resume],
       worker: [...wordy("ONE"), ...wordy("TWO")],
@@ -78,7 +76,7 @@ describe.each(["auto", "default"] as const)("in %s mode", (mode) => {
   });
 
   test("a fork gets no brief, and gives a digest", async () => {
-    using box = await installedSandbox();
+    using box = await digestingSandbox();
     const script = {
       main: [readFact(box), delegate("twin", TASK, { subagent_type: "fork" })],
       twin: wordy("F"),
@@ -90,7 +88,7 @@ describe.each(["auto", "default"] as const)("in %s mode", (mode) => {
   });
 
   test.each(GROUNDS)("a %s agent on its last turn gives a digest", async (_, run_in_background) => {
-    using box = await installedSandbox();
+    using box = await digestingSandbox();
     const input = { ...defineAgent(box, "hasty", "maxTurns: 1"), run_in_background };
     const { api } = await runClient(box, {
       mode,
@@ -101,7 +99,7 @@ describe.each(["auto", "default"] as const)("in %s mode", (mode) => {
   });
 
   test("a long message to the parent becomes a digest, and one going down stays whole", async () => {
-    using box = await installedSandbox();
+    using box = await digestingSandbox();
     const down = ({ text }) =>
       call("SendMessage", {
         to: /agentId: (\w+)/.exec(text)?.[1],
@@ -123,14 +121,14 @@ describe("an agent that does not finish", () => {
   const busy = (box) => [longReport("W"), readFact(box)];
 
   test("because it runs out of turns in a tool call gives a digest", async () => {
-    using box = await installedSandbox();
+    using box = await digestingSandbox();
     const main = [delegate("worker", TASK, defineAgent(box, "hasty", "maxTurns: 1"))];
     const { api } = await runClient(box, { script: { main, worker: [busy(box)] } });
     expectDigested(box, api, "W");
   });
 
   test("because it fails in the background gives a digest", async () => {
-    using box = await installedSandbox();
+    using box = await digestingSandbox();
     const { api } = await runClient(box, {
       script: { main: [delegate("worker", TASK)], worker: [busy(box), API_ERROR] },
     });
@@ -138,7 +136,7 @@ describe("an agent that does not finish", () => {
   });
 
   test("because it is stopped gives a digest", async () => {
-    using box = await installedSandbox();
+    using box = await digestingSandbox();
     const atWork = Promise.withResolvers();
     const stop = async ({ text }) => {
       await atWork.promise;
@@ -159,7 +157,7 @@ describe("an agent that does not finish", () => {
 });
 
 test("auto mode's warning stays above a digest, and a call that it refuses stays refused", async () => {
-  using box = await installedSandbox();
+  using box = await digestingSandbox();
   const flags = (block) => block.name === "SubagentHandback" || block.input?.description === "refused";
   const script = { main: [[delegate("worker", TASK), delegate("refused", TASK)]], worker: wordy("W") };
   const { api } = await runClient(box, { mode: "auto", script, flags });
@@ -169,7 +167,7 @@ test("auto mode's warning stays above a digest, and a call that it refuses stays
 });
 
 test("Plan, one JSON value, a forked skill and a report of one and a half budgets arrive whole", async () => {
-  using box = await installedSandbox();
+  using box = await digestingSandbox();
   box.write(
     ".claude/skills/dig/SKILL.md",
     "---\nname: dig\ndescription: Digs.\ncontext: fork\n---\nDig. (role:digger)",
@@ -193,7 +191,7 @@ test("Plan, one JSON value, a forked skill and a report of one and a half budget
 });
 
 test("[report-budget: N] lets that run's report through whole, and no other", async () => {
-  using box = await installedSandbox();
+  using box = await digestingSandbox();
   const main = [
     delegate("whole", `${TASK} [report-budget: 5000]`, { run_in_background: false }),
     resume,
@@ -207,8 +205,11 @@ test("[report-budget: N] lets that run's report through whole, and no other", as
 });
 
 test("an agent type whose overflow is send-back is sent back, and the others are not", async () => {
-  using box = await installedSandbox();
-  box.write(join(box.config, "subrief.json"), { agents: { Explore: { overflow: "send-back" } } });
+  using box = await digestingSandbox();
+  box.write(join(box.config, "subrief.json"), {
+    overflow: "digest",
+    agents: { Explore: { overflow: "send-back" } },
+  });
   const script = {
     main: [[delegate("scout", TASK, { subagent_type: "Explore" }), delegate("worker", TASK)]],
     scout: [...wordy("S"), "Done"],
@@ -221,19 +222,19 @@ test("an agent type whose overflow is send-back is sent back, and the others are
   for (const path of savedReports(box)) expect(api.seen("main")).toContain(path);
 });
 
-test("an agent in a worktree of its own gives a digest, saved in the project", async () => {
-  using box = await installedSandbox();
+test("an agent in a worktree of its own gives a digest, saved beside the project's transcripts", async () => {
+  using box = await digestingSandbox();
   const commit = "git -c user.name=t -c user.email=t@example.invalid commit -q --allow-empty -m start";
   await box.spawn(["sh", "-c", `git init -q && ${commit}`]);
   const script = { main: [delegate("worker", TASK, { isolation: "worktree" })], worker: wordy("W") };
   expectDigested(box, (await runClient(box, { script })).api, "W");
-  expect(savedReports(box)[0]).toStartWith(join(box.project, ".claude", "reports"));
+  expect(savedReports(box)[0]).toStartWith(join(box.config, "projects"));
 });
 
 test.each(GROUNDS)(
   "15 long %s reports fit in half of what a nearly full parent has left",
   async (_, run_in_background) => {
-    using box = await installedSandbox();
+    using box = await digestingSandbox();
     const tags = Array.from({ length: 15 }, (_, n) => `N${n}N`);
     const varied = (tag) =>
       Array.from(
@@ -261,21 +262,21 @@ test.each(GROUNDS)(
 );
 
 test("the person sees one line for a digest, and status names the mod", async () => {
-  using box = await installedSandbox();
+  using box = await digestingSandbox();
   const script = { main: [delegate("worker", TASK)], worker: wordy("W") };
   const { api, screen } = await runInteractiveClient(
     box,
     { mode: "auto", script },
     (api, _, screen) => api.seen("main").includes("W-VERDICT") && /subrief\s*show/.test(screen()),
   );
-  expect(screen).toMatch(/general-purpose\s*report\s*3,000\s*→\s*[\d,]+\s*tokens/);
+  expect(screen).toMatch(/general-purpose\s*report\s*on\s*"worker":\s*3,000\s*→\s*[\d,]+\s*tokens/);
   expect(api.turns.filter(({ text }) => text.includes("subrief show"))).toEqual([]);
   for (const command of ["status", "doctor"])
     expect((await box.run([command])).stdout).toContain("through the mod");
 });
 
 test("the calls of a fan-out share one reading of the conversation, although it grows as they start", async () => {
-  using box = await installedSandbox();
+  using box = await digestingSandbox();
   const roles = Array.from({ length: 14 }, (_, n) => `w${n}`);
   const main = [readFact(box), ["I will split this.", ...roles.map((role) => delegate(role, TASK))]];
   const writes = new Set();

@@ -4,7 +4,7 @@ import { chmodSync, copyFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { runClient } from "../support/client/client.ts";
 import { runInteractiveClient } from "../support/client/interactive.ts";
-import { delegate, longReport } from "../support/client/replies.ts";
+import { delegate, longReport, summarisedReport } from "../support/client/replies.ts";
 import { installedSandbox, sandboxWithoutMod } from "../support/installed.ts";
 import { BINARY, Sandbox } from "../support/sandbox.ts";
 import {
@@ -21,12 +21,12 @@ const TOLD = /subrief\s*doctor/;
 
 /** Delegates once in a terminal, where the mod's lines show, and waits for the report. */
 function watchDelegation(box: Sandbox) {
-  const script = { main: [delegate("worker", TASK)], worker: [longReport("W")] };
+  const script = { main: [delegate("worker", TASK)], worker: [summarisedReport("W")] };
   return runInteractiveClient(
     box,
     { script },
     (api, _, screen) =>
-      /Nothing\s*more[\s\S]*Nothing\s*more/.test(screen()) && api.seen("main").includes("W-VERDICT"),
+      /Nothing\s*more[\s\S]*Nothing\s*more/.test(screen()) && api.seen("main").includes("W-SUMMARY"),
   );
 }
 
@@ -70,7 +70,7 @@ test("a project's committed mod holds no path of this machine, and is silent wit
   await box.run(["install", "--project", "--yes"]);
   const module = box.read(".claude/skills/subrief/hooks/register.js");
   for (const path of [box.root, BINARY]) expect(module).not.toContain(path);
-  expect((await watchDelegation(box)).api.seen("main")).toContain("This is a digest");
+  expect((await watchDelegation(box)).api.seen("main")).toContain("This is the agent's summary");
 
   rmSync(join(box.config, "subrief"), { recursive: true });
   const { api, screen } = await watchDelegation(box);

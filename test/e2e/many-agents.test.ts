@@ -1,4 +1,8 @@
 import { describe, expect, test } from "bun:test";
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { Log } from "../../src/delegation/log.ts";
+import { Run } from "../../src/delegation/run.ts";
 import { runClient } from "../support/client/client.ts";
 import { runInteractiveClient } from "../support/client/interactive.ts";
 import { delegate, longReport, openBrief, report, resume } from "../support/client/replies.ts";
@@ -10,6 +14,7 @@ import {
   readFact,
   TASK,
   timesSentBack,
+  until,
   wordySubagent,
 } from "./story.ts";
 
@@ -81,7 +86,7 @@ describe.each(["auto", "default"] as const)("in %s mode", (mode) => {
 
     test("a subagent that waits for its child learns the saved path, and its words meanwhile are left alone", async () => {
       using sandbox = await sandboxWithoutMod();
-      const afterOuterStops = async () => void (await until(() => hasMarker(sandbox, "reported")));
+      const afterOuterStops = async () => void (await until(() => hasPaused(sandbox)));
       const outer = [delegate("inner", "Check it."), longReport("INTERIM"), report("All checked")];
       const { api } = await nested(sandbox, outer, [afterOuterStops, ...wordySubagent("INNER")]);
       expectKeptOut(sandbox, api.seen("outer"), "INNER");
@@ -124,7 +129,7 @@ describe.each(["auto", "default"] as const)("in %s mode", (mode) => {
 
     test("a subagent that is sent back and then waits for a child has its next answer delivered", async () => {
       using sandbox = await sandboxWithoutMod();
-      const afterOuterWaits = async () => void (await until(() => hasMarker(sandbox, "waited")));
+      const afterOuterWaits = async () => void (await until(() => hasPaused(sandbox)));
       const second = report(`All checked. ${longReport("SECOND")}`);
       const outer = [report(longReport("OUTER")), delegate("inner", "Check it."), "Waiting.", second];
       const { api } = await nested(sandbox, outer, [afterOuterWaits, ...wordySubagent("INNER")]);
@@ -135,11 +140,8 @@ describe.each(["auto", "default"] as const)("in %s mode", (mode) => {
   });
 });
 
-function hasMarker(sandbox, milestone: string) {
-  return Bun.spawnSync(["sh", "-c", `ls subrief/runs/*/*.${milestone}`], { cwd: sandbox.config }).success;
-}
-
-async function until(holds: () => boolean) {
-  for (let tries = 0; tries < 1000 && !holds(); tries++) await Bun.sleep(20);
-  expect(holds()).toBe(true);
+/** Whether a subagent has stopped to wait for its child. */
+function hasPaused(sandbox) {
+  const runs = join(sandbox.config, "subrief", "runs");
+  return readdirSync(runs).some((id) => Run.current(new Log([join(runs, id)])).has("paused"));
 }

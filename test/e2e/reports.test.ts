@@ -2,11 +2,13 @@ import { describe, expect, test } from "bun:test";
 import { existsSync } from "node:fs";
 import { runClient } from "../support/client/client.ts";
 import { API_ERROR, call, delegate, longReport, report, resume } from "../support/client/replies.ts";
-import { sandboxWithoutMod, savedReports } from "../support/installed.ts";
+import { sandboxWithoutMod, savedReports, withConfig } from "../support/installed.ts";
 import {
   defineAgent,
   expectKeptOut,
   expectSmoothRun,
+  GROUNDS,
+  NO_BACKGROUND,
   readFact,
   savedCopy,
   TASK,
@@ -14,17 +16,10 @@ import {
   wordySubagent,
 } from "./story.ts";
 
-const GROUNDS = [
-  ["foreground", false],
-  ["background", true],
-] as const;
-
 async function commitProject(sandbox) {
   const commit = "git -c user.name=t -c user.email=t@example.invalid commit -q --allow-empty -m start";
   expect((await sandbox.spawn(["sh", "-c", `git init -q && ${commit}`])).code).toBe(0);
 }
-
-const NO_BACKGROUND = { CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1" };
 
 describe.each(["auto", "default"] as const)("in %s mode", (mode) => {
   test.each(GROUNDS)(
@@ -115,8 +110,8 @@ describe.each(["auto", "default"] as const)("in %s mode", (mode) => {
   });
 });
 
-test("a foreground agent that repeats its long report is replaced by a digest and the path", async () => {
-  using sandbox = await sandboxWithoutMod();
+test("under the two tiers, a foreground agent that repeats its long report is replaced by a digest and the path", async () => {
+  using sandbox = withConfig(await sandboxWithoutMod(), { overflow: "send-back" });
   const script = {
     main: [delegate("worker", TASK, { run_in_background: false })],
     worker: [longReport("W"), longReport("W")],
@@ -130,14 +125,17 @@ test("a foreground agent that repeats its long report is replaced by a digest an
 test.each([
   ["repeats its long report", longReport("W"), "This is a digest"],
   ["dies", API_ERROR, "No shorter report came"],
-])("an agent resumed in the foreground that %s leaves the path", async (_, last, words) => {
-  using sandbox = await sandboxWithoutMod();
-  const script = { main: [delegate("worker", TASK), resume], worker: ["Fine.", longReport("W"), last] };
-  const { api } = await runClient(sandbox, { script, env: NO_BACKGROUND });
-  expectKeptOut(sandbox, api.seen("main"), "W");
-  expect(api.seen("main")).toContain(words);
-  expect(api.seen("main")).not.toMatch(/SECURITY WARNING|UNREVIEWED/);
-});
+])(
+  "under the two tiers, an agent resumed in the foreground that %s leaves the path",
+  async (_, last, words) => {
+    using sandbox = withConfig(await sandboxWithoutMod(), { overflow: "send-back" });
+    const script = { main: [delegate("worker", TASK), resume], worker: ["Fine.", longReport("W"), last] };
+    const { api } = await runClient(sandbox, { script, env: NO_BACKGROUND });
+    expectKeptOut(sandbox, api.seen("main"), "W");
+    expect(api.seen("main")).toContain(words);
+    expect(api.seen("main")).not.toMatch(/SECURITY WARNING|UNREVIEWED/);
+  },
+);
 
 test("long plain text before a hand-back does not use up the one chance", async () => {
   using sandbox = await sandboxWithoutMod();
@@ -169,14 +167,14 @@ test("a path at the end of a second report that the client cuts short still reac
   expectKeptOut(sandbox, api.seen("main"), "W");
 });
 
-test("an agent in a worktree of its own saves in the project, where git ignores it", async () => {
+test("an agent in a worktree of its own saves beside the project's transcripts, out of the working tree", async () => {
   using sandbox = await sandboxWithoutMod();
   await commitProject(sandbox);
   const script = { main: [delegate("worker", TASK, { isolation: "worktree" })], worker: wordySubagent("W") };
   const { api } = await runClient(sandbox, { script });
   expectKeptOut(sandbox, api.seen("main"), "W");
   expect(savedCopy(sandbox, "W")).toMatch(
-    /project.\.claude.reports.\d{8}-\d{6}_general-purpose-\w{8}.full-report\.md$/,
+    /projects.[^\\/]+-project.subrief.reports.\d{8}-\d{6}_general-purpose-\w{8}.full-report\.md$/,
   );
   expect((await sandbox.spawn(["git", "status", "--porcelain", "-uall"])).stdout).not.toContain("reports");
 });

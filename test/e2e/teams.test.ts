@@ -2,24 +2,58 @@
 import { expect, test } from "bun:test";
 import { runClient } from "../support/client/client.ts";
 import { runInteractiveClient } from "../support/client/interactive.ts";
-import { call, delegate, longReport } from "../support/client/replies.ts";
-import { installedSandbox, sandboxWithoutMod, savedReports } from "../support/installed.ts";
-import { expectDigested, expectKeptOut, requestsOf, savedCopy, TASK } from "./story.ts";
+import { call, delegate, longReport, summarisedReport, summaryOf } from "../support/client/replies.ts";
+import { installedSandbox, sandboxWithoutMod, savedReports, withConfig } from "../support/installed.ts";
+import { expectDigested, expectKeptOut, expectSummarised, requestsOf, savedCopy, TASK } from "./story.ts";
 
 const env = { CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS: "1" };
 const main = [delegate("ann", TASK, { name: "ann" })];
 const isIdle = (api) => api.seen("main").includes("idle_notification");
 
-test("a teammate's long last text is saved whole, and its lead gets a digest", async () => {
+test("each teammate's last text meets its fate, and is a digest only where the client would cut it", async () => {
   using box = await installedSandbox();
+  const teammates = {
+    fit: [longReport("FIT", 3400)],
+    marked: [`${longReport("MARKED")}\n<report-whole/>`],
+    summary: [summarisedReport("SUM")],
+    asked: [longReport("ASKED"), summaryOf("ASKED")],
+    stubborn: [longReport("STUB"), longReport("STUB")],
+  };
+  const names = Object.keys(teammates);
+  const script = { main: [names.map((name) => delegate(name, TASK, { name }))], ...teammates };
+  const isDone = (api) => api.seen("main").split("idle_notification").length > names.length;
+  const { api } = await runInteractiveClient(box, { env, script }, isDone);
+  expect(names.map((name) => requestsOf(api, name))).toEqual([1, 1, 1, 2, 2]);
+  expect(api.seen("summary")).toContain("<report-summary>");
+  expect(api.seen("main")).toContain("FIT-DETAIL");
+  expectSummarised(box, api, "SUM");
+  expect(api.seen("main")).toContain(summaryOf("ASKED"));
+  expectKeptOut(box, api.seen("main"), "ASKED");
+  expectDigested(box, api, "STUB");
+  expect(api.seen("main")).toContain(savedCopy(box, "MARKED", teammates.marked[0]));
+  expect(api.seen("main")).not.toContain("result truncated");
+});
+
+test("a teammate's long message reaches its lead as its summary, and without one whole", async () => {
+  using box = await installedSandbox();
+  const send = (message) => call("SendMessage", { to: "team-lead", summary: "s", message });
+  const ann = [[send(summarisedReport("SUM")), send(longReport("PLAIN"))], "Done"];
+  const { api } = await runInteractiveClient(box, { env, script: { main, ann } }, isIdle);
+  expect(requestsOf(api, "ann")).toBe(2);
+  expectSummarised(box, api, "SUM");
+  expect(api.seen("main")).toContain("PLAIN-DETAIL");
+});
+
+test("with overflow: digest a teammate's long last text is saved whole, and its lead gets a digest", async () => {
+  using box = withConfig(await installedSandbox(), { overflow: "digest" });
   const { api } = await runInteractiveClient(box, { env, script: { main, ann: [longReport("T")] } }, isIdle);
   expect(requestsOf(api, "ann")).toBe(1);
-  expect(api.seen("ann")).toMatch(/may be 975 tokens.*gets a digest/);
+  expect(api.seen("ann")).toMatch(/budget: 975 tokens.*gets a digest/);
   expectDigested(box, api, "T");
 });
 
 test("a teammate's text that would pass whole, but for the client's cut, becomes a digest too", async () => {
-  using box = await installedSandbox();
+  using box = withConfig(await installedSandbox(), { overflow: "digest" });
   const { api } = await runInteractiveClient(
     box,
     { env, script: { main, ann: [longReport("T", 5500)] } },
@@ -31,7 +65,7 @@ test("a teammate's text that would pass whole, but for the client's cut, becomes
 });
 
 test("a teammate's long message to its lead becomes a digest, and one to a peer stays whole", async () => {
-  using box = await installedSandbox();
+  using box = withConfig(await installedSandbox(), { overflow: "digest" });
   const send = (to, tag) => call("SendMessage", { to, summary: "s", message: longReport(tag) });
   const script = {
     main: [delegate("bob", TASK, { name: "bob" }), ...main],
@@ -75,5 +109,5 @@ test("a teammate has the settings of its type, not of its name", async () => {
   using box = await installedSandbox();
   box.write(`${box.config}/subrief.json`, { agents: { "general-purpose": { passTokens: 333 } } });
   const { api } = await runInteractiveClient(box, { env, script: { main, ann: ["Fine."] } }, isIdle);
-  expect(api.seen("ann")).toContain("may be 333 tokens");
+  expect(api.seen("ann")).toContain("budget: 333 tokens");
 });

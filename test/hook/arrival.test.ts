@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { longReport } from "../support/client/replies.ts";
 import { savedReports } from "../support/installed.ts";
-import { pathIn, Session, TASK } from "./session.ts";
+import { pathIn, Session, TASK, TWO_TIERS } from "./session.ts";
 
 const LONG = longReport("W");
 
@@ -44,7 +44,7 @@ test("a first report that the client delivers after all is only named", async ()
 });
 
 test("a foreground report still above fileTokens is replaced, and the client's own notes and fields stay", async () => {
-  using session = new Session();
+  using session = new Session(TWO_TIERS);
   const path = pathIn(await session.stop(LONG));
   const notice = "NOTE: this agent stopped at its 1-turn limit before finishing.\n";
   const { updatedToolOutput } = await session.finish(notice, LONG);
@@ -52,14 +52,14 @@ test("a foreground report still above fileTokens is replaced, and the client's o
   const [kept, digest] = updatedToolOutput.content.map((block) => block.text);
   expect(kept).toBe(notice);
   expect(digest).toStartWith(
-    `[subrief] This is a digest of a 3000-token report. Each gap gives its lines in the report, saved in full at ${path}\nW-VERDICT`,
+    `[subrief] This is a digest of a 3000-token report, and is incomplete. Each gap gives its lines in the report, saved in full at ${path}\nW-VERDICT`,
   );
   expect(digest.length).toBeLessThanOrEqual(4000);
   expect(savedReports(session)).toEqual([path]);
 });
 
 test("a second long report is saved too before it is replaced, and both paths are named", async () => {
-  using session = new Session();
+  using session = new Session(TWO_TIERS);
   await session.stop(LONG);
   const { text } = (await session.finish(longReport("SECOND"))).updatedToolOutput.content[0];
   const named = text.split("\n").slice(0, 2).map(pathIn);
@@ -67,7 +67,7 @@ test("a second long report is saved too before it is replaced, and both paths ar
 });
 
 test("a foreground report of exactly fileTokens, or one JSON value, is not replaced", async () => {
-  using session = new Session();
+  using session = new Session(TWO_TIERS);
   expect(await session.finish(longReport("W", 10_000))).toBeUndefined();
   expect(await session.finish(JSON.stringify([LONG]))).toBeUndefined();
 });
@@ -97,7 +97,7 @@ test("a subagent that is started again learns that its child worked without its 
 test("the path that a subagent is told beforehand is in a folder that can take the report", async () => {
   using session = new Session();
   session.expectErrors("ENOTDIR");
-  session.write(".claude/reports", "in the way");
+  session.write(session.reportDir, "in the way");
   const tool_response = { status: "async_launched", agentId: "a1" };
   const launch = { agent_id: "outer", tool_name: "Agent", tool_use_id: "toolu_call", tool_response };
   const { additionalContext } = await session.hook("PostToolUse", launch);

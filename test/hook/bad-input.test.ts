@@ -55,7 +55,9 @@ describe.each(EVENTS)("%s", (event) => {
       last_assistant_message: odd(LONG),
       background_tasks: fc.array(odd({ id: "a2", status: "running" })),
       text: odd(LONG),
-      rooms: fc.array(odd({ tokens: 5, reports: 2 })),
+      room: odd({ tokens: 5, sharedBy: ["a1", "a2"] }),
+      form: odd("message"),
+      last_messages: fc.array(odd({ role: "user", tools: ["Read"] })),
       source: odd("compact"),
       prompt: odd("<task-notification><task-id>a1</task-id><result>"),
     });
@@ -130,12 +132,7 @@ test.each([
   expect(session.read(pathIn(await session.stop(LONG, ids)))).toBe(LONG);
   expect(await session.stop(`${LONG}.`, ids)).toBeUndefined();
 
-  const ours = [
-    join(session.config, "subrief"),
-    session.folder,
-    join(session.project, ".claude", "reports"),
-    session.transcript,
-  ];
+  const ours = [join(session.config, "subrief"), session.folder, session.reportDir, session.transcript];
   const files = readdirSync(session.root, { recursive: true, withFileTypes: true }).filter((entry) =>
     entry.isFile(),
   );

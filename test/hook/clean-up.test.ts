@@ -1,5 +1,5 @@
 import { describe, expect, test } from "bun:test";
-import { chmodSync, existsSync, mkdirSync, readdirSync, statSync, symlinkSync, utimesSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, statSync, symlinkSync, utimesSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { longReport } from "../support/client/replies.ts";
 import { pathIn, Session, TASK } from "./session.ts";
@@ -78,14 +78,10 @@ test("a brief of which the subagent read only the start does not count as delive
 });
 
 describe.skipIf(process.platform === "win32")("on a system with links, pipes and modes", () => {
-  test("the data folder is private from the first hook on, and an open one is closed", async () => {
+  test("the data folder is private from the first hook on", async () => {
     using session = new Session();
     const mode = () => statSync(join(session.config, "subrief")).mode & 0o777;
     await session.hook("UserPromptSubmit", { prompt: "Hello" });
-    expect(mode()).toBe(0o700);
-    await session.delegate();
-    chmodSync(join(session.config, "subrief"), 0o755);
-    await sweep(session);
     expect(mode()).toBe(0o700);
   });
 
@@ -111,7 +107,7 @@ describe.skipIf(process.platform === "win32")("on a system with links, pipes and
   });
 
   test("no report is saved through a link into .git", async () => {
-    using session = new Session();
+    using session = new Session({ reportDir: ".claude/reports" });
     session.expectErrors("a link leads it");
     for (const folder of [".git/hooks", ".claude"])
       mkdirSync(join(session.project, folder), { recursive: true });

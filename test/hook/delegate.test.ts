@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { noisySteps } from "../brief/scene.ts";
-import { FACT, Session, TASK } from "./session.ts";
+import { FACT, Session, TASK, TWO_TIERS } from "./session.ts";
 
 const AUTO = { permission_mode: "auto" };
 const REMOTE = { tool_name: "mcp__cloud__create_session" };
@@ -14,8 +14,11 @@ async function openOwnBrief(session: Session, id: string, toolUseId: string) {
   return session.read(file_path);
 }
 
-test("a rewritten call keeps every field, and reads: task, brief, contract line", async () => {
-  using session = new Session();
+test.each([
+  ["nothing more", {}, /^$/],
+  ["the two tiers' contract line", TWO_TIERS, /^\n\n\[subrief\] Report budget[^\n]*1000[^\n]*2500[^\n]*$/],
+])("a rewritten call keeps every field, and reads: task, brief, %s", async (_, config, ending) => {
+  using session = new Session(config);
   const { updatedInput, additionalContext } = await session.delegate(
     TASK,
     {},
@@ -25,7 +28,7 @@ test("a rewritten call keeps every field, and reads: task, brief, contract line"
   const [before, brief, after] = updatedInput.prompt.split(/<\/?subrief-context>/);
   expect(before.trim()).toBe(TASK);
   expect(brief).toContain(FACT);
-  expect(after).toMatch(/^\n\n\[subrief\] Report budget[^\n]*1000[^\n]*2500[^\n]*$/);
+  expect(after).toMatch(ending);
   expect(additionalContext).toBe("context-filter: appended 2 of 2 chunks.");
 });
 
@@ -102,8 +105,13 @@ test.each([
   expect(texts.join("")).not.toContain("\uFFFD");
 });
 
-test("[no-context] gets the contract line and nothing else", async () => {
+test("[no-context] leaves a call as it is", async () => {
   using session = new Session();
+  expect(await session.delegate("Review it. [no-context]")).toBeUndefined();
+});
+
+test("under the two tiers, [no-context] gets the contract line and nothing else", async () => {
+  using session = new Session(TWO_TIERS);
   const { updatedInput, additionalContext } = await session.delegate("Review it. [no-context]");
   expect(updatedInput.prompt).toMatch(/^Review it\. \[no-context\]\n\n\[subrief\] Report budget[^\n]*$/);
   expect(additionalContext).toBeUndefined();
@@ -148,7 +156,7 @@ test("a remote agent's brief would leave the machine, so it needs the same conse
 });
 
 test("an agent type spelled loosely gets the budget of the type that the client will start", async () => {
-  using session = new Session({ agents: { "code-reviewer": { passTokens: 321 } } });
+  using session = new Session({ ...TWO_TIERS, agents: { "code-reviewer": { passTokens: 321 } } });
   expect(
     (await session.delegate(TASK, {}, { subagent_type: "Code Reviewer" })).updatedInput.prompt,
   ).toContain("321");
@@ -158,7 +166,10 @@ test("an agent type spelled loosely gets the budget of the type that the client 
 });
 
 test("an agent type spelled loosely in a config gets one budget in the prompt, at the start and at the guard", async () => {
-  using session = new Session({ agents: { explore: { passTokens: 50 }, plan: { reports: true } } });
+  using session = new Session({
+    ...TWO_TIERS,
+    agents: { explore: { passTokens: 50 }, plan: { reports: true } },
+  });
   const { prompt } = (await session.delegate(TASK, {}, { subagent_type: "explore" })).updatedInput;
   expect(prompt).toContain("within 50 tokens");
   expect(await session.start({ agent_type: "Explore" })).toContain("may be 50 tokens");
@@ -219,7 +230,7 @@ test("the task is repeated after a long brief, and a full brief's note lists its
   using session = new Session({ briefStyle: "full" });
   session.writeTranscript([{ user: "Look into the pool." }, ...noisySteps("a", 4)]);
   const { updatedInput, additionalContext } = await session.delegate();
-  expect(updatedInput.prompt).toContain(`</subrief-context>\n\nYour task, again:\n${TASK}\n`);
+  expect(updatedInput.prompt).toEndWith(`</subrief-context>\n\nYour task, again:\n${TASK}`);
   expect(additionalContext).toMatch(
     /^context-filter: appended 5 of 5 chunks \(\d+ tokens; ids 1, 2, 3, 4, 5\)\.$/,
   );

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { longReport } from "../support/client/replies.ts";
+import { longReport, summarisedReport } from "../support/client/replies.ts";
 import { savedReports } from "../support/installed.ts";
 import { hasTool } from "../support/tools.ts";
 import { FACT, pathIn, Session, TASK } from "./session.ts";
@@ -39,8 +39,8 @@ describe.skipIf(!CAN_MOUNT)("on a disk that takes nothing", () => {
   test.each([
     ["read-only", readOnly],
     ["full", full],
-  ])("with a %s project, the report is saved beside the transcript", async (_, mount) => {
-    using session = new Session();
+  ])("with a %s reportDir, the report is saved beside the transcript", async (_, mount) => {
+    using session = new Session({ reportDir: "reports" });
     session.expectErrors(/EROFS|ENOSPC/);
     underMounts(session, mount(session.project));
     const path = pathIn(await session.stop(LONG));
@@ -49,7 +49,7 @@ describe.skipIf(!CAN_MOUNT)("on a disk that takes nothing", () => {
   });
 
   test("where the report can be saved and its marker cannot, it passes", async () => {
-    using session = new Session();
+    using session = new Session({ reportDir: "reports" });
     underMounts(session, readOnly(session.config));
     expect(await session.stop(LONG)).toBeUndefined();
   });
@@ -106,6 +106,14 @@ describe.skipIf(process.platform !== "linux" || !hasTool("strace"))(
         expect(reasons.length).toBeLessThanOrEqual(1);
         for (const reason of reasons) expect(await session.notify("Done")).toContain(pathIn(reason));
         for (const path of savedReports(session)) expect(session.read(path)).toStartWith(LONG);
+      });
+    });
+
+    test("no summary is delivered before its report is on disk whole", async () => {
+      const text = summarisedReport("W");
+      await atEveryKill("ModReport", { agent_id: "a1", text }, async (session, stdout) => {
+        if (stdout) expect(session.read(pathIn(JSON.parse(stdout).report))).toBe(text);
+        for (const path of savedReports(session)) expect(session.read(path)).toBe(text);
       });
     });
 

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { existsSync, mkdirSync, readdirSync, symlinkSync, utimesSync } from "node:fs";
 import { join } from "node:path";
-import { longReport } from "../support/client/replies.ts";
+import { longReport, summarisedReport } from "../support/client/replies.ts";
 import { savedReports } from "../support/installed.ts";
 import { FACT, pathIn, Session, TASK } from "./session.ts";
 
@@ -36,6 +36,21 @@ describe("64 hooks at once on one conversation", () => {
     expect(session.ledger("report")).toHaveLength(32);
   });
 
+  test("deliver 32 agents' summaries, each once and with its own report in the index", async () => {
+    using session = new Session();
+    const textOf = (n) => summarisedReport(`N${n % 32}`);
+    const answers = await Promise.all(
+      count(64).map((n) => session.offer(textOf(n), { agent_id: `sameeight${n % 32}` })),
+    );
+    const saved = answers.flatMap(({ report }, n) =>
+      report ? [session.read(pathIn(report)) === textOf(n)] : [],
+    );
+    expect(saved).toEqual(Array(32).fill(true));
+    const index = session.read(join(session.reportDir, "index.md")).trimEnd().split("\n");
+    expect(index.map((line) => line.split(" | ").at(-1)).sort()).toEqual(savedReports(session));
+    expect(session.ledger("report")).toHaveLength(32);
+  });
+
   test("each leave their own brief, and one whole archive", async () => {
     using session = new Session();
     const calls = count(64).map((n) => ({ tool: "Agent", input: {}, id: `toolu_${n}` }));
@@ -55,7 +70,7 @@ describe.skipIf(process.platform === "win32")("a cloned project cannot send repo
     using session = new Session();
     session.expectErrors("only the global config");
     session.write(".claude/subrief.json", { reportDir, agents: { "general-purpose": { reportDir } } });
-    expect(pathIn(await session.stop(LONG))).toStartWith(join(session.project, ".claude", "reports"));
+    expect(pathIn(await session.stop(LONG))).toStartWith(session.reportDir);
     expect(session.ledger("error")[0].message).toContain("only the global config");
   });
 
@@ -64,7 +79,7 @@ describe.skipIf(process.platform === "win32")("a cloned project cannot send repo
     [".claude/reports", "out/not-there-yet"],
     [".claude", "out"],
   ])("with a link from %s to %s", async (link, target) => {
-    using session = new Session();
+    using session = new Session({ reportDir: ".claude/reports" });
     session.expectErrors("a link leads it out");
     for (const folder of [join(session.home, "out"), join(session.project, link, "..")])
       mkdirSync(folder, { recursive: true });

@@ -1,14 +1,14 @@
 import { expect, test } from "bun:test";
 import { statSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { basename, dirname } from "node:path";
 import { longReport } from "../support/client/replies.ts";
 import { savedReports } from "../support/installed.ts";
-import { pathIn, Session } from "./session.ts";
+import { pathIn, Session, TWO_TIERS } from "./session.ts";
 
 const LONG = longReport("W");
 
-test("the contract states both numbers, and that they outrank the agent's definition", async () => {
-  using session = new Session({ passTokens: 640, fileTokens: 1700 });
+test("the two tiers' contract states both numbers, and that they outrank the agent's definition", async () => {
+  using session = new Session({ ...TWO_TIERS, passTokens: 640, fileTokens: 1700 });
   const contract = await session.start();
   for (const words of [
     "640 tokens",
@@ -28,7 +28,7 @@ test.each([
   [10_000, "the same answer again, shorter"],
   [10_001, "only the verdict, the saved path and at most three lines"],
 ])("a report of %d characters gets the order %p on both routes", async (length, order) => {
-  using session = new Session();
+  using session = new Session(TWO_TIERS);
   const report = longReport("W", length);
   for (const reason of [await session.stop(report), await session.handBack(report, { agent_id: "a2" })]) {
     expect(reason).toEqual(order && expect.stringContaining(order));
@@ -38,22 +38,18 @@ test.each([
 test("what is announced is what is enforced, also for an agent type with a budget of its own", async () => {
   using session = new Session({ passTokens: 900, agents: { Explore: { passTokens: 50 } } });
   const explore = { agent_type: "Explore" };
-  expect(await session.start(explore)).toContain("may be 50 tokens");
+  expect(await session.start(explore)).toContain("budget: 50 tokens");
   expect(await session.stop("x".repeat(200), explore)).toBeUndefined();
   expect(await session.stop("x".repeat(201), explore)).toContain("over the budget of 50");
 });
 
-test("the message that sends a report back says all that the subagent needs", async () => {
-  using session = new Session();
+test.each([
+  ["for a summary", {}, ["only a summary", "stand alone", "saved path as its last line", "<report-whole/>"]],
+  ["under the two tiers", TWO_TIERS, ["self-contained", "keep the verdict", "path:line"]],
+])("the message that sends a report back %s says all that the subagent needs", async (_, config, order) => {
+  using session = new Session(config);
   const reason = await session.stop(LONG);
-  const needed = [
-    "3000 tokens",
-    "budget of 1000",
-    "not from the user",
-    "self-contained",
-    "keep the verdict",
-    "path:line",
-  ];
+  const needed = ["3000 tokens", "budget of 1000", "not from the user", ...order];
   for (const words of [...needed, "no new work", "next answer will be delivered"])
     expect(reason).toContain(words);
 });
@@ -65,7 +61,7 @@ test("a saved report is exact, private, and in a folder named for its time, type
   await session.start(agent);
   const path = pathIn(await session.stop(report, agent));
   expect(session.read(path)).toBe(report);
-  expect(dirname(dirname(path))).toBe(join(session.project, ".claude", "reports"));
+  expect(dirname(dirname(path))).toBe(session.reportDir);
   expect(basename(dirname(path))).toMatch(/^\d{8}-\d{6}_my-team-code-reviewer-ab12cd34$/);
   if (process.platform !== "win32") expect(statSync(path).mode & 0o777).toBe(0o600);
 });

@@ -51,7 +51,7 @@ test.each([
   expect(prompt).not.toContain(OLD);
   const { stdout, stderr } = await preview(session);
   expect(stderr).toContain(ONLY_NEWEST_PART);
-  expect(prompt).toContain(`\n\n${stdout}\n\n`);
+  expect(prompt).toBe(`${TASK}\n\n${stdout}`);
 });
 
 test("a line over 32 MB is skipped by a hook and by audit, and preview refuses the file", async () => {
@@ -82,7 +82,7 @@ test("a config over 1 MB is passed over, and recorded", async () => {
   using session = new Session();
   session.expectErrors("larger than 1 MB");
   session.write(".claude/subrief.json", '{"passTokens": 321}'.padEnd(MB + 1));
-  expect(await session.start()).toContain("may be 1000 tokens");
+  expect(await session.start()).toContain("budget: 1000 tokens");
   expect(session.ledger("error")).toMatchObject([{ message: expect.stringContaining("larger than 1 MB") }]);
   expect((await session.run(["doctor"])).stdout).toMatch(/larger\s+than\s+1\s+MB/);
 });

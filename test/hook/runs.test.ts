@@ -20,7 +20,7 @@ describe("a config that is edited in the middle of a run", () => {
     );
     expect(await session.stop(LONG)).toBeUndefined();
     expect(await session.finish(LONG)).toBeUndefined();
-    expect(await session.start()).toContain("may be 50 tokens");
+    expect(await session.start()).toContain("budget: 50 tokens");
     expect(await session.stop(LONG)).toContain("budget of 50");
   });
 

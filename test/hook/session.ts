@@ -6,6 +6,8 @@ import { BINARY, type RunOptions, Sandbox } from "../support/sandbox.ts";
 
 export const FACT = "the pool holds 4817 sockets";
 export const TASK = "Why does the pool run dry?";
+/** The config of the predecessors' two tiers. */
+export const TWO_TIERS = { overflow: "send-back" };
 const HISTORY: Step[] = [
   { user: "Look into the pool." },
   { tool: "Bash", input: { command: "poolctl" }, result: FACT },
@@ -15,6 +17,8 @@ const HISTORY: Step[] = [
 export class Session extends Sandbox {
   readonly transcript = join(this.config, "projects", "p", "chat.jsonl");
   readonly folder = join(this.config, "projects", "p", "chat", "subrief");
+  /** Where reports are saved by default. */
+  readonly reportDir = join(this.config, "projects", "p", "subrief", "reports");
   /** What the hook is run under, and with. */
   wrapper: string[] = [];
   flags: string[] = [];
@@ -96,6 +100,20 @@ export class Session extends Sandbox {
     const own = { ...AGENT, permission_mode: "auto", tool_name: "SubagentHandback", tool_input: { message } };
     return (await this.hook("PreToolUse", { ...own, tool_use_id: "toolu_back", ...fields }))
       ?.permissionDecisionReason;
+  }
+
+  /** Offers a report for replacement, as the mod does. */
+  offer(text: string, fields: object = {}) {
+    return this.hook("ModReport", { ...AGENT, form: "report", text, ...fields });
+  }
+
+  /** Lists an agent as the mod does when it will offer that agent's report. */
+  claimForMod(id = "a1") {
+    const claims = [
+      { kind: "call", id: "toolu_call" },
+      { kind: "agent", id },
+    ];
+    this.env.SUBRIEF_MOD_CLAIMS = JSON.stringify({ claims });
   }
 
   /** A foreground run has ended with these text blocks. */

@@ -1,25 +1,22 @@
 import { expect, test } from "bun:test";
 import { join } from "node:path";
-import { longReport } from "../support/client/replies.ts";
+import { longReport, summarisedReport } from "../support/client/replies.ts";
 import { savedReports } from "../support/installed.ts";
 import { pathIn, Session, TASK } from "./session.ts";
 
 const LONG = longReport("W");
+const SUMMARISED = summarisedReport("W");
 const JAPANESE = "接続が枯渇する原因は解放漏れです。".repeat(200);
-
-/** Offers a report for replacement, as the mod does. */
-const deliver = (session: Session, text: string, fields = {}) =>
-  session.hook("ModReport", { agent_id: "a1", agent_type: "Explore", text, ...fields });
 
 test.each([
   [5000, LONG, undefined],
   [100, "x ".repeat(400), "budget of 100"],
 ])(
-  "[report-budget: %d] is announced in the task, and is what the guard enforces",
+  "[report-budget: %d] outranks the contract, and is what the guard enforces",
   async (budget, report, order) => {
     using session = new Session();
     const { prompt } = (await session.delegate(`${TASK} [report-budget: ${budget}]`)).updatedInput;
-    expect(prompt).toContain(`within ${budget} tokens`);
+    expect(prompt).toContain(`[report-budget: ${budget}]`);
     session.writeTranscript([{ user: prompt }], session.agentFile("a1", "jsonl"));
     expect(await session.start()).toContain("that your task names outranks");
     expect(await session.stop(report)).toEqual(order && expect.stringContaining(order));
@@ -59,28 +56,34 @@ test.each([
   expect(answer.takesReport).toBe(takesReport);
 });
 
-test("a report of one and a half budgets passes whole, and one token more becomes a digest", async () => {
-  using session = new Session();
-  expect((await deliver(session, longReport("W", 6000))).report).toBeUndefined();
-  const { report } = await deliver(session, longReport("W", 6001));
+test("with overflow: digest a report of one and a half budgets passes whole, and one token more becomes a digest", async () => {
+  using session = new Session({ overflow: "digest" });
+  expect((await session.offer(longReport("W", 6000))).report).toBeUndefined();
+  const { report } = await session.offer(longReport("W", 6001));
   expect(report.length).toBeLessThanOrEqual(4000);
   expect(session.read(pathIn(report))).toBe(longReport("W", 6001));
 });
 
 test.each([
-  [{ tokens: 9000, reports: 1 }, 1000],
-  [{ tokens: 12_000, reports: 10 }, 400],
-  [{ tokens: -50, reports: 3 }, 200],
-])("in a room of %j a digest takes about %d tokens", async (room, budget) => {
+  [6000, 1, 1000],
+  [12_000, 10, 400],
+  [-50, 3, 200],
+])("with room for %d tokens and %d reports, a digest takes about %d", async (tokens, reports, budget) => {
   using session = new Session();
-  const { report } = await deliver(session, LONG, { rooms: [{ tokens: 1e6, reports: 1 }, room] });
+  const sharedBy = Array.from({ length: reports }, (_, n) => `a${n + 1}`);
+  const varied = Array.from(
+    { length: 240 },
+    (_, n) => `- Warning: src/part${n}/file${n}.ts:${n} is not closed.`,
+  );
+  const { report } = await session.offer(varied.join("\n"), { room: { tokens, sharedBy } });
+  expect(report).toStartWith("[subrief] This is a digest");
   expect(report.length).toBeWithin(budget * 3, budget * 4 + 1);
 });
 
-test("a second copy of the mod does nothing to a report, or to the first one's digest", async () => {
+test("a second copy of the mod does nothing to a report, or to what the first one made of it", async () => {
   using session = new Session();
-  const { report } = await deliver(session, LONG);
-  for (const text of [LONG, report]) expect((await deliver(session, text)).report).toBeUndefined();
+  const { report } = await session.offer(SUMMARISED);
+  for (const text of [SUMMARISED, report]) expect((await session.offer(text)).report).toBeUndefined();
   expect(savedReports(session)).toHaveLength(1);
   expect(session.ledger("report")).toHaveLength(1);
 });
@@ -88,20 +91,32 @@ test("a second copy of the mod does nothing to a report, or to the first one's d
 test("a report that cannot be saved is not replaced, and the person is told why", async () => {
   using session = new Session();
   session.expectErrors("ENOTDIR");
-  for (const path of [".claude/reports", join(session.folder, "reports")]) session.write(path, "in the way");
-  expect(await deliver(session, LONG)).toEqual({ notice: expect.stringContaining("ENOTDIR") });
+  for (const path of [session.reportDir, join(session.folder, "reports")]) session.write(path, "in the way");
+  expect(await session.offer(SUMMARISED)).toEqual({ notice: expect.stringContaining("ENOTDIR") });
 });
 
-test("the command hooks do nothing for a call or an agent that the mod has claimed", async () => {
+test("the command hooks leave to the mod a call that it has claimed, and a report that needs no send-back", async () => {
   using session = new Session();
-  session.env.SUBRIEF_MOD_CLAIMS = "toolu_call a1";
+  session.claimForMod();
   const answers = [
     await session.delegate(),
-    await session.stop(LONG),
-    await session.handBack(LONG),
-    await session.finish(LONG),
+    await session.stop(SUMMARISED),
+    await session.handBack(SUMMARISED),
+    await session.finish(SUMMARISED),
   ];
   expect(answers.filter(Boolean)).toEqual([]);
   expect(session.ledger()).toEqual([]);
-  expect(await session.stop(LONG, { agent_id: "a2" })).toBeString();
+  expect(await session.stop(SUMMARISED, { agent_id: "a2" })).toBeString();
+});
+
+test("only a route that can deliver a summary announces its tag", async () => {
+  using session = new Session();
+  session.claimForMod();
+  const [withMod, without] = [await session.start(), await session.start({ agent_id: "a2" })];
+  expect(withMod).toContain("<report-summary>");
+  expect(without).not.toContain("<report-summary>");
+  for (const contract of [withMod, without]) {
+    expect(contract).toMatch(/in whatever format you were asked for.*<report-whole\/>/);
+    expect(contract).not.toMatch(/outrank|30 lines/);
+  }
 });

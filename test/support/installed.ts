@@ -10,6 +10,12 @@ export async function installedSandbox() {
   return sandbox;
 }
 
+/** Gives a sandbox this global config. */
+export function withConfig(sandbox: Sandbox, config: object) {
+  sandbox.write(join(sandbox.config, "subrief.json"), config);
+  return sandbox;
+}
+
 /** The path of every saved report, wherever in the sandbox it went. */
 export function savedReports(sandbox: Sandbox) {
   return readdirSync(sandbox.root, { recursive: true, encoding: "utf8" })

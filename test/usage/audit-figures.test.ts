@@ -18,9 +18,12 @@ test("percentiles, the histogram and the share beyond the budget are those of th
   expect(histogram.map(({ to, count }) => `${to}:${count}`).join(" ")).toBe(
     "250:1 500:0 1000:1 1750:1 2500:1 5000:1 null:1",
   );
-  expect(await shown(box, "audit")).toMatch(/to 1,000 .*\n── passTokens 1,000: over 1,500 is[^f]*over 5,000/);
+  expect(await shown(box, "audit")).not.toContain("passTokens");
+  expect(await shown(box, "audit", "--details")).toMatch(
+    /to 1,000 .*\n── passTokens 1,000: over 1,500 is[^f]*over 5,000/,
+  );
   box.write(".claude/subrief.json", { overflow: "send-back" });
-  expect(await shown(box, "audit")).toMatch(
+  expect(await shown(box, "audit", "--details")).toMatch(
     /to 1,000 .*\n── passTokens 1,000.*sent back.*\n.*\n.*to 2,500 .*\n── fileTokens 2,500/,
   );
 });

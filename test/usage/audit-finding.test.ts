@@ -136,8 +136,10 @@ test("a report counts once, however often it is fetched; a resumed agent's count
   using box = new Sandbox();
   transcript(box, [
     launch("a1"),
+    call("f1", "", "TaskOutput"),
     result("f1", taskOutput("a1", "a < b")),
     user(notification("a1", escaped("a < b"))),
+    call("f2", "", "TaskOutput"),
     result("f2", taskOutput("a1", "a < b")),
     launch("a2"),
     user(notification("a2", "Done")),

@@ -20,24 +20,32 @@ const byType = ({ agents }, figure) =>
   Object.fromEntries(agents.map((agent) => [agent.agentType, agent[figure]]));
 
 describe("what would have been kept out", () => {
-  test("a long report is replaced by a real digest, and every other kind passes whole", async () => {
-    using box = new Sandbox();
-    transcript(box, [
-      delegation("long", TASK, lines(500, "Finding").padEnd(12_000, ".")),
-      run(1500, "near"),
-      run(4000, "Plan"),
-      delegation("data", TASK, JSON.stringify([words(4000)])),
-    ]);
-    const projection = await projected(box);
-    expect(byType(projection, "digested")).toEqual({ long: 1, near: 0, Plan: 0, data: 0 });
-    expect(projection.sample.digests).toEqual({ replayed: 1, of: 1 });
-    expect(projection.keptOutTokens).toBeWithin(3000 - 1000, 3000 - 50);
-  });
+  test.each([
+    ["summary", "summarised"],
+    ["digest", "digested"],
+  ])(
+    "with overflow: %s a long report is taken to shrink to its budget, and every other kind passes whole",
+    async (overflow, figure) => {
+      using box = new Sandbox();
+      box.write(".claude/subrief.json", { overflow });
+      transcript(box, [
+        delegation("long", TASK, lines(500, "Finding").padEnd(12_000, ".")),
+        run(1500, "near"),
+        run(4000, "Plan"),
+        delegation("marked", TASK, `${words(4000)}\n<report-whole/>`),
+        delegation("data", TASK, JSON.stringify([words(4000)])),
+      ]);
+      const projection = await projected(box);
+      expect(byType(projection, figure)).toMatchObject({ long: 1, near: 0, Plan: 0, data: 0 });
+      expect(byType(projection, figure).marked).toBe(overflow === "digest" ? 1 : 0);
+      expect(byType(projection, "keptOutTokens").long).toBe(3000 - 1000);
+    },
+  );
 
-  test("a long message from a working agent becomes a digest too, but is never sent back", async () => {
+  test("a long message from a working agent can be summarised too, but is never sent back", async () => {
     using box = new Sandbox();
     transcript(box, [user(agentMessage("a1", lines(500, "Finding")))]);
-    expect(await projected(box)).toMatchObject({ digested: 1 });
+    expect(await projected(box)).toMatchObject({ summarised: 1 });
     box.write(".claude/subrief.json", { overflow: "send-back" });
     expect(await projected(box)).toMatchObject({ keptOutTokens: 0, sentBack: 0 });
   });
@@ -48,7 +56,7 @@ describe("what would have been kept out", () => {
       delegation(type, `Look. [report-budget: ${budget}]`, lines(500, "Finding").slice(0, tokens * 4));
     transcript(box, [asking("roomy", "5,000", 2500), asking("tight", 200, 2500), asking("tiny", 100, 600)]);
     const { projection, presets } = await json(box, "audit");
-    expect(byType(projection, "digested")).toEqual({ roomy: 0, tight: 1, tiny: 1 });
+    expect(byType(projection, "summarised")).toEqual({ roomy: 0, tight: 1, tiny: 1 });
     expect(byType(projection, "keptOutTokens").tight).toBeWithin(2300, 2500);
     expect(byType(projection, "keptOutTokens").tiny).toBeWithin(500, 600);
     expect(presets.map(({ shortened }) => shortened)).toEqual([2, 2, 2, 2]);
@@ -69,7 +77,7 @@ describe("what would have been kept out", () => {
     box.write(".claude/subrief.json", { overflow: "send-back", agents: { roomy: { passTokens: 2000 } } });
     transcript(box, [run(1200), run(2500, "roomy"), run(900)]);
     expect(await projected(box)).toMatchObject({ keptOutTokens: 700, sentBack: 2, digested: 0 });
-    expect(await shown(box, "audit")).toMatch(/ 700 {2}tokens kept out.*\n +2 long reports sent back/);
+    expect(await shown(box, "audit")).toMatch(/at most 700 tokens kept out.*\n +2 long reports sent back/);
   });
 });
 
@@ -136,14 +144,37 @@ test("a sample stands for the rest, is the same on every run, and is announced",
   for (let count = 0; count < 12; count++)
     transcript(box, [history(), delegation("Explore", TASK, lines(500, "Finding"))]);
   const [whole, sampled] = [await projected(box), await projected(box, "--sample", "3")];
-  expect(sampled.sample).toEqual({ digests: { replayed: 3, of: 12 }, briefs: { replayed: 3, of: 12 } });
+  expect(sampled.sample).toEqual({ digests: { replayed: 0, of: 0 }, briefs: { replayed: 3, of: 12 } });
   for (const figure of ["keptOutTokens", "briefTokens"])
     expect(sampled[figure] / whole[figure]).toBeCloseTo(1, 1);
   expect(await projected(box, "--sample", "3")).toEqual(sampled);
-  expect(await shown(box, "audit", "--sample", "3")).toContain(
-    "a sample of 3 of 12 digests and 3 of 12 briefs",
-  );
+  expect(await shown(box, "audit", "--sample", "3")).toMatch(/12\s+calls\s+\(from\s+a\s+sample\s+of\s+3\)/);
   expect(await shown(box, "audit")).not.toContain("sample");
+});
+
+test("briefs are given as a share of the input that subagents used", async () => {
+  using box = new Sandbox();
+  transcript(box, [history(), delegation()], { name: "chat" });
+  const requests = [answer(), answer()];
+  for (const { message } of requests) message.usage = { input_tokens: 100, cache_read_input_tokens: 900 };
+  transcript(box, requests, { name: "chat/subagents/agent-a1" });
+  const { briefTokens, subagents } = await projected(box);
+  expect(subagents).toEqual({ count: 1, inputTokens: 2000, briefShare: (2 * briefTokens) / 2000 });
+  expect(await shown(box, "audit")).toMatch(/of\s+the\s+input[\s\S]*Briefs\s+would\s+cost/);
+});
+
+test.each([
+  [[900, 1400], "Nothing to gain"],
+  [[900, 2000], "Little to gain"],
+  [[900, 9000], "Worth trying"],
+])("for reports of %j tokens the verdict is %p", async (sizes, verdict) => {
+  using box = new Sandbox();
+  transcript(
+    box,
+    sizes.map((tokens) => run(tokens)),
+  );
+  expect((await json(box, "audit")).verdict).toStartWith(verdict);
+  expect(await shown(box, "audit")).toContain(`\n${verdict}`);
 });
 
 describe("what to run", () => {

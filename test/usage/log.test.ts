@@ -1,13 +1,13 @@
 import { expect, test } from "bun:test";
 import { FACT, pathIn, Session, TASK } from "../hook/session.ts";
-import { longReport } from "../support/client/replies.ts";
+import { longReport, summarisedReport, summaryOf } from "../support/client/replies.ts";
 import { json } from "./records.ts";
 
-/** Plays one delegation by the mod's route, and returns its digest if it gets one. */
+/** Plays one delegation by the mod's route, and returns its summary if it gets one. */
 async function play(
   session: Session,
   name: string,
-  { text = longReport(name), prompt = TASK, description = name, ...fields }: any = {},
+  { text = summarisedReport(name), prompt = TASK, description = name, ...fields }: any = {},
 ) {
   const common = { tool_use_id: `toolu_${name}`, ...fields };
   await session.hook("ModSpawn", { ...common, tool_input: { prompt, description } });
@@ -31,7 +31,7 @@ test("log lists the newest conversation, and --since and --all widen that", asyn
   expect(await descriptions(session, "--all")).toEqual(["older", "first", "second", "foreign"]);
 
   const { stdout } = await session.run(["log"]);
-  expect(stdout).toMatch(/^first +\d\d:\d\d +first +general-purpose +\d+ +3,000 +digest [\d,]+$/m);
+  expect(stdout).toMatch(/^first +\d\d:\d\d +first +general-purpose +\d+ +3,02\d +summary [\d,]+$/m);
   expect(stdout).toMatch(/^second .* - +2 +whole$/m);
   expect(stdout.split("\n").filter((line) => Bun.stringWidth(line) > 80)).toEqual([]);
 });
@@ -55,15 +55,15 @@ test("a resumed agent and a message each get a line of their own, and a call sti
   const agent = { agent_id: "a1", agent_type: "general-purpose", tool_use_id: "toolu_a1" };
   const { notice } = await session.hook("ModReport", {
     ...agent,
-    text: longReport("NOTE", 8000),
-    is_message: true,
+    text: summarisedReport("NOTE", 8000),
+    form: "message",
   });
   await session.hook("ModReport", { ...agent, text: "Again." });
   await session.hook("ModSpawn", { tool_use_id: "toolu_open", tool_input: { prompt: "[no-context] Wait." } });
   const { delegations } = await json(session, "log");
-  expect(delegations.map((one) => one.reportTokens)).toEqual([3000, 2000, 2, null]);
+  expect(delegations.map((one) => one.reportTokens)).toEqual([3021, 2022, 2, null]);
   expect(notice).toContain(`subrief show ${delegations[1].id})`);
-  expect((await session.run(["show", delegations[1].id])).stdout).toBe(longReport("NOTE", 8000));
+  expect((await session.run(["show", delegations[1].id])).stdout).toBe(summarisedReport("NOTE", 8000));
 });
 
 test("show --brief prints the brief, says when there was none, and refuses an unknown id", async () => {
@@ -86,10 +86,24 @@ test("show --brief prints the brief, says when there was none, and refuses an un
   });
 });
 
+test("show --delivered prints what the parent got in a report's place, and says when that is not known", async () => {
+  using session = new Session();
+  const delivered = await play(session, "one");
+  expect(delivered).toStartWith(summaryOf("one"));
+  expect((await session.run(["show", "one", "--delivered"])).stdout).toBe(delivered);
+  await session.stop(longReport("W"), { agent_id: "two" });
+  expect(await session.run(["show", "two", "--delivered"])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("did not see what the parent got"),
+  });
+  await session.stop("In short.", { agent_id: "two", stop_hook_active: true });
+  expect((await session.run(["show", "two", "--delivered"])).stdout).toBe("In short.");
+});
+
 test("reports --grep searches the text and the descriptions, and gives the line", async () => {
   using session = new Session();
   await play(session, "one", {
-    text: `${longReport("A")}\nThe Mutex (b) is held twice.`,
+    text: `Locks.\nThe Mutex (b) is held twice.\n${summarisedReport("A")}`,
     description: "Locks",
   });
   await play(session, "two", { description: "Sockets" });
@@ -116,7 +130,7 @@ test("stats --session counts one conversation, and how many saved reports were r
   const stats = await json(session, "stats", "--session");
   expect(stats).toMatchObject({
     session: "chat",
-    reports: { digested: 2 },
+    reports: { summarised: 2 },
     savedReports: { count: 2, readBack: 1 },
   });
   expect(stats.accounts.parents.keptFree).toBeLessThan(0);
@@ -130,20 +144,22 @@ test("stats --session counts one conversation, and how many saved reports were r
   expect((await session.run(["stats", "--session", "nope"])).code).toBe(1);
 });
 
-test("after a compaction the parent gets the ten newest paths, and no word of a report or a description", async () => {
+test("after a compaction the parent gets the three newest paths and the index, and no word of a report or a description", async () => {
   using session = new Session();
   const compact = (source = "compact") => session.hook("SessionStart", { source });
   expect(await compact()).toBeUndefined();
   const paths = [];
-  for (let n = 0; n < 12; n++)
+  for (let n = 0; n < 5; n++)
     paths.unshift(
       pathIn(await play(session, `n${n}`, { description: "SECRET-PLAN", prompt: "[no-context] Go." })),
     );
   expect(await compact("startup")).toBeUndefined();
   const lines = (await compact()).additionalContext.split("\n");
-  expect(lines.slice(1, -1)).toEqual(paths.slice(0, 10).map((path) => `${path} (3000 tokens)`));
-  expect(lines.at(-1)).toContain("2 older");
-  expect(lines.join()).not.toMatch(/SECRET|VERDICT/);
+  expect(lines.slice(1, -1)).toEqual(paths.slice(0, 3).map((path) => `${path} (3021 tokens)`));
+  expect(lines[0]).toContain("subagents: 5.");
+  const index = session.read(/\S+index\.md$/.exec(lines.at(-1))[0]);
+  for (const path of paths) expect(index).toContain(`| general-purpose | SECRET-PLAN | ${path}\n`);
+  expect(lines.join()).not.toMatch(/SECRET|VERDICT|SUMMARY/);
 });
 
 test("a delegation that outlives its conversation keeps its line, its description and its own budget", async () => {
@@ -156,11 +172,11 @@ test("a delegation that outlives its conversation keeps its line, its descriptio
     session_id: "next",
     agent_id: "a1",
     agent_type: "Explore",
-    text: longReport("W"),
+    text: summarisedReport("W"),
   });
   expect(session.ledger("report")).toMatchObject([{ passTokens: 1500 }]);
   expect((await json(session, "log", "--all")).delegations).toMatchObject([
-    { description: "Dig", delivered: "digest" },
+    { description: "Dig", delivered: "summary" },
   ]);
   expect((await json(session, "reports")).reports).toMatchObject([{ description: "Dig" }]);
 });

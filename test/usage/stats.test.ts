@@ -137,3 +137,67 @@ test("hooks clear out a full ledger whichever way the clock has jumped, and tota
   });
   expect(await shown(box, "show", "last")).toBe("Kept.");
 });
+
+const thrice = (...entries) => [...entries, ...entries, ...entries];
+const SUMMARISED = report("summarised", 3000, { deliveredTokens: 500 });
+const readBy = (reader) => ({ kind: "read-back", tokens: 3000, reader });
+
+test("each agent type's row shows how its reports arrived, and how often their parent read them back", async () => {
+  using box = new Sandbox();
+  const fates = [
+    report("passed", 9),
+    ...thrice(SUMMARISED),
+    report("marked-whole", 3000),
+    report("digested", 3000),
+  ];
+  record(
+    box,
+    ...fates,
+    report("sent-back", 3000),
+    report("second", 90),
+    readBy("parent"),
+    ...thrice(readBy("other")),
+  );
+  expect(await shown(box, "stats")).toMatch(
+    /Fitted +Summary +Sent back +Whole +Digest +Read back\n[^]*^Explore +1 +3 +1 +1 +1 +1$/m,
+  );
+  expect((await json(box, "stats")).accounts.parents.readBack).toBe(3000);
+});
+
+test.each([
+  [
+    "summaries that are read back",
+    {},
+    thrice(SUMMARISED, readBy("parent")),
+    "passTokens 2000 --agent Explore",
+  ],
+  [
+    "digests that are read back",
+    { overflow: "digest" },
+    thrice(report("digested", 3000), readBy("parent")),
+    "overflow summary --agent Explore",
+  ],
+  [
+    "reports that are marked whole",
+    {},
+    thrice(report("marked-whole", 3000)),
+    "reports false --agent Explore",
+  ],
+  ["reports that are sent back", {}, thrice(report("sent-back", 3000)), "passTokens 2000 --agent Explore"],
+  [
+    "a custom agent that is sent back",
+    {},
+    thrice(report("sent-back", 3000, { agentType: "scout" })),
+    "scout.md",
+  ],
+  ["summaries that other agents read", {}, thrice(SUMMARISED, readBy("other")), undefined],
+  ["too few reports to judge", {}, [SUMMARISED, readBy("parent")], undefined],
+])("for %s under %j the advice names what to change, if anything", async (_, config, entries, remedy) => {
+  using box = new Sandbox();
+  box.write(".claude/subrief.json", config);
+  box.write(".claude/agents/scout.md", "---\nname: scout\n---\nTables.");
+  record(box, ...entries);
+  const { advice } = await json(box, "stats");
+  expect(advice.map((one) => one.remedy)).toEqual(remedy ? [expect.stringContaining(remedy)] : []);
+  expect(await shown(box, "stats")).toContain(remedy ?? "Read back");
+});

@@ -63,10 +63,10 @@ test.each([
   ["UTF-16", "chat.jsonl", utf16(`\uFEFF${request}`)],
   ["UTF-16", "no-bom.jsonl", utf16(request)],
   ["UTF-16", "big-endian.jsonl", utf16(`\uFEFF${request}`).swap16()],
-])("a file in %s, %s, is refused with the format's name", async (format, name, bytes) => {
+])("a file in %s, %s, is refused, with what to do about it", async (_, name, bytes) => {
   using box = new Sandbox();
   const path = box.write(`old/${name}`, Buffer.from(bytes));
-  const named = expect.stringContaining(format);
+  const named = expect.stringContaining("unpack or convert it");
   expect(await box.run(["preview", "--transcript", path, "--task", "Go."])).toMatchObject({
     code: 1,
     stderr: named,

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "bun:test";
 import { existsSync, readdirSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname, join, relative } from "node:path";
 import { CodexSandbox } from "../../support/codex/client.ts";
 import { longReport } from "../../support/codex/scene.ts";
 import { savedReports } from "../../support/installed.ts";
@@ -111,6 +111,17 @@ test("agents whose ids open alike get report folders that differ", async () => {
   expect(readdirSync(sandbox.home).sort()).toEqual([".codex", "project"]);
 });
 
+test("show finds a report by its agent's whole id", async () => {
+  using sandbox = await CodexSandbox.installed();
+  for (const name of ["2", "3"])
+    await fire(sandbox, "SubagentStop", {
+      ...STOP,
+      agent_id: idOf(Number(name)),
+      last_assistant_message: longReport(name),
+    });
+  expect(await sandbox.subrief("show", idOf(2))).toBe(longReport("2"));
+});
+
 test("the parent is told a path once, and not at all if the second answer names it", async () => {
   using sandbox = await CodexSandbox.installed();
   for (const number of [2, 3]) await fire(sandbox, "SubagentStop", { ...STOP, agent_id: idOf(number) });
@@ -129,7 +140,7 @@ test("a saved report that is read through the shell counts as read back", async 
   using sandbox = await CodexSandbox.installed();
   await fire(sandbox, "SubagentStop", STOP);
   const [path] = savedReports(sandbox);
-  const tool_input = { command: `head -5 '${path.slice(sandbox.project.length + 1)}'` };
+  const tool_input = { command: `head -5 '${relative(sandbox.project, path)}'` };
   await fire(sandbox, "PostToolUse", { tool_name: "Bash", tool_input, tool_response: "x".repeat(400) });
   expect(sandbox.ledger("read-back")).toMatchObject([{ path, tokens: 100 }]);
 });
@@ -169,18 +180,10 @@ test("log describes a task of v1 by its first line, with secrets masked", async 
 describe("hooks that were registered for Claude Code", () => {
   test("serve Codex under the plugin, in Codex's own folders", async () => {
     using sandbox = new CodexSandbox();
-    expect(await fire(sandbox, "SubagentStop", STOP, ["--plugin"])).toContain(join(".codex", "reports"));
+    expect(await fire(sandbox, "SubagentStop", STOP, ["--plugin"])).toContain(
+      join(".codex", "subrief", "reports"),
+    );
     expect(existsSync(join(sandbox.home, ".claude"))).toBe(false);
-  });
-
-  test("name no folder in advance where the project has subrief's own, also from a folder below it", async () => {
-    using sandbox = new CodexSandbox();
-    const cwd = dirname(sandbox.write("src/a.txt", ""));
-    const prompt = (session_id: string) =>
-      fire(sandbox, "UserPromptSubmit", { cwd, session_id }, ["--plugin"]);
-    expect(await prompt(idOf(7))).toContain("newest folder");
-    await sandbox.subrief("install", "--project", "--yes");
-    expect(await prompt(idOf(8))).toBe("");
   });
 
   const undecided = { turn_id: undefined, model: undefined };

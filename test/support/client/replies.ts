@@ -50,6 +50,15 @@ export const openBrief: Step = ({ text }) => {
 export const resume: Step = ({ text }) =>
   call("SendMessage", { to: /agentId: (\w+)/.exec(text)?.[1], summary: "more", message: "More." });
 
+/** A long report that ends with its author's summary, which alone holds `<tag>-SUMMARY`. */
+export function summarisedReport(tag: string, length?: number) {
+  return `${longReport(tag, length)}\n\n<report-summary>\n${summaryOf(tag)}\n</report-summary>`;
+}
+
+export function summaryOf(tag: string) {
+  return `${tag}-SUMMARY: release the socket at src/pool.ts:41.`;
+}
+
 /** A report of exactly `length` characters, with `<tag>-VERDICT` first, and `<tag>-DETAIL` far down in a line that no digest wants. */
 export function longReport(tag: string, length = 12_000) {
   const head = `${tag}-VERDICT: the cause is at src/pool.ts:41 (café, →).\n`;
