@@ -12,7 +12,12 @@ var lastTexts = new Map;
 var claimsWritten = Promise.resolve();
 var startCount = 0;
 var foundPath;
-var register = (on) => {
+function register(on) {
+  on("tool.call", async ($, e, next) => {
+    if (/^(?:Bash|mcp__.*__create_session)$/.test(e.tool) && hasDataRules(await $.session.info()))
+      await $.env.set("SUBRIEF_DATA_RULES", "1");
+    return next(e);
+  });
   on("tool.call", { tool: "Agent" }, async ($, e, next) => {
     if (LAUNCH.isOptional && !foundPath && !await runExecutable($, ["--version"], {}))
       return next(e);
@@ -109,7 +114,10 @@ var register = (on) => {
     const result = await offer($, undefined, { ...last, form: "idle" });
     return next(result === undefined ? e : { ...e, text: JSON.stringify({ ...notice, result }) });
   });
-};
+}
+function hasDataRules({ dataRules }) {
+  return Object.values(dataRules ?? []).some(Boolean);
+}
 function rememberCall(agentId, { tool_use_id, description, prompt, background }) {
   const tasks = [...callOfAgent.get(agentId)?.tasks.slice(0, 1) ?? [], prompt];
   callOfAgent.set(agentId, { tool_use_id, description, tasks, is_background: background === true });
@@ -172,15 +180,17 @@ function ancestorsOf(agentId, agents) {
 }
 async function ask($, event, fields) {
   try {
-    const [session_id, { transcriptPath }, cwd] = await Promise.all([
-      $.session.id(),
-      $.session.info(),
-      $.session.root()
-    ]);
-    const payload = { ...fields, hook_event_name: event, session_id, transcript_path: transcriptPath, cwd };
+    const [session_id, info, cwd] = await Promise.all([$.session.id(), $.session.info(), $.session.root()]);
+    const payload = {
+      ...fields,
+      hook_event_name: event,
+      session_id,
+      transcript_path: info.transcriptPath,
+      cwd
+    };
     const child = await runExecutable($, ["hook", "--event", event, ...LAUNCH.flags], {
       stdin: JSON.stringify(payload),
-      env: { CLAUDE_PROJECT_DIR: cwd },
+      env: { CLAUDE_PROJECT_DIR: cwd, ...hasDataRules(info) && { SUBRIEF_DATA_RULES: "1" } },
       timeoutMs: event === "ModSpawn" ? SPAWN_TIMEOUT_MS : REPORT_TIMEOUT_MS
     });
     if (child === undefined)

@@ -157,7 +157,7 @@ test.each(["auto", "default"] as const)(
     const script = { main: [readFact(sandbox), delegate("worker", TASK)], worker: wordySubagent("W") };
     const { api } = await runClient(sandbox, { mode, script });
     const count = (role, words) => api.seen(role).split(words).length - 1;
-    expect([count("worker", FACT), count("worker", "your final report, however")]).toEqual([1, 1]);
+    expect([count("worker", FACT), count("worker", "[subrief] Report budget")]).toEqual([1, 1]);
     expect([count("main", "context-filter: appended"), count("main", "is saved at")]).toEqual([1, 1]);
     expect(timesSentBack(api, "worker")).toBe(1);
     expect(sandbox.ledger("report").map((line) => line.fate)).toEqual(["sent-back", "second"]);
