@@ -40,6 +40,7 @@ export async function sendBrief(context: EventContext, event: Spawn): Promise<Ef
   if (wantsNoContext(task)) return { task: rewrittenTask(context, event, "") };
 
   const allowance = allowanceFor(task, settings);
+  allowance.budget = Math.min(allowance.budget, event.maxBriefTokens ?? Infinity);
   const outcome = await prepareBrief(context, event, allowance);
   const rewritten = outcome.ok ? rewrittenTask(context, event, outcome.brief.text) : undefined;
   if (event.agentId !== undefined) return { task: rewritten };
@@ -133,7 +134,10 @@ async function buildBrief(context: EventContext, event: Spawn, allowance: Allowa
     env,
     workspace,
   };
-  const { brief } = await selectBrief(loaded?.source, request);
+  let { brief } = await selectBrief(loaded?.source, request);
+  // Only named reports can exceed the budget, and the task still says where they are.
+  if (brief.tokens > (event.maxBriefTokens ?? Infinity))
+    ({ brief } = await selectBrief(loaded?.source, { ...request, reports: [] }));
   if (brief.text !== "") journal.addBrief(callId, brief.text);
   if (brief.text !== "" && folder)
     expectBrief(context, callId, channel === "file" ? leaveBrief(folder, event, brief.text) : 1);
