@@ -95,7 +95,7 @@ export async function describeUnfinished(
   why: Unfinished,
 ): Promise<string> {
   const { createRedactor } = await import("../redact/redactor.ts");
-  const work = workDone((await agent.readChunks?.()) ?? [], createRedactor(context.env));
+  const work = workDone((await agent.readChunks?.({ toTheEnd: true })) ?? [], createRedactor(context.env));
   const lines = unfinishedLines(why, work, agent.howToResume);
   if (isReplaceable)
     return context.recordNote(lines, { agentType: agent.type, about: "report", to: "parent" });

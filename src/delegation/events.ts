@@ -44,8 +44,8 @@ export interface Subagent {
   description?: string | undefined;
   /** What its parent has asked of it, oldest first, where that is known without reading its conversation. */
   tasks?: readonly string[] | undefined;
-  /** Reads its own conversation, with any call that has no result yet. */
-  readChunks?(): Promise<readonly Chunk[]>;
+  /** Reads its own conversation, with any call that has no result yet. `toTheEnd` waits for what is yet to be written. */
+  readChunks?(options?: { toTheEnd: boolean }): Promise<readonly Chunk[]>;
   /** Whether all of `texts` have entered its context. Undefined if the host has no evidence either way. */
   hasReceived?(texts: readonly string[]): boolean | undefined;
 }

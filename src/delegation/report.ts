@@ -67,12 +67,12 @@ async function takeFirst(job: Job): Promise<Effect> {
   const { agent, via, terms, route, isReplaceable } = job;
   // Where the host will still offer the report for replacement, all but a send-back waits for that.
   const isLastChance = isReplaceable || !agent.can.replaceReport;
-  const earlier = isLastChance ? await findEarlierReport(job) : undefined;
+  const earlier = await findEarlierReport(job);
   const report = earlier ?? job.text;
   const size = measure(report, terms);
   const first = decide(size, terms, route);
   const mustRepeat =
-    earlier !== undefined && !isReplaceable && route.canSendBack && terms.overflow === "summary";
+    earlier !== undefined && !route.canReplace && route.canSendBack && terms.overflow === "summary";
   const asks = first.kind === "send-back" ? first.asks : mustRepeat ? "report" : undefined;
   const attempt = asks && (await trySendBack(job, { report, tokens: size.tokens, asks }));
   if (attempt?.order) return { sendBack: attempt.order };

@@ -82,7 +82,11 @@ async function handle(named: Host, eventName: string, plugin: boolean): Promise<
 
 async function eventsIn(exchange: Exchange, context: EventContext): Promise<HookEvent[]> {
   if (!context.config.settings.enabled) return [];
-  return exchange.readEvents({ hasStarted: (agentId) => Run.current(context.logOf(agentId)).number > 0 });
+  const runOf = (agentId: string): Run => Run.current(context.logOf(agentId));
+  return exchange.readEvents({
+    hasStarted: (id) => runOf(id).number > 0,
+    hasStopped: (id) => runOf(id).has("stopped"),
+  });
 }
 
 /** Decides what to do about an event. */

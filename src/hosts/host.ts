@@ -43,6 +43,8 @@ export interface Exchange {
 /** What subrief remembers, for a payload that means one thing or another by what came before it. */
 export interface Known {
   hasStarted(agentId: string): boolean;
+  /** Whether the end of its current run has been seen. */
+  hasStopped(agentId: string): boolean;
 }
 
 export interface DemoSample {

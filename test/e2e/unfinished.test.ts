@@ -10,7 +10,16 @@ import {
   summaryOf,
 } from "../support/client/replies.ts";
 import { installedSandbox, sandboxWithoutMod } from "../support/installed.ts";
-import { defineAgent, GROUNDS, readFact, requestsOf, savedCopy, TASK, untilWritten } from "./story.ts";
+import {
+  defineAgent,
+  GROUNDS,
+  readFact,
+  requestsOf,
+  savedCopy,
+  TASK,
+  timesSentBack,
+  untilWritten,
+} from "./story.ts";
 
 const ALONE = `${TASK} [no-context]`;
 const SECRET = "hunter2-Xq81";
@@ -36,6 +45,8 @@ describe.each([
         const input = { ...defineAgent(box, "mender", fields), run_in_background };
         const script = { main: [delegate("worker", ALONE, input)], worker: [...work(box), ...end] };
         const { api } = await runClient(box, { script, args });
+        // The client asks again after a failed request or an empty answer, but subrief never does.
+        expect(timesSentBack(api, "worker")).toBe(0);
         const seen = api.seen("main");
         expect(seen.match(/did not finish: it [a-z ]+/g)).toEqual([expect.stringContaining(why)]);
         // A note may quote no transcript, so it names a file.
@@ -82,6 +93,14 @@ test.each([
   expect(api.seen("main")).toContain(summaryOf("W"));
   expect(api.seen("main")).toContain(savedCopy(box, "W", text));
   expect(api.seen("main")).not.toContain("W-DETAIL");
+});
+
+test("an agent that reports, makes a last call and ends in silence is not called unfinished", async () => {
+  using box = await installedSandbox();
+  const worker = [[longReport("W", 2000), readFact(box)], ...Array(9).fill([])];
+  const { api } = await runClient(box, { script: { main: [delegate("worker", ALONE)], worker } });
+  expect(api.seen("main")).toContain("W-DETAIL");
+  expect(api.seen("main")).not.toContain("did not finish");
 });
 
 test("a short report of its own after a long remark is left alone", async () => {

@@ -1,7 +1,7 @@
 import type { HookEvent } from "../../delegation/events.ts";
 import type { JsonObject } from "../../system/json.ts";
 import type { Env } from "../../system/process.ts";
-import type { Exchange, Host } from "../host.ts";
+import type { Exchange, Host, Known } from "../host.ts";
 import { readHookEvents, withReport } from "./hook-events.ts";
 import { checkPayload, EVENTS, encodeAnswer } from "./payload.ts";
 import { FOLDERS, findWorkspace } from "./workspace.ts";
@@ -26,8 +26,8 @@ function decode(name: string, fields: JsonObject, env: Env): Exchange | undefine
   if (payload === undefined) return undefined;
   const { eventName, session, claims, toolUseId } = payload;
   if (eventName === "ModSpawn" || eventName === "ModReport") {
-    const readEvents = async (): Promise<HookEvent[]> =>
-      (await import("./mod/events.ts")).readModEvents(payload);
+    const readEvents = async (known: Known): Promise<HookEvent[]> =>
+      (await import("./mod/events.ts")).readModEvents(payload, known);
     return { session, route: "mod", readEvents, encode: (effect) => ({ ...effect }) };
   }
   if (eventName === "PreToolUse" && claims.some(({ kind, id }) => kind === "call" && id === toolUseId))

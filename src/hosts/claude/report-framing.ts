@@ -40,10 +40,10 @@ const UNFINISHED_STATES = new Map<string | undefined, Unfinished>([
   ["stopped", "stopped"],
 ]);
 
-/** Reads what the host's own opening note says of a run that it calls completed. */
+/** Reads why a run that the host calls completed did not finish, from its own opening note or the lack of any text. */
 export function whyUnfinished(result: string): Unfinished | undefined {
   if (/^\s*NOTE: this agent stopped at its /.test(result)) return "cut-off";
-  return /^\s*(?:The subagent ended without delivering|\(Subagent completed but returned no)/.test(result)
+  return /^\s*(?:$|The subagent ended without delivering|\(Subagent completed but returned no)/.test(result)
     ? "empty"
     : undefined;
 }

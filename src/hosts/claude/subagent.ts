@@ -61,7 +61,7 @@ export function findSubagent(payload: Payload, id: string, type?: string): Claud
     meta,
     isDelegated: type !== "workflow-subagent" && (isTeammate || !hasNoCall),
     hasReceived: (texts) => (transcriptPath ? waitForTexts(transcriptPath, texts) : undefined),
-    readChunks: () => readOwnChunks(transcriptPath),
+    readChunks: (options) => readOwnChunks(transcriptPath, options?.toTheEnd),
   };
 }
 
@@ -84,7 +84,9 @@ export function agentOfCall(rootTranscript: string, callId: string): string | un
   return ids.find((id) => readMeta(join(folder, `agent-${id}.jsonl`))?.toolUseId === callId);
 }
 
-async function readOwnChunks(path: string | undefined): Promise<Chunk[]> {
+async function readOwnChunks(path: string | undefined, toTheEnd = false): Promise<Chunk[]> {
+  // No record marks the end of a run, so only time shows that the last ones are there.
+  if (toTheEnd) await Bun.sleep(MAX_WAIT_MILLISECONDS);
   if (path === undefined || !waitForFile(path)) return [];
   const { readTranscript } = await import("./transcript/read.ts");
   const { collectChunks } = await import("../../conversation/collect.ts");

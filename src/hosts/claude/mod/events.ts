@@ -5,6 +5,7 @@ import type { Conversation } from "../../../conversation/chunk.ts";
 import type { HookEvent, Report, Spawn } from "../../../delegation/events.ts";
 import type { Unfinished } from "../../../report/wording.ts";
 import { type Checked, FLAG, list, maybe, read, shape, TEXT, TEXTS } from "../../../system/shape.ts";
+import type { Known } from "../../host.ts";
 import { cutOfResult, spawnOf } from "../hook-events.ts";
 import type { Payload } from "../payload.ts";
 import { findSubagent, TEAMMATE_RESULT_CHARS } from "../subagent.ts";
@@ -31,8 +32,8 @@ const REPORT = shape({
   room: maybe(v.object({ tokens: v.number(), sharedBy: v.array(v.string()) })),
 } satisfies Partial<Record<keyof ReportPayload, unknown>>);
 
-export function readModEvents(payload: Payload): HookEvent[] {
-  return payload.eventName === "ModSpawn" ? [spawn(payload)] : report(payload);
+export function readModEvents(payload: Payload, known: Known): HookEvent[] {
+  return payload.eventName === "ModSpawn" ? [spawn(payload)] : report(payload, known);
 }
 
 function spawn(payload: Payload): Spawn {
@@ -72,7 +73,7 @@ function withLastWords(conversation: Conversation, text: string): Conversation {
   };
 }
 
-function report(payload: Payload): Report[] {
+function report(payload: Payload, known: Known): Report[] {
   const fields = read(REPORT, payload.fields);
   const { text, form, description, tasks, room } = fields;
   if (payload.agentId === undefined || text === undefined) return [];
@@ -96,7 +97,7 @@ function report(payload: Payload): Report[] {
       text,
       isReplaceable: true,
       room,
-      unfinished: whyUnfinished(fields, isHandback),
+      unfinished: whyUnfinished(fields, { isHandback, hasStopped: known.hasStopped(agent.id) }),
     },
   ];
 }
@@ -104,11 +105,12 @@ function report(payload: Payload): Report[] {
 /** The host calls a run completed also when its agent ran out of turns or ended in silence. */
 function whyUnfinished(
   { status, text = "", last_messages }: Checked<typeof REPORT>,
-  isHandback: boolean,
+  { isHandback, hasStopped }: Record<"isHandback" | "hasStopped", boolean>,
 ): Unfinished | undefined {
   const last = last_messages.at(-1);
   if (status === "failed" || status === "stopped") return status;
   if (last === undefined || isHandback) return undefined;
-  if (last.role === "user" || last.tools.length > 0) return "cut-off";
+  // An empty answer leaves no message. Only its stop, which an agent without a turn never reaches, shows it.
+  if (last.role === "user" || last.tools.length > 0) return hasStopped ? "empty" : "cut-off";
   return last.has_text && !text.startsWith("The subagent ended without delivering") ? undefined : "empty";
 }
