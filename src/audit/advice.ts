@@ -41,9 +41,9 @@ export function judge(projection: Projection, situation: Situation): { verdict: 
 function verdictOn({ keptOutTokens, subagents }: Projection, { reportTokens }: Situation): string {
   const isWorthwhile = keptOutTokens >= Math.max(WORTHWHILE.tokens, reportTokens * WORTHWHILE.share);
   const ofReports = isWorthwhile
-    ? "Worth trying: long reports take much of your parents' context."
+    ? "Worth trying: much of what subagents report could stay out of their parents' context."
     : keptOutTokens > 0
-      ? "Little to gain on reports: few of them are long."
+      ? `Little to gain on reports: at most ${formatCount(keptOutTokens)} tokens in all.`
       : "Nothing to gain on reports: none would be shortened.";
   const isCostly = (subagents.briefShare ?? 0) >= COSTLY_BRIEF_SHARE;
   const ofBriefs = isCostly

@@ -1,16 +1,16 @@
 import { join } from "node:path";
 import { type Config, overridesFor, settingsFor } from "../config/load-config.ts";
 import {
+  DEFAULT_SETTINGS,
   PRESET_NAMES,
   PRESETS,
   type PresetName,
-  type Settings,
   type Thresholds,
 } from "../config/settings.ts";
 import { CONFIG_FILE, LOCAL_CONFIG_FILE, type Workspace } from "../config/workspace.ts";
 import { ARRIVAL_WAYS, type ArrivalWay } from "../conversation/item.ts";
 import type { TranscriptFile } from "../conversation/transcripts.ts";
-import { WHOLE_UP_TO_BUDGETS } from "../report/decide.ts";
+import { isReplacedUnder, termsFor, WHOLE_UP_TO_BUDGETS } from "../report/decide.ts";
 import { localDay } from "../system/text.ts";
 import { type Advice, judge } from "./advice.ts";
 import type { ProjectionOptions } from "./projection.ts";
@@ -110,9 +110,10 @@ function describeSizes(
     Object.assign(report, { passTokens: settingsFor(config, report.agentType).passTokens }),
   );
   const guarded = reports.filter(({ agentType, size }) => !size.isJson && !isExempt(agentType));
-  const { passTokens, fileTokens, overflow } = config.settings;
-  const digestAbove =
-    overflow !== "send-back" && can.replaceReport ? Math.floor(passTokens * WHOLE_UP_TO_BUDGETS) : null;
+  const { passTokens, fileTokens } = config.settings;
+  const digestAbove = isReplacedUnder(config.settings, can)
+    ? Math.floor(passTokens * WHOLE_UP_TO_BUDGETS)
+    : null;
   const budget = { passTokens, fileTokens: Math.max(passTokens, fileTokens), digestAbove };
   const [reportsByDay, delegationsByDay] = [byDay(reports), byDay(delegations)];
 
@@ -149,40 +150,30 @@ function presetEffect(
   options: AuditOptions,
 ): PresetEffect {
   const { config, can } = options;
-  // A preset leaves the budget of a single task or agent type as it is.
-  const budgetOf = ({ ownBudget, agentType }: FoundReport): number =>
-    ownBudget ?? overridesFor(config, agentType).passTokens ?? PRESETS[name].passTokens;
+  const underPreset = withPreset(config, name);
+  const held = reports.map((report) => ({ report, terms: termsFor(underPreset, report.agentType, can) }));
   const sizes = summarizeSizes(
-    reports
-      .filter(({ route }) => route !== "message")
-      .map((report) => ({ tokens: report.tokens, passTokens: budgetOf(report), laterRequests: 0 })),
+    held
+      .filter(({ report }) => report.route !== "message")
+      .map(({ report, terms }) => ({ ...report, passTokens: report.ownBudget ?? terms.passTokens })),
   );
-  const isShortened = (report: FoundReport): boolean => {
-    const overflow = overridesFor(config, report.agentType).overflow ?? overflowUnder(name, config);
-    const terms = {
-      reports: true,
-      ...PRESETS[name],
-      passTokens: budgetOf(report),
-      overflow,
-      countsPlainly: false,
-    };
-    return fateOf(report, terms, can) !== "whole";
-  };
   return {
     name,
-    ...PRESETS[name],
+    passTokens: PRESETS[name].passTokens,
+    fileTokens: PRESETS[name].fileTokens,
     sentBack: sizes.overBudget,
-    shortened: reports.filter(isShortened).length,
+    shortened: held.filter(({ report, terms }) => fateOf(report, terms, can) !== "whole").length,
     tokensBeyondBudget: sizes.tokensBeyondBudget,
     command: `subrief install ${scopeFlag(options)} --preset ${name}`,
   };
 }
 
-/** The preset `terse` sends reports back and the others do not, unless the config chooses for itself. */
-function overflowUnder(preset: PresetName, { settings, sources }: Config): Settings["overflow"] {
-  const isTerse = settings.passTokens === PRESETS.terse.passTokens && sources.overflow === sources.passTokens;
-  if (sources.overflow !== undefined && !isTerse) return settings.overflow;
-  return preset === "terse" ? "send-back" : "summary";
+/** Returns the config that applying a preset would leave. In the place of `terse`, that ends its send-backs too. */
+function withPreset(config: Config, name: PresetName): Config {
+  const { settings } = config;
+  const overflow =
+    settings.passTokens === PRESETS.terse.passTokens ? DEFAULT_SETTINGS.overflow : settings.overflow;
+  return { ...config, settings: { ...settings, overflow, ...PRESETS[name] } };
 }
 
 /** Returns the flag with which a command changes the config that is in force here. */

@@ -12,7 +12,7 @@ import { startOfReplay } from "../conversation/item.ts";
 import { sourceOf, type Transcripts } from "../conversation/transcripts.ts";
 import type { Abilities } from "../delegation/events.ts";
 import { permitFor } from "../delegation/limits.ts";
-import { decide, type Fate, type Terms, termsFor, withBudget } from "../report/decide.ts";
+import { decide, type Fate, isReplacedUnder, type Terms, termsFor, withBudget } from "../report/decide.ts";
 import { type Env, noteGarbage } from "../system/process.ts";
 import { countTokens } from "../system/text.ts";
 import { share, sum } from "./sizes.ts";
@@ -61,7 +61,7 @@ const FEWEST_FOR_OWN_MEAN = 3;
 export function fateOf({ size, route, ownBudget }: FoundReport, told: Terms, can: Abilities): Fate["kind"] {
   const isMessage = route === "message";
   const terms = withBudget(told, ownBudget);
-  const canReplace = can.replaceReport && terms.overflow !== "send-back";
+  const canReplace = isReplacedUnder(terms, can);
   const writesSummary = canReplace && terms.overflow === "summary";
   const { kind } = decide(size, terms, { canReplace, canSendBack: writesSummary || !isMessage, isMessage });
   return kind === "send-back" && writesSummary ? "summary" : kind;

@@ -106,12 +106,10 @@ function advice({ advice }: Audit): string[] {
     command.length + 2 > COLUMNS && process.platform !== "win32"
       ? command.replace(" --", " \\\n  --")
       : command;
-  return [
-    ...advice.flatMap(({ command, reason }) => [
-      `  ${paint("cyan", fitted(command))}`,
-      paragraph(reason, "    "),
-    ]),
-  ];
+  return advice.flatMap(({ command, reason }) => [
+    `  ${paint("cyan", fitted(command))}`,
+    paragraph(reason, "    "),
+  ]);
 }
 
 function sizes({ reports, budget }: Audit): string[] {

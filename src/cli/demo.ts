@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { dirname } from "node:path";
 import { findFrame } from "../brief/render.ts";
 import type { DemoOutcome, DemoSample, Host } from "../hosts/host.ts";
 import { temporaryFolder } from "../system/files.ts";
@@ -67,11 +68,11 @@ export const DEMO: Command = {
   options: [],
   examples: ["subrief demo"],
   async run(_args, _flags, host) {
-    const { folder, transcript, prompt, delivered, saved } = await play(host);
+    const { path, transcript, prompt, delivered, saved } = await play(host);
     const { start, end } = findFrame(prompt) ?? {};
     const brief = prompt.slice(start, end);
     const excerpts = brief.split("\n\n").slice(1).join("\n").split("\n").slice(0, -1);
-    const quote = (text: string): string => wrap(text.replaceAll(folder, "~"), MARGIN);
+    const quote = (text: string): string => wrap(text.replaceAll(dirname(dirname(path)), "…"), MARGIN);
     print(
       "A sample delegation, run through the real hooks in a temporary folder.",
       "",
@@ -90,8 +91,8 @@ export const DEMO: Command = {
   },
 };
 
-/** Plays the sample in a folder that is then removed. `saved` is the text of the file that the summary's footer names. */
-async function play(host: Host): Promise<DemoOutcome & { folder: string; saved: string }> {
+/** Plays the sample in a folder that is then removed. `saved` is the text at the `path` that the summary's footer names. */
+async function play(host: Host): Promise<DemoOutcome & { path: string; saved: string }> {
   using temporary = temporaryFolder("demo-");
   const folder = temporary.path;
   const sample = {
@@ -103,7 +104,7 @@ async function play(host: Host): Promise<DemoOutcome & { folder: string; saved: 
   const outcome = await host.playDemo?.(sample, folder);
   if (outcome === undefined) throw new Error(`There is no demo for ${host.title}.`);
   const path = outcome.delivered.slice(outcome.delivered.indexOf(folder));
-  return { ...outcome, folder, saved: readFileSync(path, "utf8") };
+  return { ...outcome, path, saved: readFileSync(path, "utf8") };
 }
 
 function tokens(text: string): string {

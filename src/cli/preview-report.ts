@@ -4,6 +4,7 @@ import type { Host } from "../hosts/host.ts";
 import {
   decide,
   type Fate,
+  isReplacedUnder,
   measure,
   ownBudgetOf,
   termsFor,
@@ -39,13 +40,12 @@ export function previewReport(
   const terms = withBudget(told, ownBudgetOf(task) ?? flags.count("budget"));
   const report = readReport(path);
   const size = measure(report, terms);
-  const canReplace = host.can.replaceReport && terms.overflow !== "send-back";
+  const canReplace = isReplacedUnder(terms, host.can);
   const fate = decide(size, terms, { canReplace, canSendBack: true, cutAt: host.can.cutAt });
   const [budget, reportTokens] = [terms.passTokens, size.tokens];
   const digest = digestOf({ report, task, path, budget });
-  const isSummarised = size.ending.kind === "summary" && terms.overflow === "summary";
   const summary =
-    isSummarised && size.ending.kind === "summary"
+    terms.overflow === "summary" && size.ending.kind === "summary"
       ? `${size.ending.text}\n\n${summaryFooter(reportTokens, path)}`
       : null;
   const [name, short] = summary === null ? ["Digest", digest] : ["Summary", summary];
@@ -56,8 +56,8 @@ export function previewReport(
     printJson({ formatVersion: 1, report: path, ...sizes, fate: fate.kind, passesWhole, summary, digest });
   } else if (!flags.has("print")) {
     const sizes = [
-      `Report   ${countWithNoun(reportTokens, "token")}`,
-      `${name.padEnd(7)}  ${countWithNoun(countTokens(short), "token")}, of a budget of ${formatCount(budget)}`,
+      `Report  ${countWithNoun(reportTokens, "token")}`,
+      `${name.padEnd(7)} ${countWithNoun(countTokens(short), "token")}, of a budget of ${formatCount(budget)}`,
     ];
     print(
       screen(

@@ -125,8 +125,8 @@ function summary({ reports, briefs, savedReports }: LedgerStats): string[] {
       "sent back": sentBack,
       "let through over the budget": letThrough,
     }),
-    sentence("Of those over the budget", {
-      "still over the budget": stillOver,
+    sentence("Of the long ones", {
+      "still long after being sent back": stillOver,
       "then replaced by a digest": replaced,
       "never delivered": undelivered,
       "with no known outcome, counted as delivered whole": unanswered,

@@ -47,7 +47,11 @@ export const STATS: Command = {
     const session = flags.has("session") ? findSession(named, workspace, lines) : undefined;
     const stats = readStats(sums, { project, since, session, countsHost }, await requestFinder());
     const definitions = (await host.loadTranscripts()).definitionsIn(workspace);
-    const advice = adviceOn(stats, { config: loadConfig(process.env, workspace), definitions });
+    const definitionOf = (agentType: string): string | undefined => {
+      const path = definitions.get(agentType)?.path;
+      return path && fromHome(path, workspace.home);
+    };
+    const advice = adviceOn(stats, { config: loadConfig(process.env, workspace), definitionOf });
     const everywhere = stats.days.length > 0 ? "all projects" : "any project";
     const folder = project === undefined ? everywhere : fromHome(project, workspace.home);
     const place = session === undefined ? folder : `conversation ${session}`;

@@ -2,7 +2,7 @@
 
 import type { Workspace } from "../config/workspace.ts";
 import type { LedgerLine, LineOf } from "../ledger/entry.ts";
-import { ledgerLines } from "../ledger/files.ts";
+import { sumLedgers } from "../ledger/tally.ts";
 import { shortIdOf } from "../report/store.ts";
 import { fingerprint, safeName } from "../system/text.ts";
 import { Journal, listConversations } from "./journal.ts";
@@ -68,7 +68,7 @@ export function readDelegations(
     }
   }
 
-  for (const line of ledgerLines(workspace.ledgerDirs)) {
+  for (const line of sumLedgers(workspace.ledgerDirs).lines) {
     if (line.host !== host.ledgerName || !isPartOfDelegation(line)) continue;
     const { ts: time, session, project, agentType, toolUseId: callId = null, agentId = null } = line;
     const keys = [callId && `call ${safeName(session)} ${callId}`, agentId && `agent ${agentId}`].flatMap(

@@ -11,6 +11,8 @@ import {
   parseReportFolderName,
   REPORT_FILE,
   reportFolderName,
+  reportsNamed,
+  withIds,
   writeReport,
 } from "../report/store.ts";
 import { savedReportList } from "../report/wording.ts";
@@ -77,17 +79,7 @@ function foldersToTry(context: EventContext, agent: Subagent, time: number): str
 
 /** Lists this conversation's reports, newest first, each with the id under which `show` finds it. */
 export function reportsWithIds(context: EventContext): { id: string; path: string }[] {
-  const copies = new Map<string, number>();
-  const numbered = context.journal
-    .reports()
-    .toReversed()
-    .map(({ path }) => {
-      const id = parseReportFolderName(basename(dirname(path)))?.shortId ?? "";
-      const copy = (copies.get(id) ?? 0) + 1;
-      copies.set(id, copy);
-      return { id: copy > 1 ? `${id}-${copy}` : id, path };
-    });
-  return numbered.reverse();
+  return withIds(context.journal.reports().toReversed()).reverse();
 }
 
 /** Names the newest reports and the index after a compaction, whose summary may have dropped their paths. */
@@ -128,8 +120,9 @@ function reportNamedIn(context: EventContext, command: string): string | undefin
   const name = REPORT_NAME.exec(command);
   if (!name) {
     const wanted = SHOW_COMMAND.exec(command)?.[1];
-    const reports = wanted === undefined ? [] : reportsWithIds(context);
-    return reports.find(({ id }) => wanted === "last" || id === wanted || wanted?.startsWith(id))?.path;
+    if (wanted === undefined) return undefined;
+    const reports = reportsWithIds(context);
+    return (wanted === "last" ? reports : reportsNamed(wanted, reports))[0]?.path;
   }
   const text = (command.slice(0, name.index).slice(-MAX_PATH_CHARS) + name[0]).replaceAll("\\ ", " ");
   const paths = [...text.matchAll(PATH_START)].map(({ index }) => {

@@ -2,7 +2,7 @@
 
 import { readBriefFirst } from "../brief/wording.ts";
 import { spellAgentType } from "../config/load-config.ts";
-import { ownBudgetOf, termsFor } from "../report/decide.ts";
+import { isReplacedUnder, ownBudgetOf, termsFor } from "../report/decide.ts";
 import { contract } from "../report/wording.ts";
 import { briefFileFor, mayHaveBrief, placeBrief, withdrawRefusedBriefs } from "./brief-files.ts";
 import type { EventContext } from "./context.ts";
@@ -34,8 +34,7 @@ export async function takeCall(context: EventContext, asked: Spawn): Promise<Eff
     });
   }
   if (ownBudgetOf(event.task) !== undefined) journal.log.claim(OWN_BUDGETS);
-  const takesReport =
-    can.replaceReport && !event.remote && termsFor(config, agentType, can).overflow !== "send-back";
+  const takesReport = !event.remote && isReplacedUnder(context.settingsFor(agentType), can);
   if (event.hasContext) return { takesReport };
 
   const effect = await (await import("./send-brief.ts")).sendBrief(context, event);

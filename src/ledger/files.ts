@@ -72,13 +72,6 @@ export function readLedger(dataDir: string): Ledger {
   }
 }
 
-/** Returns the lines of several hosts' ledgers, oldest first. */
-export function ledgerLines(ledgerDirs: readonly string[]): LedgerLine[] {
-  return ledgerDirs
-    .flatMap((folder) => readLedger(folder).lines)
-    .sort((a, b) => Date.parse(a.ts) - Date.parse(b.ts));
-}
-
 function addLines(ledger: Ledger, path: string): void {
   for (const { bytes, isEnded } of linesOf(path, { maxLineBytes: MAX_LINE_BYTES, isKnownText: true })) {
     const { records, hasLoss } = bytes ? recordsOn(bytes) : { records: [], hasLoss: true };

@@ -195,10 +195,10 @@ export interface StatsAdvice {
 
 const FEWEST_LONG_REPORTS = 3;
 
-/** `definitions` has the file behind each custom agent. */
+/** `definitionOf` names the file behind a custom agent. */
 export function adviceOn(
   { agents }: LedgerStats,
-  { config, definitions }: { config: Config; definitions: ReadonlyMap<string, { path: string }> },
+  { config, definitionOf }: { config: Config; definitionOf(agentType: string): string | undefined },
 ): StatsAdvice[] {
   return agents.flatMap(({ agentType, reports }) => {
     const { count, passed, summarised, digested, sentBack, markedWhole, readBacks } = reports;
@@ -208,7 +208,7 @@ export function adviceOn(
     const set = (words: string): string => `subrief config set ${words} --agent ${shellQuote(agentType)}`;
     const raise = set(`passTokens ${passTokens * 2}`);
     const advise = (finding: string, remedy: string): StatsAdvice[] => [{ agentType, finding, remedy }];
-    const path = definitions.get(agentType)?.path;
+    const path = definitionOf(agentType);
     if (!isHeld || long < FEWEST_LONG_REPORTS) return [];
     if (isUsual(readBacks)) {
       const finding = `parents read ${Math.min(readBacks, shortened)} of ${shortened} shortened reports back`;

@@ -122,6 +122,14 @@ export function termsFor(
   };
 }
 
+/** Whether a host with these abilities is asked to offer reports for replacement. The two tiers only send back. */
+export function isReplacedUnder(
+  { overflow }: Pick<Terms, "overflow">,
+  can: { replaceReport: boolean },
+): boolean {
+  return can.replaceReport && overflow !== "send-back";
+}
+
 const OWN_BUDGET = /\[report-budget:[ \t]{0,8}([1-9][\d,_]{0,11})[ \t]{0,8}\]/gi;
 
 /** Reads the last `[report-budget: N]` in a task. */

@@ -1,12 +1,12 @@
 import { type Dirent, lstatSync, readdirSync, realpathSync, rmdirSync, unlinkSync } from "node:fs";
-import { basename, dirname, isAbsolute, join, relative, resolve } from "node:path";
+import { basename, dirname, isAbsolute, join, relative } from "node:path";
 import type { Config } from "../config/load-config.ts";
 import { resolveReportDir, type Workspace } from "../config/workspace.ts";
 import { sumLedgers } from "../ledger/tally.ts";
 import type { SavedEntry } from "../ledger/totals.ts";
 import { errorMessage } from "../system/errors.ts";
 import { isInside, listFolder } from "../system/files.ts";
-import { escapesProject, parseReportFolderName, readDescription, shortIdOf } from "./store.ts";
+import { escapesProject, parseReportFolderName, readDescription, withIds } from "./store.ts";
 
 export interface FoundFolder extends ReportFolder {
   project: string;
@@ -64,7 +64,7 @@ function pathsIn(folder: string): string[] {
 }
 
 export interface SavedReport {
-  /** The short id in its folder's name. Later reports of the same subagent add `-2`, `-3` and so on. */
+  /** What `show` takes. */
   id: string;
   savedAt: string;
   agentType: string;
@@ -80,31 +80,19 @@ export function savedReportsIn(folders: readonly FoundFolder[]): SavedReport[] {
   const files = folders
     .filter(({ path, project }) => !escapesProject(path, project))
     .flatMap((folder) => folder.files.map((file) => ({ ...folder, ...file })));
-  const seen = new Map<string, number>();
-  return files
-    .sort((a, b) => a.time - b.time || a.path.length - b.path.length || (a.path < b.path ? -1 : 1))
-    .map(({ shortId, time, agentType, project, path }) => {
-      const copy = (seen.get(shortId) ?? 0) + 1;
-      seen.set(shortId, copy);
-      return {
-        id: copy === 1 ? shortId : `${shortId}-${copy}`,
-        savedAt: new Date(time).toISOString(),
-        agentType,
-        description: readDescription(dirname(path)),
-        project,
-        path,
-      };
-    })
+  const oldestFirst = files.sort(
+    (a, b) => a.time - b.time || a.path.length - b.path.length || (a.path < b.path ? -1 : 1),
+  );
+  return withIds(oldestFirst)
+    .map(({ id, time, agentType, project, path }) => ({
+      id,
+      savedAt: new Date(time).toISOString(),
+      agentType,
+      description: readDescription(dirname(path)),
+      project,
+      path,
+    }))
     .reverse();
-}
-
-/** The reports that `wanted` names: by id, path or folder name, else by a whole agent id or the start of an id. */
-export function reportsNamed(wanted: string, reports: readonly SavedReport[]): SavedReport[] {
-  const isExact = ({ id, path }: SavedReport): boolean =>
-    id === wanted || path === resolve(wanted) || basename(dirname(path)) === basename(wanted);
-  const start = /^[\w-]{9,}$/.test(wanted) && !/^\w{1,8}-\d+$/.test(wanted) ? shortIdOf(wanted) : wanted;
-  const exact = reports.filter(isExact);
-  return exact.length > 0 ? exact : reports.filter(({ id }) => start !== "" && id.startsWith(start));
 }
 
 /** A folder of one subagent's reports, as subrief and agent-return name it. */
@@ -113,7 +101,6 @@ export interface ReportFolder {
   /** The folder that the user chose, such as the project. No link may lie between it and `path`. */
   base: string;
   slug: string;
-  shortId: string;
   files: ReportFile[];
   /** What a hook left half written when it was killed. */
   drafts: ReportFile[];
@@ -153,9 +140,7 @@ export function readReportFolder(path: string, base: string): ReportFolder | und
     );
     const isDirect = realpathSync(path) === join(realpathSync(base), relative(base, path));
     const isOurs = isDirect && entries.every(isOwnEntry);
-    return files.length + drafts.length > 0
-      ? { path, base, slug, shortId, files, drafts, isOurs }
-      : undefined;
+    return files.length + drafts.length > 0 ? { path, base, slug, files, drafts, isOurs } : undefined;
   } catch {
     return undefined;
   }

@@ -10,7 +10,7 @@ import {
   realpathSync,
   rmSync,
 } from "node:fs";
-import { basename, dirname, join, relative, sep } from "node:path";
+import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import type { Workspace } from "../config/workspace.ts";
 import { resolveReportDir } from "../config/workspace.ts";
 import { errorCode } from "../system/errors.ts";
@@ -195,6 +195,31 @@ export function parseReportFolderName(
   const [, year, month, day, hour, minute, second, slug, shortId] = FOLDER_NAME.exec(name) ?? [];
   if (slug === undefined || shortId === undefined) return undefined;
   return { time: Date.parse(`${year}-${month}-${day}T${hour}:${minute}:${second}`), slug, shortId };
+}
+
+/** Gives reports, oldest first, the short id in their folder's name. Later ones of the same subagent add `-2`, `-3` and so on. */
+export function withIds<Report extends { path: string }>(
+  reports: readonly Report[],
+): (Report & { id: string })[] {
+  const copies = new Map<string, number>();
+  return reports.map((report) => {
+    const id = parseReportFolderName(basename(dirname(report.path)))?.shortId ?? "";
+    const copy = (copies.get(id) ?? 0) + 1;
+    copies.set(id, copy);
+    return { ...report, id: copy > 1 ? `${id}-${copy}` : id };
+  });
+}
+
+/** Picks the reports that `wanted` names: by id, path or folder name, else by a whole agent id or the start of an id. */
+export function reportsNamed<Report extends Record<"id" | "path", string>>(
+  wanted: string,
+  reports: readonly Report[],
+): Report[] {
+  const isExact = ({ id, path }: Report): boolean =>
+    id === wanted || path === resolve(wanted) || basename(dirname(path)) === basename(wanted);
+  const start = /^[\w-]{9,}$/.test(wanted) && !/^\w{1,8}-\d+$/.test(wanted) ? shortIdOf(wanted) : wanted;
+  const exact = reports.filter(isExact);
+  return exact.length > 0 ? exact : reports.filter(({ id }) => start !== "" && id.startsWith(start));
 }
 
 function slugOf(agentType: string): string {

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { Config } from "../config/load-config.ts";
 import { CONFIG_FILE, resolveReportDir, type Workspace } from "../config/workspace.ts";
 import type { LineOf } from "../ledger/entry.ts";
-import { ledgerLines } from "../ledger/files.ts";
+import { sumLedgers } from "../ledger/tally.ts";
 import { AGENT_RETURN_FILE } from "../predecessors/settings.ts";
 import { describeJev, probeJev } from "../rank/jev/check.ts";
 import { errorMessage } from "../system/errors.ts";
@@ -205,7 +205,7 @@ function checkRecentErrors(ledgerDirs: readonly string[]): Finding[] {
   const since = Date.now() - RECENT_DAYS * 24 * 60 * 60 * 1000;
   const errors = new Map<string, { entry: LineOf<"error">; count: number; last: Date }>();
   try {
-    for (const line of ledgerLines(ledgerDirs)) {
+    for (const line of sumLedgers(ledgerDirs).lines) {
       // A bad config value is checked as it is now.
       if (line.kind !== "error" || line.during === "config" || Date.parse(line.ts) < since) continue;
       const key = `${line.event} ${line.message}`;

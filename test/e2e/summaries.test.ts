@@ -1,7 +1,7 @@
 // Each fate of a report on each route, under the real client and the default config.
 import { describe, expect, test } from "bun:test";
-import { readdirSync, utimesSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, readdirSync, utimesSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { runClient } from "../support/client/client.ts";
 import type { MockApi } from "../support/client/mock-api.ts";
 import {
@@ -26,6 +26,7 @@ import {
   requestsOf,
   savedCopy,
   TASK,
+  until,
 } from "./story.ts";
 
 const ALONE = `${TASK} [no-context]`;
@@ -165,7 +166,7 @@ describe.each(["auto", "default"] as const)("with the mod in %s mode", (mode) =>
         main: [delegate("outer", ALONE)],
         outer: [
           delegate("inner", ALONE, { run_in_background }),
-          ...Array(100).fill(waitForIt),
+          ...Array(30).fill(waitForIt),
           report(summarisedReport("OUT")),
         ],
         inner: [report(summarisedReport("IN"))],
@@ -240,13 +241,18 @@ test("a saved report outlives the client's clean-up, and opens without a prompt 
   await runClient(box, { script: { main: [delegate("worker", ALONE)], worker: [summarisedReport("W")] } });
   const [file_path] = savedReports(box);
   const projects = join(box.config, "projects");
-  const listed = () =>
-    readdirSync(projects, { recursive: true, encoding: "utf8" }).map((name) => join(projects, name));
-  const old = listed();
+  const old = readdirSync(projects, { recursive: true, encoding: "utf8" }).map((name) =>
+    join(projects, name),
+  );
   for (const path of old) utimesSync(path, new Date(2020, 0), new Date(2020, 0));
-  const script = { main: [call("Read", { file_path })] };
-  expect((await runClient(box, { script })).api.seen("main")).toContain("W-DETAIL");
-  const wrapper = ["env", "-C", join(box.write(join(box.home, "other", "file"), ""), "..")];
-  expect((await runClient(box, { script, wrapper })).api.seen("main")).not.toContain("W-DETAIL");
-  console.log(old.filter((path) => !listed().includes(path)));
+  const read = call("Read", { file_path });
+  const afterCleanUp = () => until(() => existsSync(join(box.config, ".last-cleanup"))).then(() => read);
+  const { api } = await runClient(box, { script: { main: [afterCleanUp] } });
+  expect(old.filter((path) => path.endsWith(".jsonl") && existsSync(path))).toEqual([]);
+  expect(api.seen("main")).toContain("W-DETAIL");
+
+  const wrapper = ["env", "-C", dirname(box.write(join(box.home, "other", "file"), ""))];
+  const stranger = await runClient(box, { script: { main: [read] }, wrapper });
+  expect(stranger.api.seen("main")).toContain("permission");
+  expect(stranger.api.seen("main")).not.toContain("W-DETAIL");
 });

@@ -116,16 +116,18 @@ describe.skipIf(process.platform === "win32")("on a system with links, pipes and
   });
 });
 
-test("uninstall says that briefs and archives stay, and purge deletes them but no report", async () => {
-  using session = new Session(null);
-  await session.run(["install", "--global"]);
-  await session.delegate(TASK, { permission_mode: "auto" });
-  const path = pathIn(await session.stop(LONG));
-  expect((await session.run(["uninstall", "--yes"])).stdout).toContain("archives stay");
-  await session.run(["purge", "--dry-run"]);
-  expect(readdirSync(session.folder)).toContain("archive.txt");
-  await session.run(["purge", "--yes"]);
-  expect(readdirSync(session.folder)).toEqual([]);
-  expect(readdirSync(join(session.config, "subrief", "state"))).toEqual([]);
-  expect(session.read(path)).toBe(LONG);
-});
+test.each(["uninstall", "purge"])(
+  "%s deletes briefs and archives, says so, and keeps every report",
+  async (command) => {
+    using session = new Session(null);
+    await session.run(["install", "--global"]);
+    await session.delegate(TASK, { permission_mode: "auto" });
+    const path = pathIn(await session.stop(LONG));
+    await session.run([command, "--dry-run"]);
+    expect(readdirSync(session.folder)).toContain("archive.txt");
+    expect((await session.run([command, "--yes"])).stdout).toContain("archives are deleted");
+    expect(readdirSync(session.folder)).toEqual([]);
+    expect(readdirSync(join(session.config, "subrief", "state"))).toEqual([]);
+    expect(session.read(path)).toBe(LONG);
+  },
+);

@@ -130,7 +130,9 @@ test("create_session gets a brief only if the global config says so, and is neve
   using session = new Session();
   session.expectErrors("only the global config may set it", "refuses a rewritten call");
   session.write(".claude/subrief.json", { createSession: true });
-  expect(await session.delegate(TASK, REMOTE)).toBeUndefined();
+  expect(await session.delegate(TASK, REMOTE)).toEqual({
+    systemMessage: expect.stringContaining("is ignored"),
+  });
 
   session.write(join(session.config, "subrief.json"), { createSession: true });
   const { prompt } = (await session.delegate(TASK, REMOTE)).updatedInput;

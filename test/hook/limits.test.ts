@@ -80,11 +80,11 @@ test.each([
 
 test("a config over 1 MB is passed over, and recorded", async () => {
   using session = new Session();
-  session.expectErrors("larger than 1 MB");
+  session.expectErrors("is over 1 MB");
   session.write(".claude/subrief.json", '{"passTokens": 321}'.padEnd(MB + 1));
   expect(await session.start()).toContain("budget: 1000 tokens");
-  expect(session.ledger("error")).toMatchObject([{ message: expect.stringContaining("larger than 1 MB") }]);
-  expect((await session.run(["doctor"])).stdout).toMatch(/larger\s+than\s+1\s+MB/);
+  expect(session.ledger("error")).toMatchObject([{ message: expect.stringContaining("is over 1 MB") }]);
+  expect((await session.run(["doctor"])).stdout).toMatch(/over\s+1\s+MB/);
 });
 
 test("of a config's thousands of unknown keys, only the first are recorded", async () => {

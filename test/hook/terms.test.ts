@@ -46,7 +46,7 @@ test("a Japanese character counts as a token, except under agent-return.json", a
 test.each([
   ["the default", {}, true],
   ["overflow: send-back", { overflow: "send-back" }, false],
-  ["the terse budget", { passTokens: 75, fileTokens: 75 }, false],
+  ["the terse budget of 0.2.0", { version: "0.2.0", passTokens: 75, fileTokens: 75 }, false],
   ["the terse budget with overflow: digest", { passTokens: 75, fileTokens: 75, overflow: "digest" }, true],
   ["agent-return.json", null, false],
 ])("under %s, whether the mod takes the report follows the config", async (_, config, takesReport) => {
@@ -92,7 +92,7 @@ test("a report that cannot be saved is not replaced, and the person is told why"
   using session = new Session();
   session.expectErrors("ENOTDIR");
   for (const path of [session.reportDir, join(session.folder, "reports")]) session.write(path, "in the way");
-  expect(await session.offer(SUMMARISED)).toEqual({ notice: expect.stringContaining("ENOTDIR") });
+  expect(await session.offer(SUMMARISED)).toEqual({ notes: [], notice: expect.stringContaining("ENOTDIR") });
 });
 
 test("the command hooks leave to the mod a call that it has claimed, and a report that needs no send-back", async () => {

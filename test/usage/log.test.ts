@@ -61,7 +61,7 @@ test("a resumed agent and a message each get a line of their own, and a call sti
   await session.hook("ModReport", { ...agent, text: "Again." });
   await session.hook("ModSpawn", { tool_use_id: "toolu_open", tool_input: { prompt: "[no-context] Wait." } });
   const { delegations } = await json(session, "log");
-  expect(delegations.map((one) => one.reportTokens)).toEqual([3021, 2022, 2, null]);
+  expect(delegations.map((one) => one.reportTokens)).toEqual([3022, 2022, 2, null]);
   expect(notice).toContain(`subrief show ${delegations[1].id})`);
   expect((await session.run(["show", delegations[1].id])).stdout).toBe(summarisedReport("NOTE", 8000));
 });
@@ -155,7 +155,7 @@ test("after a compaction the parent gets the three newest paths and the index, a
     );
   expect(await compact("startup")).toBeUndefined();
   const lines = (await compact()).additionalContext.split("\n");
-  expect(lines.slice(1, -1)).toEqual(paths.slice(0, 3).map((path) => `${path} (3021 tokens)`));
+  expect(lines.slice(1, -1)).toEqual(paths.slice(0, 3).map((path) => `${path} (3022 tokens)`));
   expect(lines[0]).toContain("subagents: 5.");
   const index = session.read(/\S+index\.md$/.exec(lines.at(-1))[0]);
   for (const path of paths) expect(index).toContain(`| general-purpose | SECRET-PLAN | ${path}\n`);

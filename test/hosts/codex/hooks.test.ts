@@ -116,7 +116,7 @@ test("agents whose ids open alike get report folders that differ", async () => {
   expect(readdirSync(sandbox.home).sort()).toEqual([".codex", "project"]);
 });
 
-test("show finds a report by its agent's whole id", async () => {
+test("show finds a report by its agent's whole id, which counts as reading it back", async () => {
   using sandbox = await CodexSandbox.installed();
   for (const name of ["2", "3"])
     await fire(sandbox, "SubagentStop", {
@@ -125,6 +125,9 @@ test("show finds a report by its agent's whole id", async () => {
       last_assistant_message: longReport(name),
     });
   expect(await sandbox.subrief("show", idOf(2))).toBe(longReport("2"));
+  const tool_input = { command: `subrief show ${idOf(2)} --host codex` };
+  await fire(sandbox, "PostToolUse", { tool_name: "Bash", tool_input, tool_response: longReport("2") });
+  expect(sandbox.ledger("read-back")).toMatchObject([{ path: savedReports(sandbox)[0], reader: "parent" }]);
 });
 
 test("the parent is told a path once, and not at all if the second answer names it", async () => {
