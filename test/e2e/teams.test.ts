@@ -93,6 +93,24 @@ test("without the mod a teammate is sent back once, and its lead learns the path
   expectKeptOut(box, api.seen("main"), "T");
 });
 
+test("without the mod a teammate's text that fits or is marked whole is not sent back, and one with a summary is", async () => {
+  using box = await sandboxWithoutMod();
+  const teammates = {
+    fit: [longReport("FIT", 3400)],
+    marked: [`${longReport("MARKED")}\n<report-whole/>`],
+    summary: [summarisedReport("SUM"), summaryOf("SUM")],
+  };
+  const names = Object.keys(teammates);
+  const script = { main: [names.map((name) => delegate(name, TASK, { name }))], ...teammates };
+  const isDone = (api) => api.seen("main").split("idle_notification").length > names.length;
+  const { api } = await runInteractiveClient(box, { env, script }, isDone);
+  expect(names.map((name) => requestsOf(api, name))).toEqual([1, 1, 2]);
+  for (const words of ["FIT-DETAIL", summaryOf("SUM")]) expect(api.seen("main")).toContain(words);
+  // The client cuts the marked one short, so it is saved too.
+  const saved = savedReports(box).map((path) => box.read(path));
+  expect(saved.sort()).toEqual([teammates.marked[0], teammates.summary[0]]);
+});
+
 test("a workflow's agent is promised nothing, and its result is left alone", async () => {
   using box = await installedSandbox();
   const script = `export const meta = { name: "dig", description: "Digs" };\nreturn await agent("Dig. (role:digger)", { agentType: "Explore" });`;

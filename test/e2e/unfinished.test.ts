@@ -29,22 +29,25 @@ const work = (box) => [
   call("Bash", { command: `DB_PASSWORD=${SECRET} sh -c 'echo 3 tests fail; exit 1'` }),
 ];
 
+/** Each way not to finish, with the agent's definition and the answers that lead to it. */
+const ENDS = [
+  ["was cut off", "maxTurns: 2", []],
+  ["failed", "", [API_ERROR]],
+  ["ended without a report", "", Array(20).fill([])],
+];
+
 describe.each([
   ["the mod", installedSandbox],
   ["the command hooks alone", sandboxWithoutMod],
 ])("with %s", (_, install) => {
   describe.each(GROUNDS)("in the %s", (_, run_in_background) => {
-    test.each([
-      ["was cut off", "maxTurns: 2", []],
-      ["failed", "", [API_ERROR]],
-      ["ended without a report", "", Array(9).fill([])],
-    ])(
-      "the parent of an agent that %s learns what it did, and how to resume it",
-      async (why, fields, end) => {
+    test.each(ENDS.flatMap(([why, ...rest]) => ["default", "auto"].map((mode) => [why, mode, ...rest])))(
+      "the parent of an agent that %s in %s mode learns what it did, and how to resume it",
+      async (why, mode, fields, end) => {
         using box = await install();
         const input = { ...defineAgent(box, "mender", fields), run_in_background };
         const script = { main: [delegate("worker", ALONE, input)], worker: [...work(box), ...end] };
-        const { api } = await runClient(box, { script, args });
+        const { api } = await runClient(box, { mode, script, args });
         // The client asks again after a failed request or an empty answer, but subrief never does.
         expect(timesSentBack(api, "worker")).toBe(0);
         const seen = api.seen("main");

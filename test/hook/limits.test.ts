@@ -78,11 +78,11 @@ test.each([
   expect((await session.delegate()).updatedInput.prompt).toContain(words);
 });
 
-test("a config over 1 MB is passed over, and recorded", async () => {
+test("a config over 1 MB leaves subrief off, and is recorded", async () => {
   using session = new Session();
   session.expectErrors("is over 1 MB");
   session.write(".claude/subrief.json", '{"passTokens": 321}'.padEnd(MB + 1));
-  expect(await session.start()).toContain("budget: 1000 tokens");
+  expect(await session.start()).toBeUndefined();
   expect(session.ledger("error")).toMatchObject([{ message: expect.stringContaining("is over 1 MB") }]);
   expect((await session.run(["doctor"])).stdout).toMatch(/over\s+1\s+MB/);
 });

@@ -23,11 +23,14 @@ const FRAME_OPENING = /^\[Subagent hand-back\][^\n]*\n/m;
 const TRAILER = /^(?:agentId: \S+ \(|<usage>\w+_tokens: )/;
 const LAUNCH_STUB = /^(?:Async agent launched|Spawned successfully|Remote agent launched)/;
 
+const HANDED_BACK = "This agent's report was delivered to you as a message from ";
+const NO_TURN_LEFT = "NOTE: this agent stopped at its ";
+
 /** How the paragraphs begin that the client puts before a report, or in its place. */
 const CLIENT_NOTES = [
-  /^This agent's report was delivered to you as a message from /,
+  new RegExp(`^${HANDED_BACK}`),
   /^The subagent ended without delivering a report/,
-  /^NOTE: this agent stopped at its /,
+  new RegExp(`^${NO_TURN_LEFT}`),
   /^Note: [^\n]{0,100}\(the safety classifier\) was unavailable/,
   /^\[harness: /,
   /^<tools-used-before-summary>/,
@@ -40,12 +43,12 @@ const UNFINISHED_STATES = new Map<string | undefined, Unfinished>([
   ["stopped", "stopped"],
 ]);
 
-/** Reads why a run that the host calls completed did not finish, from its own opening note or the lack of any text. */
+/** Reads why a run that the host calls completed did not finish, from its own opening notes or the lack of any text. */
 export function whyUnfinished(result: string): Unfinished | undefined {
-  if (/^\s*NOTE: this agent stopped at its /.test(result)) return "cut-off";
-  return /^\s*(?:$|The subagent ended without delivering|\(Subagent completed but returned no)/.test(result)
-    ? "empty"
-    : undefined;
+  const report = withoutClientNotes(result);
+  const notes = result.slice(0, result.length - (report ?? "").length);
+  if (notes.includes(NO_TURN_LEFT)) return "cut-off";
+  return report === undefined && !notes.includes(HANDED_BACK) ? "empty" : undefined;
 }
 
 /** Whether a tool starts a subagent. Older clients call that tool Task. */
