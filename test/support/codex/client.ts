@@ -34,7 +34,7 @@ export class CodexSandbox extends Sandbox {
 /** One mock plays both. The second is for an agent whose definition names it. */
 const PROVIDERS = ["mock", "second"];
 
-function clientPath() {
+export function clientPath() {
   const folder = installedPackage(`@openai/codex-${process.platform}-${process.arch}`, "@openai/codex");
   const [target] = readdirSync(join(folder, "vendor"));
   return join(folder, "vendor", target, "bin", process.platform === "win32" ? "codex.exe" : "codex");

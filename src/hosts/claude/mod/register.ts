@@ -1,7 +1,8 @@
 // subrief's mod for Claude Code. It gathers facts at each end of a delegation, and the executable decides what is sent.
 
 import type { Room } from "../../../delegation/events.ts";
-import type { Agent, Engine, On, RunOptions, SpawnEvent } from "./engine.ts";
+import { answerCommand, COMMAND } from "./command.ts";
+import type { Agent, Engine, Finished, On, RunOptions, SpawnEvent } from "./engine.ts";
 import type { Answer, Claim, Launch, Payloads, RememberedCall, ReportPayload, SpawnPayload } from "./wire.ts";
 
 declare const LAUNCH: Launch;
@@ -25,6 +26,12 @@ let foundPath: string | undefined;
 
 /** Registers the hooks. It must be a declaration: the bundler turns a `const` into a `var`, which the host refuses. */
 export function register(on: On): void {
+  on("session.start", ($, e, next) => $.command.register(COMMAND).then(() => next(e)));
+  on("command.run", { command: "subrief" }, async ($, e) => {
+    const env = { CLAUDE_PROJECT_DIR: await $.session.root() };
+    return answerCommand(e.args, (args) => runExecutable($, args, { env }));
+  });
+
   // The command hooks and `preview` can send text off the machine too, and only a mod can see the account's data rules.
   on("tool.call", async ($, e, next) => {
     if (/^(?:Bash|mcp__.*__create_session)$/.test(e.tool) && hasDataRules(await $.session.info()))
@@ -244,11 +251,7 @@ async function ask<Name extends keyof Payloads>(
 }
 
 /** Runs the first of the known paths that exists. Returns undefined if none does and subrief is optional here. */
-async function runExecutable(
-  $: Engine,
-  args: string[],
-  options: RunOptions,
-): Promise<{ exitCode: number; stdout: string } | undefined> {
+async function runExecutable($: Engine, args: string[], options: RunOptions): Promise<Finished | undefined> {
   const home = (await $.env.get("HOME")) ?? (await $.env.get("USERPROFILE")) ?? "";
   const config = (await $.env.get("CLAUDE_CONFIG_DIR")) || `${home}/.claude`;
   const paths = LAUNCH.paths.map((path) =>
