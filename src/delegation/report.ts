@@ -67,12 +67,12 @@ async function takeFirst(job: Job): Promise<Effect> {
   const { agent, via, terms, route, isReplaceable } = job;
   // Where the host will still offer the report for replacement, all but a send-back waits for that.
   const isLastChance = isReplaceable || !agent.can.replaceReport;
-  const earlier = isLastChance ? await findEarlierReport(job) : undefined;
+  const earlier = await findEarlierReport(job);
   const report = earlier ?? job.text;
   const size = measure(report, terms);
   const first = decide(size, terms, route);
   const mustRepeat =
-    earlier !== undefined && !isReplaceable && route.canSendBack && terms.overflow === "summary";
+    earlier !== undefined && !route.canReplace && route.canSendBack && terms.overflow === "summary";
   const asks = first.kind === "send-back" ? first.asks : mustRepeat ? "report" : undefined;
   const attempt = asks && (await trySendBack(job, { report, tokens: size.tokens, asks }));
   if (attempt?.order) return { sendBack: attempt.order };
@@ -180,16 +180,20 @@ async function replaceAnswer(job: Job, first: Saved): Promise<Effect> {
     : isSummary
       ? summaryFooter(first.tokens, first.path)
       : note;
-  const namesPath = !isMissing && report.includes(first.path);
-  const delivered = short?.text ?? [report.trimEnd(), !namesPath && footer].filter(Boolean).join("\n\n");
+  const needsFooter = !short && (isMissing || !report.includes(first.path));
+  const answer = short?.text ?? report.trimEnd();
   take(context, agent.id, first);
-  if (run.reach("arrived"))
+  if (run.reach("arrived")) {
+    const path = isFirstAgain ? undefined : short?.path;
     recordArrival(job, {
       firstTokens: first.tokens,
       ...short,
-      text: isMissing && !short ? "" : delivered,
-      path: isFirstAgain ? undefined : short?.path,
+      text: isMissing && !short ? "" : answer,
+      path,
     });
+    if (needsFooter) context.recordNote(footer, { agentType: agent.type, about: "report", to: "parent" });
+  }
+  const delivered = [answer, needsFooter && footer].filter(Boolean).join("\n\n");
   return deliver(job, delivered, first);
 }
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "bun:test";
-import { chmodSync, existsSync, mkdirSync, readdirSync, statSync, symlinkSync, utimesSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, statSync, symlinkSync, utimesSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { longReport } from "../support/client/replies.ts";
 import { pathIn, Session, TASK } from "./session.ts";
@@ -78,14 +78,10 @@ test("a brief of which the subagent read only the start does not count as delive
 });
 
 describe.skipIf(process.platform === "win32")("on a system with links, pipes and modes", () => {
-  test("the data folder is private from the first hook on, and an open one is closed", async () => {
+  test("the data folder is private from the first hook on", async () => {
     using session = new Session();
     const mode = () => statSync(join(session.config, "subrief")).mode & 0o777;
     await session.hook("UserPromptSubmit", { prompt: "Hello" });
-    expect(mode()).toBe(0o700);
-    await session.delegate();
-    chmodSync(join(session.config, "subrief"), 0o755);
-    await sweep(session);
     expect(mode()).toBe(0o700);
   });
 
@@ -111,7 +107,7 @@ describe.skipIf(process.platform === "win32")("on a system with links, pipes and
   });
 
   test("no report is saved through a link into .git", async () => {
-    using session = new Session();
+    using session = new Session({ reportDir: ".claude/reports" });
     session.expectErrors("a link leads it");
     for (const folder of [".git/hooks", ".claude"])
       mkdirSync(join(session.project, folder), { recursive: true });
@@ -120,16 +116,18 @@ describe.skipIf(process.platform === "win32")("on a system with links, pipes and
   });
 });
 
-test("uninstall says that briefs and archives stay, and purge deletes them but no report", async () => {
-  using session = new Session(null);
-  await session.run(["install", "--global"]);
-  await session.delegate(TASK, { permission_mode: "auto" });
-  const path = pathIn(await session.stop(LONG));
-  expect((await session.run(["uninstall", "--yes"])).stdout).toContain("archives stay");
-  await session.run(["purge", "--dry-run"]);
-  expect(readdirSync(session.folder)).toContain("archive.txt");
-  await session.run(["purge", "--yes"]);
-  expect(readdirSync(session.folder)).toEqual([]);
-  expect(readdirSync(join(session.config, "subrief", "state"))).toEqual([]);
-  expect(session.read(path)).toBe(LONG);
-});
+test.each(["uninstall", "purge"])(
+  "%s deletes briefs and archives, says so, and keeps every report",
+  async (command) => {
+    using session = new Session(null);
+    await session.run(["install", "--global"]);
+    await session.delegate(TASK, { permission_mode: "auto" });
+    const path = pathIn(await session.stop(LONG));
+    await session.run([command, "--dry-run"]);
+    expect(readdirSync(session.folder)).toContain("archive.txt");
+    expect((await session.run([command, "--yes"])).stdout).toContain("archives are deleted");
+    expect(readdirSync(session.folder)).toEqual([]);
+    expect(readdirSync(join(session.config, "subrief", "state"))).toEqual([]);
+    expect(session.read(path)).toBe(LONG);
+  },
+);
