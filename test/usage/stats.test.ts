@@ -159,7 +159,7 @@ test("each agent type's row shows how its reports arrived, and how often their p
     ...thrice(readBy("other")),
   );
   expect(await shown(box, "stats")).toMatch(
-    /Fitted +Summary +Sent back +Whole +Digest +Read back\n[^]*^Explore +1 +3 +1 +1 +1 +1$/m,
+    /Fitted +Summary +Sent back +Whole +Digest +Read back\n[\s\S]*^Explore +1 +3 +1 +1 +1 +1$/m,
   );
   expect((await json(box, "stats")).accounts.parents.readBack).toBe(3000);
 });
