@@ -8,8 +8,10 @@ export function thirdPartyNotices(): string {
   const runtime =
     `Bun ${Bun.version}\n\nThe executable contains the Bun runtime (MIT), which links JavaScriptCore (LGPL 2) and ` +
     "other libraries.\nTheir licences, and how to relink: https://github.com/oven-sh/bun/blob/main/LICENSE.md";
+  // The lock file marks the project's tools `dev`, or as optional where a library can also make use of one.
+  const isTool = (entry: object): boolean => ["dev", "devOptional", "optional"].some((mark) => mark in entry);
   const libraries = Object.entries(packages)
-    .filter(([path, entry]) => path !== "" && !("dev" in entry))
+    .filter(([path, entry]) => path !== "" && !isTool(entry))
     .map(([path, { version }]) => `${path.replace("node_modules/", "")} ${version}\n\n${licenceText(path)}`);
   return `${[runtime, ...libraries].join(`\n\n${"-".repeat(80)}\n`)}\n`;
 }

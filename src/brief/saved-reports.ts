@@ -1,7 +1,7 @@
 // A project's saved reports, as briefs use them: in the place of what a parent got, and where a task names one.
 import { basename, dirname } from "node:path";
 import type { Config } from "../config/load-config.ts";
-import type { Workspace } from "../config/workspace.ts";
+import { thisProject, type Workspace } from "../config/workspace.ts";
 import type { Chunk, Conversation, ConversationSource } from "../conversation/chunk.ts";
 import { findReportFolders, type SavedReport, savedReportsIn } from "../report/listing.ts";
 import { deliveredPathOf, shortIdOf } from "../report/store.ts";
@@ -70,9 +70,7 @@ export class ProjectReports {
   #all(): SavedReport[] {
     const workspace = this.#workspace;
     this.#listed ??= savedReportsIn(
-      findReportFolders(this.#config, workspace, []).folders.filter(
-        ({ project }) => project === workspace.projectRoot,
-      ),
+      findReportFolders(this.#config, workspace, []).folders.filter(thisProject(workspace)),
     ).reverse();
     return this.#listed;
   }

@@ -27,11 +27,12 @@ export function auditScreen(
 ): string {
   if (audit.reports.count === 0)
     return screen(emptyState(audit, workspace, host), problems(audit, workspace));
-  const more = hasDetails ? "" : " --details adds the sizes, the days and the presets.";
+  const more = hasDetails ? "" : " --details adds a histogram, the days and the presets.";
   return screen(
     headline(audit, workspace),
     agents(audit),
-    ...(hasDetails ? [sizes(audit), histogramLines(audit), days(audit), presets(audit)] : []),
+    sizes(audit),
+    ...(hasDetails ? [histogramLines(audit), days(audit), presets(audit)] : []),
     definitions(audit, workspace),
     problems(audit, workspace),
     [
@@ -113,9 +114,6 @@ function advice({ advice }: Audit): string[] {
 }
 
 function sizes({ reports, budget }: Audit): string[] {
-  const percentiles = (["p10", "p25", "p50", "p75", "p90", "max"] as const).map(
-    (name) => `${name === "p50" ? "median" : name} ${figure(reports[name])}`,
-  );
   const width = figure(Math.max(reports.totalTokens, reports.reReadTokens)).length;
   const fact = (count: number, words: string): string => `  ${figure(count).padStart(width)}  ${words}`;
   return [
@@ -126,7 +124,6 @@ function sizes({ reports, budget }: Audit): string[] {
       `of them (${percent(reports.shareBeyondBudget)}) lay beyond the budget of ${figure(budget.passTokens)} a report`,
     ),
     fact(reports.reReadTokens, "tokens were re-read, by each request until the next compaction"),
-    paragraph(`Size: ${percentiles.join(" · ")}`),
   ];
 }
 
@@ -257,5 +254,12 @@ function histogramLines({ histogram, budget, reports }: Audit): string[] {
         : []),
     ];
   });
-  return [paint("bold", row("Tokens", " ".repeat(BAR_CELLS), ["Reports", "Share of tokens"])), ...lines];
+  const percentiles = (["p10", "p25", "p50", "p75", "p90", "max"] as const).map(
+    (name) => `${name === "p50" ? "median" : name} ${figure(reports[name])}`,
+  );
+  return [
+    paint("bold", row("Tokens", " ".repeat(BAR_CELLS), ["Reports", "Share of tokens"])),
+    ...lines,
+    paragraph(`Size: ${percentiles.join(" · ")}`),
+  ];
 }

@@ -1,3 +1,4 @@
+import { thisProject } from "../config/workspace.ts";
 import { type PastDelegation, readDelegations } from "../delegation/past-delegations.ts";
 import type { Host } from "../hosts/host.ts";
 import { HOSTS } from "../hosts/list.ts";
@@ -31,7 +32,7 @@ export const LOG: Command = {
     const workspace = currentWorkspace(host);
     const since = cutoff(flags, "since");
     const recent = (await delegationsOf(flags, host)).filter(({ time }) => Date.parse(time) >= (since ?? 0));
-    const inScope = recent.filter(({ project }) => flags.has("all") || project === workspace.projectRoot);
+    const inScope = flags.has("all") ? recent : recent.filter(thisProject(workspace));
     const isOneConversation = !flags.has("all") && since === undefined;
     const delegations = isOneConversation
       ? inScope.filter(({ session }) => session === inScope.at(-1)?.session)

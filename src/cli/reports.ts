@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { loadConfig } from "../config/load-config.ts";
-import type { Workspace } from "../config/workspace.ts";
+import { thisProject, type Workspace } from "../config/workspace.ts";
 import type { Host } from "../hosts/host.ts";
 import { type FoundFolder, findReportFolders, type SavedReport, savedReportsIn } from "../report/listing.ts";
 import { SPARE_REPORT_DIR, tidyIndex } from "../report/store.ts";
@@ -36,8 +36,7 @@ export const REPORTS: Command = {
     if (grep?.trim() === "") throw new Error("--grep needs some text to look for.");
     const workspace = currentWorkspace(host);
     const folders = await reportFolders(host, workspace);
-    const isInScope = ({ project }: { project: string }): boolean =>
-      flags.has("all") || project === workspace.projectRoot;
+    const isInScope = flags.has("all") ? () => true : thisProject(workspace);
     if (flags.has("prune")) {
       if (before === undefined)
         throw new Error("--prune needs an age, as in: subrief reports --prune --older-than 30d");

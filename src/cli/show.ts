@@ -1,3 +1,4 @@
+import { thisProject, type Workspace } from "../config/workspace.ts";
 import { Journal } from "../delegation/journal.ts";
 import type { PastDelegation } from "../delegation/past-delegations.ts";
 import type { Host } from "../hosts/host.ts";
@@ -24,11 +25,7 @@ export const SHOW: Command = {
   async run([wanted = ""], flags, host) {
     const workspace = currentWorkspace(host);
     if (flags.has("brief")) return showBrief(wanted, flags, host);
-    const report = choose(
-      wanted,
-      savedReportsIn(await reportFolders(host, workspace)),
-      workspace.projectRoot,
-    );
+    const report = choose(wanted, savedReportsIn(await reportFolders(host, workspace)), workspace);
     const bytes = readBytes(flags.has("delivered") ? deliveredPathOf(report.path) : report.path, Infinity);
     if (bytes === undefined)
       throw new Error(`subrief did not see what the parent got in place of ${report.id}.`);
@@ -47,7 +44,7 @@ function printText(text: string, raw: string | Buffer | undefined): void {
 async function showBrief(wanted: string, flags: Flags, host: Host): Promise<number> {
   const workspace = currentWorkspace(host);
   const all = await delegationsOf(flags, host);
-  const delegation = chooseDelegation(wanted, all, workspace.projectRoot);
+  const delegation = chooseDelegation(wanted, all, workspace);
   const { id, session, callId, briefTokens } = delegation;
   if (!flags.has("json")) assertTiedToCall(delegation, all);
   const { dataDir } = currentWorkspace(HOSTS.find(({ name }) => name === delegation.host) ?? host);
@@ -71,9 +68,9 @@ function assertTiedToCall({ id, session, callId }: PastDelegation, all: readonly
 function chooseDelegation(
   wanted: string,
   all: readonly PastDelegation[],
-  projectRoot: string,
+  workspace: Workspace,
 ): PastDelegation {
-  const own = all.filter(({ project }) => project === projectRoot);
+  const own = all.filter(thisProject(workspace));
   // A later report of the same subagent has its id with a number added.
   const name = wanted === "last" ? ((own.at(-1) ?? all.at(-1))?.id ?? "") : wanted;
   const agentOf = (id: string): string => id.replace(/-\d+$/, "");
@@ -94,8 +91,8 @@ function chooseDelegation(
   throw new Error(`No delegation is called "${oneLine(wanted)}". \`subrief log --all\` lists them.`);
 }
 
-function choose(wanted: string, reports: readonly SavedReport[], projectRoot: string): SavedReport {
-  const newest = reports.find(({ project }) => project === projectRoot) ?? reports[0];
+function choose(wanted: string, reports: readonly SavedReport[], workspace: Workspace): SavedReport {
+  const newest = reports.find(thisProject(workspace)) ?? reports[0];
   if (newest === undefined)
     throw new Error("No report has been saved. subrief saves one when it is over the budget.");
   const [match, ...others] = wanted === "last" ? [newest] : reportsNamed(wanted, reports);

@@ -1,5 +1,5 @@
 import { loadConfig } from "../config/load-config.ts";
-import type { Workspace } from "../config/workspace.ts";
+import { thisProject, type Workspace } from "../config/workspace.ts";
 import type { Transcripts } from "../conversation/transcripts.ts";
 import { DEFAULT_HOST, HOSTS } from "../hosts/list.ts";
 import type { LedgerLine } from "../ledger/entry.ts";
@@ -36,6 +36,7 @@ export const STATS: Command = {
     const from = cutoff(flags, "since");
     const since = from === undefined ? undefined : localDay(from);
     const project = flags.has("project") ? workspace.projectRoot : undefined;
+    const countsProject = project === undefined ? () => true : thisProject(workspace);
     if (named !== undefined && !flags.has("session"))
       throw new Error(
         `Unexpected argument "${oneLine(named)}". To count one conversation: subrief stats --session <id>`,
@@ -45,7 +46,7 @@ export const STATS: Command = {
     const sums = sumLedgers(workspace.ledgerDirs);
     const lines = sums.lines.filter((line) => countsHost(line.host));
     const session = flags.has("session") ? findSession(named, workspace, lines) : undefined;
-    const stats = readStats(sums, { project, since, session, countsHost }, await requestFinder());
+    const stats = readStats(sums, { countsProject, since, session, countsHost }, await requestFinder());
     const definitions = (await host.loadTranscripts()).definitionsIn(workspace);
     const definitionOf = (agentType: string): string | undefined => {
       const path = definitions.get(agentType)?.path;
@@ -79,10 +80,9 @@ export const STATS: Command = {
 
 /** Finds the newest conversation whose id starts with `named`, or without a name the newest of this project. */
 function findSession(named: string | undefined, workspace: Workspace, lines: readonly LedgerLine[]): string {
-  const found = lines.findLast(
-    ({ session, project }) =>
-      session !== "" && (named === undefined ? project === workspace.projectRoot : session.startsWith(named)),
-  )?.session;
+  const isWanted =
+    named === undefined ? thisProject(workspace) : ({ session }: LedgerLine) => session.startsWith(named);
+  const found = lines.findLast((line) => line.session !== "" && isWanted(line))?.session;
   if (found !== undefined) return found;
   const which = named === undefined ? `of ${workspace.projectRoot}` : `called "${oneLine(named)}"`;
   throw new Error(

@@ -149,6 +149,12 @@ export function checkoutsOf({ projectRoot, project, routeToRepository }: Places)
   return [...new Set([projectRoot, project, ...others])];
 }
 
+/** Returns a test for the `project` of a record. A repository and its worktrees are one project. */
+export function thisProject(places: Places): (record: { project: string }) => boolean {
+  const checkouts = checkoutsOf(places);
+  return ({ project }) => checkouts.includes(project);
+}
+
 /** Whether a host's folder makes a subfolder of a repository a project of its own. Saved reports alone do not. */
 function marksProject(hostDir: string): boolean {
   return existsSync(hostDir) && listFolder(hostDir).join() !== "reports";

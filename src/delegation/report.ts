@@ -64,11 +64,17 @@ function runOf(context: EventContext, { agent, turn }: Report): Run {
 }
 
 async function takeFirst(job: Job): Promise<Effect> {
-  const { agent, via, terms, route, isReplaceable } = job;
+  const { agent, via, terms, isReplaceable } = job;
   // Where the host will still offer the report for replacement, all but a send-back waits for that.
   const isLastChance = isReplaceable || !agent.can.replaceReport;
   const earlier = await findEarlierReport(job);
   const report = earlier ?? job.text;
+  // The words that point back follow the report, since they may add to it.
+  const afterword = earlier !== undefined && job.unfinished === undefined ? job.text.trim() : "";
+  const route = {
+    ...job.route,
+    cutAt: (job.route.cutAt ?? Infinity) - (afterword ? afterword.length + 2 : 0),
+  };
   const size = measure(report, terms);
   const first = decide(size, terms, route);
   const mustRepeat =
@@ -94,7 +100,7 @@ async function takeFirst(job: Job): Promise<Effect> {
   // An agent that ends in silence has finished all the same if it wrote its report just before.
   const why = job.unfinished === "empty" && report.length > LONGEST_POINTER ? undefined : job.unfinished;
   const lines = why && (await describeUnfinished(job, why));
-  const text = [short?.text ?? report.trimEnd(), lines].filter(Boolean).join("\n\n");
+  const text = [short?.text ?? report.trimEnd(), afterword, lines].filter(Boolean).join("\n\n");
   if (!isReplaceable || !(short || earlier || lines)) return {};
   return short ? deliver(job, text, { path: short.path, tokens: size.tokens }) : { report: text };
 }

@@ -27,7 +27,7 @@ export async function takeCall(context: EventContext, asked: Spawn): Promise<Eff
       callId,
       callerId,
       time,
-      project: workspace.projectRoot,
+      project: workspace.project,
       agentType,
       description,
       needsWhole,

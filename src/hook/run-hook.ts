@@ -149,7 +149,7 @@ async function leaveRecord(context: EventContext, host: Host, route: string | un
   await cleanUpDaily(context);
   const source = {
     session: session.id,
-    project: workspace.projectRoot,
+    project: workspace.project,
     host: host === DEFAULT_HOST ? undefined : host.name,
   };
   if (entries.length > 0) appendEntries(workspace.dataDir, source, entries);

@@ -36,7 +36,7 @@ export interface LedgerStats extends Figures {
 type AgentFigures = Figures & { agentType: string };
 
 interface StatsFilter {
-  project: string | undefined;
+  countsProject(place: { project: string }): boolean;
   /** The first day to count. */
   since: string | undefined;
   session: string | undefined;
@@ -66,9 +66,9 @@ export function readStats(sums: Sums, filter: StatsFilter, requestsOf: RequestFi
   };
 }
 
-function passes(place: Omit<Place, "agentType">, { project, since, countsHost }: StatsFilter): boolean {
+function passes(place: Omit<Place, "agentType">, { countsProject, since, countsHost }: StatsFilter): boolean {
   const isRecent = since === undefined || (place.day !== EARLIER && place.day >= since);
-  return isRecent && countsHost(place.host) && (project === undefined || place.project === project);
+  return isRecent && countsHost(place.host) && countsProject(place);
 }
 
 function sum(rows: readonly Row[]): Figures {

@@ -66,7 +66,7 @@ describe.each([
       },
     );
 
-    test("a final text that only points back gives way to the report before it", async () => {
+    test("a final text that only points back brings the report before it", async () => {
       using box = await install();
       const pointBack = () => untilWritten(box, "W-DETAIL").then(() => "See my report above.");
       const script = {
@@ -76,7 +76,7 @@ describe.each([
       const { api } = await runClient(box, { script });
       expect(requestsOf(api, "worker")).toBe(install === installedSandbox ? 2 : 3);
       expect(api.seen("main")).toContain("W-DETAIL");
-      expect(api.seen("main")).not.toContain("See my report above");
+      expect(api.seen("main").includes("See my report above")).toBe(install === installedSandbox);
     });
   });
 });

@@ -137,3 +137,11 @@ describe("the next prompt after a report was sent back", () => {
     expect(await session.notify("Done")).toContain(path);
   });
 });
+
+test("without the mod, a report marked whole that the host will cut is saved, and its parent learns where", async () => {
+  using session = new Session();
+  await session.start();
+  const report = `${"A line of the table.\n".repeat(6000)}<report-whole/>`;
+  expect(await session.stop(report)).toBeUndefined();
+  expect(session.read(pathIn(await session.notify(report.slice(0, 100_000))))).toBe(report);
+});

@@ -22,6 +22,8 @@ const MAX_WAIT_MILLISECONDS = 300;
 const TAIL_BYTES = 1024 * 1024;
 /** A teammate's last text reaches its lead cut to about this length. */
 export const TEAMMATE_RESULT_CHARS = 3900;
+/** The host cuts a report from the background to about this length. */
+export const NOTIFICATION_CHARS = 95_000;
 
 /** What the host notes beside a subagent's transcript. Old versions do not name the call. */
 const META = shape({
@@ -52,7 +54,7 @@ export function findSubagent(payload: Payload, id: string, type?: string): Claud
     can: {
       replaceReport: claims.some((claim) => claim.kind === "agent" && claim.id === id),
       seeArrival: !isTeammate,
-      cutAt: isTeammate ? TEAMMATE_RESULT_CHARS : undefined,
+      cutAt: isTeammate ? TEAMMATE_RESULT_CHARS : NOTIFICATION_CHARS,
     },
     howToResume: `send it a message with SendMessage, to "${isTeammate ? (meta?.agentType ?? id) : id}"`,
     callId: meta?.toolUseId,

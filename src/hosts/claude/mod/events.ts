@@ -8,11 +8,9 @@ import { type Checked, FLAG, list, maybe, read, shape, TEXT, TEXTS } from "../..
 import type { Known } from "../../host.ts";
 import { cutOfResult, spawnOf } from "../hook-events.ts";
 import type { Payload } from "../payload.ts";
-import { findSubagent, TEAMMATE_RESULT_CHARS } from "../subagent.ts";
+import { findSubagent, NOTIFICATION_CHARS, TEAMMATE_RESULT_CHARS } from "../subagent.ts";
 import type { ReportPayload, SpawnPayload } from "./wire.ts";
 
-/** The host cuts a report from the background to about this length. */
-const NOTIFICATION_CHARS = 95_000;
 const FILE_TOOLS = ["Read", "Bash", "PowerShell"];
 
 const SPAWN = shape({

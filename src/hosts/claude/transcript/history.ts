@@ -2,7 +2,7 @@
 
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { isOfProject, type Workspace } from "../../../config/workspace.ts";
+import { checkoutsOf, isOfProject, type Workspace } from "../../../config/workspace.ts";
 import { type FoundTranscripts, findFiles, type Transcripts } from "../../../conversation/transcripts.ts";
 import { listFolder } from "../../../system/files.ts";
 import { findRecord } from "../../../system/records.ts";
@@ -48,14 +48,14 @@ export function findTranscripts(paths: readonly string[]): FoundTranscripts {
   return found;
 }
 
-/** Lists the folders of conversations that were begun in this project or below it. */
+/** Lists the folders of conversations that were begun in this project, in a worktree of it, or below one. */
 function projectFolders(workspace: Workspace): string[] {
-  const { conversationsDir, projectRoot } = workspace;
-  const own = folderNameOf(projectRoot);
+  const { conversationsDir } = workspace;
+  const own = checkoutsOf(workspace).map(folderNameOf);
   // `app-old` and `app/old` get one name, so only a record can tell them apart.
   const belongs = (name: string): boolean =>
-    name === own ||
-    (name.startsWith(own.slice(0, MAX_FOLDER_NAME)) &&
+    own.includes(name) ||
+    (own.some((start) => name.startsWith(start.slice(0, MAX_FOLDER_NAME))) &&
       isOfProject(firstCwdIn(join(conversationsDir, name)), workspace));
   return listFolder(conversationsDir)
     .filter(belongs)
