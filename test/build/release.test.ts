@@ -56,6 +56,7 @@ describe.skipIf(IS_WINDOWS)("the files of a release", () => {
     expect(box.read(join(cwd, executable))).toBe(name);
     expect(statSync(join(cwd, executable)).mode & 0o100).toBe(0o100);
     expect(box.read(join(cwd, "THIRD-PARTY-NOTICES"))).toMatch(/^jsonc-parser \d.*Permission is hereby/ms);
+    expect(box.read(join(cwd, "THIRD-PARTY-NOTICES"))).not.toMatch(/^typescript \d/m);
   });
 
   test("the formula pairs each system and CPU with its own archive and checksum", async () => {
