@@ -1,8 +1,8 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
+import { writeAtomic } from "../src/system/files.ts";
 import { VERSION } from "../src/system/process.ts";
-import { writeAtomic } from "../src/system/write-atomic.ts";
 import { type PackOptions, packArchive } from "./archive.ts";
 import { PROJECT_ROOT } from "./compile.ts";
 import { executableFiles } from "./executable-files.ts";

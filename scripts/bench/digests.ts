@@ -5,7 +5,7 @@ import { parseArgs } from "node:util";
 import { digestOf } from "../../src/report/digest/digest.ts";
 import { WEIGHTS, type Weights } from "../../src/report/digest/worth.ts";
 import { errorMessage } from "../../src/system/errors.ts";
-import { isObject, listOf } from "../../src/system/json.ts";
+import { OBJECTS, read, TEXTS } from "../../src/system/shape.ts";
 import { CHARS_PER_TOKEN, countTokens } from "../../src/system/text.ts";
 
 const USAGE = `Usage: npm run bench:digests -- <folder> [--budget N] [--draws N]
@@ -139,21 +139,15 @@ function readCases(folder: string): Case[] {
   return readRecords(join(folder, "delegations.jsonl")).flatMap(({ id, repo, task, report, report_used }) => {
     if (typeof repo !== "string" || typeof task !== "string" || typeof report !== "string")
       throw new Error(`A delegation in ${folder} lacks its repo, task or report.`);
-    const points = listOf(pointsById.get(id))
-      .filter(isObject)
-      .map(({ any }) => textsOf(any));
+    const points = read(OBJECTS, pointsById.get(id)).map(({ any }) => read(TEXTS, any));
     return report.length > LONG_REPORT
-      ? { repository: repo, task, report, strings: textsOf(report_used), points }
+      ? { repository: repo, task, report, strings: read(TEXTS, report_used), points }
       : [];
   });
 }
 
 function readRecords(path: string): Record<string, unknown>[] {
-  return listOf(Bun.JSONL.parse(readFileSync(path, "utf8"))).filter(isObject);
-}
-
-function textsOf(value: unknown): string[] {
-  return listOf(value).filter((item) => typeof item === "string");
+  return read(OBJECTS, Bun.JSONL.parse(readFileSync(path, "utf8")));
 }
 
 try {

@@ -122,7 +122,7 @@ const FIELDS_CHARS = 2000;
 const WILDCARDS: Record<string, string> = { "**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]" };
 
 /** The paths that an agent may not read, and the ways in which a text can name one. */
-class DeniedPaths {
+export class DeniedPaths {
   readonly #patterns: RegExp[];
   readonly #home: string;
   readonly #starts: readonly string[];

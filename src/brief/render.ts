@@ -59,7 +59,7 @@ export interface NamedReport {
 }
 
 /** What a brief holds beside its passages. All of it is redacted and defused. */
-export interface Extras {
+interface Extras {
   /** subrief's own lines. */
   notes: readonly string[];
   reports?: readonly NamedReport[];

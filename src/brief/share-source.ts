@@ -5,9 +5,9 @@ import * as v from "valibot";
 import { type Chunk, type ConversationSource, label, ROLES, TOOL_KINDS } from "../conversation/chunk.ts";
 import { secretValuesIn } from "../redact/redactor.ts";
 import { errorCode } from "../system/errors.ts";
+import { writeAtomic } from "../system/files.ts";
 import { type Env, VERSION } from "../system/process.ts";
 import { maybe, NUMBER, TEXT } from "../system/shape.ts";
-import { writeAtomic } from "../system/write-atomic.ts";
 import { createCleaner, loadSource, type Source, showsFile } from "./load-source.ts";
 import { ARCHIVE_HEADING, foldMark } from "./wording.ts";
 

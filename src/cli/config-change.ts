@@ -2,9 +2,8 @@
 
 import { dirname } from "node:path";
 import { keysFor } from "../config/agent-types.ts";
-import { configPlaces } from "../config/config-files.ts";
 import { findFault } from "../config/layer.ts";
-import { type Config, readConfigFile } from "../config/load-config.ts";
+import { type Config, configPlaces, readConfigFile } from "../config/load-config.ts";
 import { isSettingKey, RULES, type Settings } from "../config/settings.ts";
 import { carryOut } from "../setup/carry-out.ts";
 import { objectsFor, spellKey } from "../setup/config-step.ts";

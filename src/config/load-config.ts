@@ -1,14 +1,20 @@
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { AGENT_RETURN_FILE, findAgentReturnConfig } from "../predecessors/settings.ts";
 import { isInside } from "../system/files.ts";
 import type { JsonObject } from "../system/json.ts";
 import { readJsonFile } from "../system/json-file.ts";
 import type { Env } from "../system/process.ts";
 import { bareAgentType, keysFor } from "./agent-types.ts";
-import { type ConfigPlace, type ConfigScope, configPlaces } from "./config-files.ts";
 import { type ConfigProblem, fileLayer, type Layer, variableLayers } from "./layer.ts";
 import { type AgentSettings, DEFAULT_SETTINGS, type Settings } from "./settings.ts";
-import { resolveReportDir, startFolder, type Workspace } from "./workspace.ts";
+import {
+  belongsToProject,
+  CONFIG_FILE,
+  LOCAL_CONFIG_FILE,
+  resolveReportDir,
+  startFolder,
+  type Workspace,
+} from "./workspace.ts";
 
 const MAX_CONFIG_BYTES = 1024 * 1024;
 const EMPTY = "it is empty";
@@ -165,4 +171,47 @@ export function readConfigFile(path: string): ConfigFile {
 /** Spells an agent type as its host or the config does, so that one type has one name in the ledger. */
 export function spellAgentType({ spellings }: Config, agentType: string): string {
   return spellings.get(bareAgentType(agentType)) ?? agentType;
+}
+
+export type ConfigScope = "global" | "project" | "local";
+
+/** A place where a config may be. */
+interface ConfigPlace {
+  path: string;
+  scope: ConfigScope;
+  /** The folders of the host that the file belongs to, if that is another host. */
+  otherHost?: Workspace["otherHosts"][number];
+}
+
+/**
+ * Lists the config files that may apply, weakest first: global, then project, then local. Within a scope, a
+ * repository's file comes before that of a project inside it, and another host's before this host's own.
+ */
+export function configPlaces(workspace: Workspace, upTo: ConfigScope = "local"): ConfigPlace[] {
+  const { globalDir, projectRoot, project, projectFolder, routeToRepository, otherHosts } = workspace;
+  const globals = [
+    ...otherHosts
+      .filter(
+        (otherHost) => otherHost.globalDir !== globalDir && !belongsToProject(otherHost.globalDir, workspace),
+      )
+      .map((otherHost) => ({ folder: otherHost.globalDir, otherHost })),
+    { folder: globalDir, otherHost: undefined },
+  ];
+  const rootsAt = (root: string): string[] => [resolve(root, routeToRepository ?? ""), root];
+  const inProjects = (...roots: string[]): typeof globals =>
+    [...new Set(roots.flatMap(rootsAt))]
+      .flatMap((root) => [
+        ...otherHosts.map((otherHost) => ({ folder: join(root, otherHost.projectFolder), otherHost })),
+        { folder: join(root, projectFolder), otherHost: undefined },
+      ])
+      // In the home folder, a host's project folder is its global one.
+      .filter(({ folder }) => !globals.some((global) => global.folder === folder));
+  const placed = (folders: typeof globals, scope: ConfigScope, name: string): ConfigPlace[] =>
+    folders.map(({ folder, otherHost }) => ({ path: join(folder, name), scope, otherHost }));
+  return [
+    ...placed(globals, "global", CONFIG_FILE),
+    ...(upTo === "global" ? [] : placed(inProjects(projectRoot), "project", CONFIG_FILE)),
+    // Git does not copy a local config into a worktree, so the main checkout's holds there too.
+    ...(upTo === "local" ? placed(inProjects(project, projectRoot), "local", LOCAL_CONFIG_FILE) : []),
+  ];
 }

@@ -27,7 +27,7 @@ export interface HostFolders {
 }
 
 /** What a host brings where no config says otherwise. */
-export interface HostDefaults {
+interface HostDefaults {
   /** An absolute path outside the working tree, which other projects' agents cannot read unasked. */
   reportDir: string;
   /** Where subrief used to save reports by default. They are still listed. */

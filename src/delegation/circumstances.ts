@@ -5,6 +5,7 @@ import { isRequest } from "../conversation/chunk.ts";
 import { measure, ownBudgetOf, type Route, type Terms, termsFor, withBudget } from "../report/decide.ts";
 import { earlierReport, LONGEST_POINTER, workDone } from "../report/last-words.ts";
 import { type Unfinished, unfinishedLines } from "../report/wording.ts";
+import { REAL_PER_ESTIMATED } from "../system/text.ts";
 import type { EventContext } from "./context.ts";
 import type { Report, Room, Subagent } from "./events.ts";
 import { post } from "./outbox.ts";
@@ -12,8 +13,6 @@ import type { Run } from "./run.ts";
 import { saveReport } from "./saved-reports.ts";
 import { isWantedWhole, OWN_BUDGETS } from "./start.ts";
 
-/** A model counts about this many tokens for each that subrief estimates. */
-const REAL_PER_ESTIMATED = 1.5;
 const ROOM = v.object({ agentId: v.string(), tokens: v.number(), sharedBy: v.array(v.string()) });
 
 export interface Circumstances {

@@ -124,7 +124,7 @@ export interface Report {
   turn?: string | undefined;
 }
 
-export interface SendBackTerms {
+interface SendBackTerms {
   /** Tells this attempt from the next, but not from the same attempt seen by a second hook. */
   attempt: string;
   /** The host shows the words that send it back this many times. */

@@ -4,12 +4,11 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
-import { listFolder, readSmallFile } from "../system/files.ts";
+import { listFolder, readSmallFile, writeAtomic } from "../system/files.ts";
 import { parseObject } from "../system/json.ts";
 import type { Env } from "../system/process.ts";
 import { FLAG, list, read } from "../system/shape.ts";
 import { safeName } from "../system/text.ts";
-import { writeAtomic } from "../system/write-atomic.ts";
 import type { Session } from "./events.ts";
 import { Log, STATE_FOLDERS } from "./log.ts";
 
@@ -40,7 +39,7 @@ const REPORT = v.object({
 const BRIEF_FOLDER = v.object({ path: v.string() });
 
 type Call = v.InferOutput<typeof CALL>;
-export type JournalReport = v.InferOutput<typeof REPORT>;
+type JournalReport = v.InferOutput<typeof REPORT>;
 
 export class Journal {
   readonly log: Log;

@@ -8,7 +8,7 @@ import type { Workspace } from "../config/workspace.ts";
 import type { Env } from "../system/process.ts";
 import type { Limits } from "./events.ts";
 
-export interface Permit {
+interface Permit {
   /** Set if the agent gets no brief at all. */
   limit: Limit | undefined;
   receiver: Receiver;

@@ -19,7 +19,7 @@ const STARTED = v.object({
 });
 
 /** What a run began with. `turn` is the host's name for its task, if the host has one. */
-export type Opening = Omit<v.InferOutput<typeof STARTED>, "run" | "terms"> & { terms: Terms };
+type Opening = Omit<v.InferOutput<typeof STARTED>, "run" | "terms"> & { terms: Terms };
 
 /** What can happen to a run, each at most once. */
 type Milestone = "stopped" | "handed-back" | "paused" | "answered" | "arrived";

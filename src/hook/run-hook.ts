@@ -13,8 +13,8 @@ import type { Exchange, Host } from "../hosts/host.ts";
 import { DEFAULT_HOST, HOSTS } from "../hosts/list.ts";
 import type { Concerns } from "../ledger/entry.ts";
 import { appendEntries, markFired, rotateLedger } from "../ledger/files.ts";
+import { writeAtomic } from "../system/files.ts";
 import { type JsonObject, parseObject } from "../system/json.ts";
-import { writeAtomic } from "../system/write-atomic.ts";
 
 /** The most config problems that are recorded. The wrong file in a config's place has thousands. */
 const MAX_RECORDED_PROBLEMS = 20;

@@ -36,7 +36,7 @@ const BRIEF = {
 };
 
 /** What a brief's line holds for people, and no command reads. */
-export interface BriefDetails {
+interface BriefDetails {
   route: "prompt" | "file";
   budget: number;
   chunks: number;

@@ -3,10 +3,9 @@
 import { closeSync, constants, mkdirSync, readdirSync, renameSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { errorMessage, isMissing } from "../system/errors.ts";
-import { openRegularFile } from "../system/files.ts";
+import { openRegularFile, retryWhileHeld } from "../system/files.ts";
 import { linesOf } from "../system/lines.ts";
 import { appendRecords, findRecord, recordsOn } from "../system/records.ts";
-import { retryWhileHeld } from "../system/write-atomic.ts";
 import { asLedgerLine, type Entry, type EntrySource, LEDGER_VERSION, type LedgerLine } from "./entry.ts";
 import { loadTotals, type OpeningBalance } from "./totals.ts";
 
@@ -14,7 +13,7 @@ const MAX_FILE_BYTES = 1024 * 1024;
 const MAX_LINE_BYTES = 1024 * 1024;
 const ATTEMPTS = 5;
 
-export function ledgerPath(dataDir: string): string {
+function ledgerPath(dataDir: string): string {
   return join(dataDir, "ledger.jsonl");
 }
 
@@ -44,7 +43,7 @@ export function rotateLedger(dataDir: string): void {
 }
 
 /** All that one host has recorded. */
-export interface Ledger extends OpeningBalance {
+interface Ledger extends OpeningBalance {
   /** Oldest first, and without those that the totals hold. */
   lines: LedgerLine[];
   /** The lines that are damaged, or of an unknown kind or version. */

@@ -14,15 +14,14 @@ import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import type { Workspace } from "../config/workspace.ts";
 import { resolveReportDir } from "../config/workspace.ts";
 import { errorCode } from "../system/errors.ts";
-import { foldersUpFrom, isInside, readSmallFile } from "../system/files.ts";
+import { foldersUpFrom, isInside, readSmallFile, writeAtomic } from "../system/files.ts";
 import { parseObject } from "../system/json.ts";
 import { appendLines } from "../system/lines.ts";
 import { read, TEXT } from "../system/shape.ts";
 import { localDay } from "../system/text.ts";
-import { writeAtomic } from "../system/write-atomic.ts";
 
 export const REPORT_FILE = "full-report.md";
-export const ABOUT_FILE = ".about.json";
+const ABOUT_FILE = ".about.json";
 const ABOUT_VERSION = 1;
 const MAX_INDEX_BYTES = 64 * 1024 * 1024;
 /** The folder inside a conversation's own that takes a report when `reportDir` cannot. */

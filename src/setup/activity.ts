@@ -1,7 +1,7 @@
 // Whether the hooks really fire. That decides where the settings look sound, since a host has reasons that subrief cannot see.
 
 import { statSync } from "node:fs";
-import { configPlaces } from "../config/config-files.ts";
+import { configPlaces } from "../config/load-config.ts";
 import { lastFired } from "../ledger/files.ts";
 import { isWritableFolder } from "../system/files.ts";
 import { commandFor, type Finding, fault, type HostView, type Machine, ok, warning } from "./registrar.ts";

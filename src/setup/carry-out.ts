@@ -14,8 +14,16 @@ import {
 } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { errorCode, errorMessage } from "../system/errors.ts";
-import { foldersUpFrom, followLinks, isAllowed, isInside, listFolder, readBytes } from "../system/files.ts";
-import { retryWhileHeld, writeAtomic } from "../system/write-atomic.ts";
+import {
+  foldersUpFrom,
+  followLinks,
+  isAllowed,
+  isInside,
+  listFolder,
+  readBytes,
+  retryWhileHeld,
+  writeAtomic,
+} from "../system/files.ts";
 import { makePlans } from "./make-plans.ts";
 import type { ConfigEdit } from "./plan.ts";
 import { changesNothing, isSameContent, type ScopePlan, type SetupRequest } from "./plan.ts";

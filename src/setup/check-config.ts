@@ -1,7 +1,7 @@
 // What `doctor` finds wrong with the config, and the change that would reach least far.
 
-import { type ConfigScope, configPlaces } from "../config/config-files.ts";
 import type { Config } from "../config/load-config.ts";
+import { type ConfigScope, configPlaces } from "../config/load-config.ts";
 import { commandFor, type Finding, fault, type Machine, ok, warning } from "./registrar.ts";
 import { findScopes } from "./registration.ts";
 import type { Status } from "./status.ts";

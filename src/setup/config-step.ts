@@ -2,9 +2,8 @@
 
 import { join } from "node:path";
 import { sameAgentType } from "../config/agent-types.ts";
-import { configPlaces } from "../config/config-files.ts";
 import { fileLayer, impliedByOldRelease, variableLayers } from "../config/layer.ts";
-import { loadConfig, readConfigFile } from "../config/load-config.ts";
+import { configPlaces, loadConfig, readConfigFile } from "../config/load-config.ts";
 import {
   CONFIG_FORMAT_VERSION,
   DEFAULT_SETTINGS,
@@ -29,7 +28,7 @@ import { inspect } from "./registration.ts";
 import { excludeStep } from "./repository.ts";
 
 /** A value for the config, and the words for where it came from. */
-export interface ConfigValue {
+interface ConfigValue {
   key: keyof Settings;
   value: unknown;
   from: string;
@@ -93,7 +92,7 @@ function switchesOnLocally({ workspace }: Machine): boolean {
 }
 
 /** Reads what this scope's `agent-return.json` stands for, or else the one that applies here now. */
-export function carriedFromConfig(scope: Scope, workspace: Workspace): ConfigValue[] {
+function carriedFromConfig(scope: Scope, workspace: Workspace): ConfigValue[] {
   const { basis, sources } = loadConfig({}, workspace, { upTo: scope.name });
   // In a local config, old values would hide those that the project has chosen since.
   if (scope.name === "local" && basis !== "legacy") return [];

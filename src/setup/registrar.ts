@@ -73,7 +73,7 @@ export interface Registrar {
 }
 
 /** A JSON file of the user's, in which subrief's entries stand among others. */
-export interface HookFile {
+interface HookFile {
   entries: readonly HookEntry[];
   /** Says why the host would skip every hook in a file. */
   findFault(file: JsonFile): SettingsFault | undefined;

@@ -34,7 +34,7 @@ const SHOWN_KEYS = [
 ] as const;
 
 /** Each value with its source: a file, a variable or `default`. */
-export type Sourced = { [Key in (typeof SHOWN_KEYS)[number]]: { value: Settings[Key]; source: string } };
+type Sourced = { [Key in (typeof SHOWN_KEYS)[number]]: { value: Settings[Key]; source: string } };
 
 export interface Verdict {
   effective: boolean;

@@ -64,3 +64,6 @@ function editDistance(from: string, to: string): number {
 export function shellQuote(word: string): string {
   return `'${word.replaceAll("'", "'\\''")}'`;
 }
+
+/** A model counts about this many tokens for each that subrief estimates. */
+export const REAL_PER_ESTIMATED = 1.5;

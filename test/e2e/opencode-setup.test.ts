@@ -79,15 +79,18 @@ describe.skipIf(!HAS_CLIENT)("OpenCode", () => {
     await client.logWith([`is not at ${copy}`, "it ended with 3", "no answer in 10 s"]);
   });
 
-  test("the skills name this host, also those that it takes from Claude Code", async () => {
+  test("the skills say to name the host, also those that it takes from Claude Code", async () => {
     const [own, borrowing] = [sandbox.addProject("own"), sandbox.addProject("borrowing")];
     await sandbox.subrief(["install", "--project", "--yes"], own);
     await sandbox.run(["install", "--project", "--yes"], { cwd: borrowing });
-    for (const project of [own, borrowing]) {
+    for (const [project, advice] of [
+      [own, "`--host opencode`"],
+      [borrowing, "`--host` and that host's name"],
+    ]) {
       const skills = (await client.request(project, "/skill")).filter(({ name }) =>
         name.startsWith("subrief"),
       );
-      expect(skills.map(({ content }) => content.includes("--host opencode"))).toEqual([true, true]);
+      expect(skills.map(({ content }) => content.includes(advice))).toEqual([true, true]);
     }
   });
 

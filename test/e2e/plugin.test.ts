@@ -4,9 +4,10 @@ import { join } from "node:path";
 import { PROJECT_ROOT } from "../../build/compile.ts";
 import { HAS_SYSTEM_COPY } from "../setup/support.ts";
 import { prepareClient } from "../support/client/client.ts";
+import { summarisedReport } from "../support/client/replies.ts";
 import { BINARY, Sandbox } from "../support/sandbox.ts";
 import { delegateOnce, expectBothDirections, expectNeitherDirection } from "./delegate-once.ts";
-import { expectKeptOut, FACT, timesSentBack } from "./story.ts";
+import { FACT, savedCopy, timesSentBack } from "./story.ts";
 
 const PLUGIN = join(PROJECT_ROOT, "plugin");
 const WITH_PLUGIN = { args: ["--plugin-dir", PLUGIN] };
@@ -66,7 +67,8 @@ describe.skipIf(process.platform === "win32")("the plugin", () => {
     const api = await delegateOnce(box, { ...WITH_PLUGIN, client: "previous" });
     expect(api.seen("worker")).toContain(FACT);
     expect(timesSentBack(api, "worker")).toBe(1);
-    expectKeptOut(box, api.seen("main"), "POOL");
+    expect(api.seen("main")).not.toContain("POOL-DETAIL");
+    expect(api.seen("main")).toContain(savedCopy(box, "POOL", summarisedReport("POOL")));
   });
 
   test("a config turns it off", async () => {

@@ -8,6 +8,7 @@ import { runInteractiveClient } from "../support/client/interactive.ts";
 import { delegate } from "../support/client/replies.ts";
 import { installedSandbox } from "../support/installed.ts";
 import { BINARY, type Sandbox } from "../support/sandbox.ts";
+import { untilWritten } from "./story.ts";
 
 const LINES = Array.from({ length: 3000 }, (_, n) => `- Checked src/step${n}.ts as well.`);
 const REPORT = `${LINES.join("\n")}\n\n<report-summary>All is sound.</report-summary>`;
@@ -83,8 +84,11 @@ test.each([
     // The first command is typed while the model is at work.
     const transcript = transcriptOf(box);
     const slowly = () => Bun.sleep(2000).then(() => "Resumed.");
+    // The host writes its transcript on a timer, which no real model outruns.
+    const askAnother = () =>
+      untilWritten(box, "Ask another.").then(() => delegate("second", "Check the sizes in tokens."));
     const script = {
-      main: [slowly, delegate("second", "Check the sizes in tokens."), "Started.", "Over."],
+      main: [slowly, askAnother, "Started.", "Over."],
     };
     const resumed = await converse(
       box,

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { retryWhileHeld } from "../../src/system/write-atomic.ts";
+import { retryWhileHeld } from "../../src/system/files.ts";
 
 /** Runs an operation that fails `times` times with `code`, and says how that ended. */
 function attempt(platform: string, code: string, times: number) {

@@ -43,7 +43,9 @@ async function delegateOnce(user: WindowsUser, ...args: string[]): Promise<MockA
 function expectBothDirections(user: WindowsUser, api: MockApi): void {
   expect(api.seen("worker")).toContain(FACT);
   expect(api.seen("worker")).toContain("[subrief] Report budget");
-  const saved = filesIn(user.project).filter((path) => user.read(path) === longReport("POOL"));
+  const saved = filesIn(join(user.config, "projects")).filter(
+    (path) => user.read(path) === longReport("POOL"),
+  );
   expect(saved).toHaveLength(1);
   expect(api.seen("main")).toContain(saved[0]);
   expect(api.seen("main")).not.toContain("POOL-DETAIL");
@@ -96,7 +98,7 @@ describe(`on Windows ${HAS_GIT_BASH ? "with" : "without"} Git Bash`, () => {
   test("the plugin works with no subrief installed", async () => {
     using user = new WindowsUser();
     expectBothDirections(user, await delegateOnce(user, "--plugin-dir", await unpackPlugin(user)));
-    expect(user.ledger("report")).toMatchObject([{ fate: "summarised" }]);
+    expect(user.ledger("report")).toMatchObject([{ fate: "sent-back" }, { fate: "second" }]);
   });
 
   test("the plugin's command hooks work without the mod, and show no error without the executable", async () => {

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { basename, dirname } from "node:path";
-import { asObject, asString, parseObject } from "../../../src/system/json.ts";
+import { list, readJson, shape, TEXT, TEXTS } from "../../../src/system/shape.ts";
 
 export interface Fact {
   what: string;
@@ -27,22 +27,29 @@ const LANGUAGES: [string, RegExp][] = [
   ["Russian", /\p{sc=Cyrillic}/u],
 ];
 
+const TASK = shape({
+  id: TEXT,
+  kind: TEXT,
+  task: TEXT,
+  transcript: TEXT,
+  facts: list(shape({ what: TEXT, any: TEXTS })),
+});
+
 export function readTasks(path: string): Task[] {
   const lines = readFileSync(path, "utf8").split("\n");
   return lines.flatMap((line, index) => {
     if (line.trim() === "") return [];
-    const record = parseObject(line) ?? {};
-    const [task, transcript] = [asString(record.task), asString(record.transcript)];
+    const { id = `line-${index + 1}`, kind = "other", task, transcript, facts } = readJson(TASK, line);
     if (task === undefined || transcript === undefined)
       throw new Error(`${path}:${index + 1} must be a JSON object with "task" and "transcript".`);
     return {
-      id: asString(record.id) ?? `line-${index + 1}`,
-      kind: asString(record.kind) ?? "other",
+      id,
+      kind,
       transcript,
       repository: basename(dirname(transcript)),
       language: LANGUAGES.find(([, script]) => script.test(task))?.[0] ?? "English",
       task,
-      facts: Array.isArray(record.facts) ? record.facts.map(readFact) : [],
+      facts: facts.map(({ what = "", any }) => ({ what, any })),
     };
   });
 }
@@ -51,14 +58,6 @@ export function readTasks(path: string): Task[] {
 export function missedFacts({ facts }: Task, text: string): Fact[] {
   const collapsed = collapse(text);
   return facts.filter((fact) => !fact.any.some((wording) => collapsed.includes(collapse(wording))));
-}
-
-function readFact(value: unknown): Fact {
-  const { what, any } = asObject(value) ?? {};
-  return {
-    what: asString(what) ?? "",
-    any: Array.isArray(any) ? any.flatMap((item) => asString(item) ?? []) : [],
-  };
 }
 
 function collapse(text: string): string {

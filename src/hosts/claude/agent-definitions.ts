@@ -4,9 +4,11 @@ import { type Dirent, readdirSync, realpathSync, statSync } from "node:fs";
 import { basename, join, relative, resolve, sep } from "node:path";
 import { sameAgentType } from "../../config/agent-types.ts";
 import { repositoryRoot, startFolder, type Workspace } from "../../config/workspace.ts";
-import { foldersUpFrom, isInside, listFolder, readSmallFile } from "../../system/files.ts";
-import { isObject, type JsonObject, parseObject } from "../../system/json.ts";
+import { foldersUpFrom, isInside, listFolder } from "../../system/files.ts";
+import { isObject, type JsonObject } from "../../system/json.ts";
+import { readJsonFile } from "../../system/json-file.ts";
 import { OBJECT, read, TEXT } from "../../system/shape.ts";
+import { frontMatterOf, parseFields } from "../common.ts";
 
 /** A custom agent: its Markdown file, and the fields of that file's front matter. */
 interface AgentDefinition {
@@ -125,7 +127,7 @@ function pluginFolders(workspace: Workspace): { root: string; installedAs?: stri
 }
 
 function readObject(path: string): JsonObject {
-  return parseObject(readSmallFile(path)?.replace(/^\uFEFF/, "") ?? "") ?? {};
+  return readJsonFile(path, "json").content;
 }
 
 /** A link can lead to a folder of any size, and a hook must not search it all. */
@@ -162,33 +164,9 @@ function entriesIn(folder: string, seen: Set<string>): Dirent[] {
   }
 }
 
-function frontMatterOf(path: string): string {
-  return /^\uFEFF?---[ \t]*\r?\n([\s\S]*?)\n---/.exec(readSmallFile(path) ?? "")?.[1] ?? "";
-}
-
-/** A line whose value YAML would misread, such as a description with a colon in it, or `tools: *`. */
-const AWKWARD_LINE = /^([\w-]+):[ \t]+(?!(["']).*\2[ \t]*$)((?=.*(?:[{}[\]*&#!|>%@`]|: )).+)$/gm;
-
-/** Reads front matter as YAML, or else with its awkward values quoted. Returns undefined if it is still not YAML. */
-function parseFields(block: string): JsonObject | undefined {
-  const mended = (): string =>
-    block
-      .replace(/^\t+/gm, (tabs) => "  ".repeat(tabs.length))
-      .replace(AWKWARD_LINE, (_line, key, _quote, value) => `${key}: ${JSON.stringify(value.trim())}`);
-  return parseYaml(block) ?? parseYaml(mended());
-}
-
 function parseFieldByField(block: string): JsonObject {
   const fields = block
     .split(/\r?\n(?=\S)(?!-)/)
     .filter((field) => /^(?:name|tools|disallowedTools|maxTurns|memory|isolation):/.test(field));
   return Object.assign({}, ...fields.map(parseFields));
-}
-
-function parseYaml(text: string): JsonObject | undefined {
-  try {
-    return read(OBJECT, Bun.YAML.parse(text));
-  } catch {
-    return undefined;
-  }
 }

@@ -1,9 +1,9 @@
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { CONFIG_FILE } from "../../config/workspace.ts";
+import { writeAtomic } from "../../system/files.ts";
 import { type JsonObject, parseObject } from "../../system/json.ts";
 import { read, TEXT } from "../../system/shape.ts";
-import { writeAtomic } from "../../system/write-atomic.ts";
 import type { DemoOutcome, DemoSample } from "../host.ts";
 import { agentTranscriptPath } from "./workspace.ts";
 

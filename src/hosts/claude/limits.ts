@@ -7,10 +7,12 @@ import type { Limits } from "../../delegation/events.ts";
 import { listFolder, readSmallFile } from "../../system/files.ts";
 import { type Env, envValue } from "../../system/process.ts";
 import { read, shape, TEXTS } from "../../system/shape.ts";
+import { managedFolder } from "../common.ts";
 import { canReadFiles, definitionOf } from "./agent-definitions.ts";
 import { FOLDERS } from "./workspace.ts";
 
-const MANAGED_FOLDERS: Readonly<Partial<Record<NodeJS.Platform, string>>> = {
+const MANAGED_FOLDERS = {
+  linux: "/etc/claude-code",
   darwin: "/Library/Application Support/ClaudeCode",
   win32: "C:\\Program Files\\ClaudeCode",
 };
@@ -27,7 +29,7 @@ export function limitsOn(agentType: string, workspace: Workspace, env: Env = pro
       const file = readConfigFile(path);
       // The host may read a file that subrief cannot, and its rules could cover anything.
       if (file.state === "broken" && readSmallFile(path, Infinity)?.includes("Read(")) return ["/**"];
-      return file.state === "read" ? deniedPathsIn({ path, content: file.content }, places) : [];
+      return file.state === "read" ? deniedPathsIn({ path, rules: denyRulesOf(file.content) }, places) : [];
     },
   );
   const { disallowedTools, isolation } = definitionOf(agentType, workspace)?.fields ?? {};
@@ -56,18 +58,21 @@ export function settingsPaths(start: string, workspace: Workspace): string[] {
   ];
 }
 
-/** Lists the managed files, weakest first. The variable lets a test stand in for the machine's folder. */
+/** Lists the managed files, weakest first. */
 export function managedSettingsPaths(env: Env): string[] {
-  const folder =
-    envValue(env, "SUBRIEF_MANAGED_SETTINGS_DIR") ?? MANAGED_FOLDERS[process.platform] ?? "/etc/claude-code";
+  const folder = managedFolder(env, MANAGED_FOLDERS);
   const dropIns = join(folder, "managed-settings.d");
   const names = listFolder(dropIns).filter((name) => name.endsWith(".json") && !name.startsWith("."));
   return [join(folder, "managed-settings.json"), ...names.sort().map((name) => join(dropIns, name))];
 }
 
+export function denyRulesOf(settings: unknown): string[] {
+  return read(SETTINGS, settings).permissions.deny;
+}
+
 /** Returns what the `Read` rules of one settings file deny, as `Limits` spells it. `start` is where the host began. */
 export function deniedPathsIn(
-  { path, content }: { path: string; content: unknown },
+  { path, rules }: { path: string; rules: readonly string[] },
   { globalDir, start }: { globalDir: string; start: string },
 ): string[] {
   const folder = dirname(path);
@@ -75,7 +80,7 @@ export function deniedPathsIn(
   const isOfUser = path === join(globalDir, "settings.json");
   // Where the host began below the file's project, `/x` is taken from both folders.
   const roots = isOfUser ? [globalDir] : [...new Set([isOfProject ? dirname(folder) : start, start])];
-  return read(SETTINGS, content).permissions.deny.flatMap((rule) => pathsOfRule(rule, roots, start));
+  return rules.flatMap((rule) => pathsOfRule(rule, roots, start));
 }
 
 /** Reads a rule's pattern as a line of a `.gitignore`. An exception is passed over, which can only keep more back. */

@@ -7,7 +7,7 @@ import { type Checked, list, read, shape, TEXT } from "../../system/shape.ts";
 /** OpenCode 1 writes `permission`, `pattern` and `action`. OpenCode 2 writes `action`, `resource` and `effect`. */
 const RULES = list(shape({ permission: TEXT, pattern: TEXT, action: TEXT, resource: TEXT, effect: TEXT }));
 
-export interface Rule {
+interface Rule {
   permission: string;
   pattern: string;
   isDenial: boolean;

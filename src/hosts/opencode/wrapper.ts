@@ -1,7 +1,9 @@
 // The tags in which OpenCode gives a parent what its subagent said. The plugin and the reader both take them off.
 
+import { createHash } from "node:crypto";
+
 /** A call's result, or a notice from the background, taken apart. */
-export interface Wrapped {
+interface Wrapped {
   agentId: string;
   /** `completed`, or else the subagent has failed or still runs. */
   state: string;
@@ -38,4 +40,15 @@ export function unwrap(text: string): Wrapped | undefined {
     report: text.slice(start, end),
     after: text.slice(end),
   };
+}
+
+/**
+ * OpenCode 2 stores a report from the background as it came, and no hook can change that record. So the plugin keeps
+ * what the model gets in its place in the host's store for plugins, under this id, where the reader finds it too.
+ */
+export const PLUGIN_ID = "subrief";
+
+/** Returns the key for what replaces a notice. It depends on the text alone, since a fork gives messages new ids. */
+export function noticeKey(notice: string): string {
+  return createHash("sha256").update(notice).digest("hex");
 }

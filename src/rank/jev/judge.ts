@@ -5,9 +5,8 @@ import { dirname, join } from "node:path";
 import * as v from "valibot";
 import type { Settings } from "../../config/settings.ts";
 import type { RemoteUsage } from "../../ledger/entry.ts";
-import { readSmallFile } from "../../system/files.ts";
+import { readSmallFile, writeAtomic } from "../../system/files.ts";
 import { NUMBER, OBJECT, readJson, shape } from "../../system/shape.ts";
-import { writeAtomic } from "../../system/write-atomic.ts";
 import type { RankerSetup, RankRequest } from "../ranker.ts";
 import { JevClient, selectEndpoint } from "./client.ts";
 import {

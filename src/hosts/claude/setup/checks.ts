@@ -1,8 +1,11 @@
 // What keeps Claude Code from running subrief's hooks here, or from loading its mod. Without the mod the hooks still work.
 
 import { dirname, join } from "node:path";
-import { repositoryRoot } from "../../../config/workspace.ts";
+import { DeniedPaths } from "../../../brief/access.ts";
+import { loadConfig } from "../../../config/load-config.ts";
+import { repositoryRoot, resolveReportDir } from "../../../config/workspace.ts";
 import { lastFired } from "../../../ledger/files.ts";
+import { REPORT_FILE } from "../../../report/store.ts";
 import { lastChange } from "../../../setup/activity.ts";
 import { ownHooks } from "../../../setup/hook-file.ts";
 import { type ManagedState, managedStates } from "../../../setup/managed-files.ts";
@@ -18,8 +21,17 @@ import { isInside, isSameFile } from "../../../system/files.ts";
 import { type JsonFile, readJsonFile } from "../../../system/json-file.ts";
 import { envValue } from "../../../system/process.ts";
 import { OBJECT, read } from "../../../system/shape.ts";
+import { deniedPathsIn, denyRulesOf } from "../limits.ts";
+import { openTranscript } from "../transcript/read.ts";
+import { ownerOf } from "../workspace.ts";
 import { MOD_ID, modFiles } from "./hook-table.ts";
-import { ASK_ADMINISTRATOR, adviseSetting, isOwnPlugin, type MergedSettings } from "./settings.ts";
+import {
+  ASK_ADMINISTRATOR,
+  adviseSetting,
+  isOwnPlugin,
+  type MergedSettings,
+  transcriptFolder,
+} from "./settings.ts";
 
 export function checkSettings(merged: MergedSettings): Problem[] {
   const { hooksDisabledBy, policy, plugin, inherited } = merged;
@@ -182,4 +194,46 @@ function checkLeftover(copy: Copy | undefined, merged: MergedSettings, machine: 
       `To register them: ${command("install")}. To remove it: ${command("uninstall")}`,
     ),
   ];
+}
+
+/** Finds permission rules that keep an agent from opening the files that subrief points it to. */
+export function checkDenyRules({ loaded, env, start, plugin }: MergedSettings, machine: Machine): Problem[] {
+  const { workspace } = machine;
+  const { settings } = loadConfig(env, workspace, { plugin: plugin !== undefined });
+  const reportDir = resolveReportDir(settings.reportDir, {
+    ...workspace,
+    projectRoot: start,
+    routeToStart: "",
+  });
+  const transcript = join(transcriptFolder(start, machine), "session.jsonl");
+  const needs = [
+    {
+      isOn: settings.briefs,
+      samples: [join(ownerOf(transcript).folder, "agent.md"), openTranscript(transcript).archivePath],
+      loss: `the briefs' folder under ${workspace.conversationsDir}, so a subagent cannot open its brief's file or the archive`,
+      remedy: "Narrow that rule to the files that it should guard.",
+    },
+    {
+      isOn: settings.reports,
+      samples: [join(reportDir, "run", REPORT_FILE)],
+      loss: `${reportDir}, so a parent cannot read a saved report`,
+      remedy: "Narrow that rule, or set reportDir to another folder.",
+    },
+  ].filter(({ isOn }) => isOn && settings.enabled);
+
+  const covers = (rule: string, path: string, files: readonly string[]): boolean => {
+    const patterns = deniedPathsIn({ path, rules: [rule] }, { globalDir: workspace.globalDir, start });
+    // The host applies a relative pattern only below the folder that it began in.
+    const anchored = patterns.map((pattern) =>
+      /^(?:~?\/|\w:)/.test(pattern) ? pattern : join(start, "**", pattern),
+    );
+    const denied = new DeniedPaths(anchored, workspace.home, [start]);
+    return files.some((file) => denied.has(file));
+  };
+  return loaded.flatMap(({ path, content }) =>
+    needs.flatMap(({ samples, loss, remedy }) => {
+      const rule = denyRulesOf(content).find((candidate) => covers(candidate, path, samples));
+      return rule ? warning("settings", `The deny rule ${rule} in ${path} covers ${loss}.`, remedy) : [];
+    }),
+  );
 }

@@ -160,7 +160,7 @@ export function copyTest(path: string, header: Header | undefined): (record: Jso
   };
 }
 
-export interface Stretch {
+interface Stretch {
   path: string;
   start: number;
   end: number;

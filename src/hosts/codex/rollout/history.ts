@@ -4,7 +4,8 @@ import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import { homeFolder, isOfProject, type Workspace } from "../../../config/workspace.ts";
 import { type FoundTranscripts, findFiles, type Transcripts } from "../../../conversation/transcripts.ts";
-import { isSameFile, listFolder, readSmallFile } from "../../../system/files.ts";
+import { isSameFile, readSmallFile } from "../../../system/files.ts";
+import { definitionFiles } from "../../common.ts";
 import { limitsOn } from "../limits.ts";
 import { FOLDERS } from "../workspace.ts";
 import { findRollout, ownerOf, readHeader, rolloutFolders } from "./files.ts";
@@ -20,7 +21,12 @@ export const TRANSCRIPTS: Transcripts = {
     agentId ? findRollout(rolloutFolders(globalDir), agentId) : undefined,
   read: readRollout,
   ownerOf: (path) => ownerOf(path),
-  definitionsIn: ({ globalDir, projectDir }) => new Map([globalDir, projectDir].flatMap(agentDefinitions)),
+  definitionsIn({ globalDir, projectDir }) {
+    const files = definitionFiles([join(globalDir, "agents"), join(projectDir, "agents")], ".toml");
+    const nameIn = (path: string): string | undefined =>
+      /^name\s*=\s*["']([^"'\n]+)/m.exec(readSmallFile(path) ?? "")?.[1];
+    return new Map(files.map(({ name, path }) => [nameIn(path) ?? name, { path }]));
+  },
   limitsOn: (_agentType, _workspace, transcript) => limitsOn(transcript),
   sessionVariable: "CODEX_THREAD_ID",
 };
@@ -45,15 +51,4 @@ function findRollouts(paths: readonly string[]): FoundTranscripts {
   // A rollout's name opens with the time at which it was begun.
   found.files.sort((a, b) => basename(a.path).localeCompare(basename(b.path)));
   return found;
-}
-
-/** Lists the custom agents in one of Codex's folders, each under the name that its file gives. */
-function agentDefinitions(folder: string): [string, { path: string }][] {
-  const paths = listFolder(join(folder, "agents")).map((name) => join(folder, "agents", name));
-  return paths
-    .filter((path) => path.endsWith(".toml"))
-    .map((path) => [
-      /^name\s*=\s*["']([^"'\n]+)/m.exec(readSmallFile(path) ?? "")?.[1] ?? basename(path, ".toml"),
-      { path },
-    ]);
 }

@@ -1,15 +1,17 @@
-// What Codex's own TOML files say about hooks. subrief only ever reads them.
+// What Codex's own TOML files say about hooks and permissions. subrief only ever reads them.
 
 import { existsSync } from "node:fs";
-import { join, relative } from "node:path";
+import { join, relative, resolve } from "node:path";
+import type { Workspace } from "../../../config/workspace.ts";
 import { mainCheckoutOf, repositoryRoot } from "../../../config/workspace.ts";
 import type { RegisteredHook } from "../../../setup/hook-file.ts";
 import type { Machine } from "../../../setup/registrar.ts";
 import { errorMessage } from "../../../system/errors.ts";
 import { foldersUpFrom, isInside, isSameFile, readBytes } from "../../../system/files.ts";
 import type { JsonObject } from "../../../system/json.ts";
-import { envValue } from "../../../system/process.ts";
+import { isObject } from "../../../system/json.ts";
 import { OBJECT, read, shape, TEXT } from "../../../system/shape.ts";
+import { managedFolder } from "../../common.ts";
 import { HOOKS_FILE } from "../workspace.ts";
 
 interface Layer {
@@ -29,9 +31,9 @@ export interface ClientConfig {
   hookFiles: string[];
 }
 
-/** Reads the configs as Codex finds them from this folder. The variable lets a test stand in for the machine's folder. */
+/** Reads the configs as Codex finds them from this folder. */
 export function readClientConfig({ env, cwd, workspace }: Machine): ClientConfig {
-  const managed = envValue(env, "SUBRIEF_MANAGED_SETTINGS_DIR") ?? "/etc/codex";
+  const managed = managedFolder(env, { linux: "/etc/codex" });
   const base = [managed, workspace.globalDir].map((folder) => readLayer(join(folder, "config.toml")));
   const root = repositoryRoot(workspace) ?? workspace.projectRoot;
   const main = mainCheckoutOf(root);
@@ -118,4 +120,57 @@ export function trustsHook({ layers }: ClientConfig, file: string, hook: Registe
     const isItsOwn = key.endsWith(position) && isSameFile(key.slice(0, -position.length), file);
     return isItsOwn && enabled !== false && hash === `sha256:${Bun.SHA256.hash(identity, "hex")}`;
   });
+}
+
+/** Returns the words that name the default profile, if it hides `file`. A path that it denies stays hidden, whatever it grants below. */
+export function findHidingProfile(
+  client: ClientConfig,
+  file: string,
+  workspace: Workspace,
+): string | undefined {
+  const chosen = setting(client.layers, "default_permissions");
+  const name = read(TEXT, chosen?.value);
+  if (name === undefined) return undefined;
+  const lineage = new Set([name]);
+  // A set's loop also visits what is added on the way, and so ends where profiles extend each other.
+  for (const each of lineage)
+    lineage.add(read(TEXT, setting(client.layers, "permissions", each, "extends")?.value) ?? each);
+  const inherited = (key: string): object =>
+    Object.assign(
+      {},
+      ...[...lineage].reverse().map((each) => tableAt(client.layers, "permissions", each, key)),
+    );
+
+  const ownRoots = Object.entries(inherited("workspace_roots")).flatMap(([root, isOn]) => (isOn ? root : []));
+  const isBuiltIn = [...lineage].some((each) => each.startsWith(":"));
+  const { ":root": everywhere, ...paths } = {
+    ":root": isBuiltIn ? "read" : "deny",
+    ...inherited("filesystem"),
+  };
+  const accesses = Object.entries<unknown>(paths).flatMap(([path, rule]) => {
+    const bases = path === ":workspace_roots" ? [workspace.projectRoot, ...ownRoots] : [path];
+    return Object.entries(isObject(rule) ? rule : { ".": rule })
+      .filter(([below]) =>
+        bases.some((base) =>
+          covers(
+            resolve(
+              base.replace(/^~/, () => workspace.home),
+              below,
+            ),
+            file,
+          ),
+        ),
+      )
+      .map(([, access]) => access);
+  });
+  const grants = (access: unknown): boolean => access === "read" || access === "write";
+  const isReadable = accesses.length > 0 ? accesses.every(grants) : grants(everywhere);
+  return isReadable
+    ? undefined
+    : `the permission profile ${JSON.stringify(name)}, chosen in ${chosen?.path},`;
+}
+
+/** Whether a path or a pattern names `file` or a folder above it. */
+function covers(pattern: string, file: string): boolean {
+  return foldersUpFrom(file).some((place) => place === pattern || new Bun.Glob(pattern).match(place));
 }

@@ -11,6 +11,7 @@ import {
   registeredHooks,
   serves,
 } from "../../../setup/hook-file.ts";
+import type { HostView } from "../../../setup/registrar.ts";
 import {
   commandFor,
   fault,
@@ -20,19 +21,22 @@ import {
   type Registrar,
   type ScopeView,
 } from "../../../setup/registrar.ts";
+import { isSameFile } from "../../../system/files.ts";
 import { type JsonFile, readJsonFile } from "../../../system/json-file.ts";
+import { findRecord, recordsIn } from "../../../system/records.ts";
+import { read, shape, TEXT } from "../../../system/shape.ts";
+import { findHeader, rolloutFolders } from "../rollout/files.ts";
 import { HOOK_EVENTS, HOOKS_FILE, ownFolderOf } from "../workspace.ts";
 import {
   type ClientConfig,
   enabledPlugin,
+  findHidingProfile,
   findSwitch,
   readClientConfig,
   tableAt,
   trustsHook,
 } from "./client-config.ts";
 import { findFault } from "./hooks-fault.ts";
-import { readLastRun } from "./last-run.ts";
-import { findHidingProfile } from "./permissions.ts";
 
 // Codex skips an entry after any change to it, until the user trusts it again. So these must stay as they are.
 const ENTRIES: readonly Omit<HookEntry, "command">[] = [
@@ -249,4 +253,33 @@ function findDistrust(file: JsonFile, client: ClientConfig, { workspace }: Machi
   }
   const reason = `Codex skips ${events.join(", ")}, which you have not trusted or have turned off`;
   return { reason, remedy: HOW_TO_TRUST };
+}
+
+const MAX_ROLLOUTS = 100;
+
+export const META = shape({ cli_version: TEXT, timestamp: TEXT });
+
+/** Finds the version that last ran, and when the last conversation with a prompt began here. */
+function readLastRun({ workspace, cwd }: Machine): Pick<HostView, "version" | "lastConversation"> {
+  const [folder] = rolloutFolders(workspace.globalDir);
+  const isPromptedHere = (path: string): boolean => {
+    const { cwd: begunIn = folder, isSubagent } = findHeader(path) ?? {};
+    const isHere = [cwd, workspace.projectRoot].some((place) => isSameFile(place, begunIn));
+    const clue = '"turn_context"';
+    return (
+      isHere && !isSubagent && findRecord(path, ({ type }) => type === "turn_context", { clue }) !== undefined
+    );
+  };
+  try {
+    const names = [...new Bun.Glob("*/*/*/rollout-*.jsonl").scanSync(folder)].sort().slice(-MAX_ROLLOUTS);
+    const paths = names.map((name) => join(folder, name));
+    const [newest, here] = [paths.findLast(findHeader), paths.findLast(isPromptedHere)].map((path) =>
+      read(META, path && recordsIn(path).take(1).toArray()[0]?.payload),
+    );
+    const began = Date.parse(here?.timestamp ?? "");
+    return { version: newest?.cli_version, lastConversation: began ? new Date(began) : undefined };
+  } catch {
+    // Codex has not run yet, or its folder cannot be listed.
+    return {};
+  }
 }

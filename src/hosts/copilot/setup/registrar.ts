@@ -1,4 +1,9 @@
+// How subrief is registered with Copilot: by one file, since it loads whatever lies in a `hooks` folder.
+
 import { join } from "node:path";
+import { hookCommand, type Launcher, readHookCommand } from "../../../setup/hook-command.ts";
+import { MANAGED_MARK } from "../../../setup/managed-files.ts";
+import type { OwnFile } from "../../../setup/registrar.ts";
 import {
   fault,
   type HostView,
@@ -11,11 +16,54 @@ import {
 } from "../../../setup/registrar.ts";
 import { followLinks, isInside } from "../../../system/files.ts";
 import { type JsonFile, readJsonFile } from "../../../system/json-file.ts";
-import { read, TEXTS } from "../../../system/shape.ts";
+import { list, OBJECT, read, readJson, shape, TEXT, TEXTS } from "../../../system/shape.ts";
 import { readManagedSettings } from "../rules.ts";
 import { conversationsOf } from "../transcript/history.ts";
-import { DEFAULT_AGENT_TYPE, HOOK_EVENTS, transcriptIn } from "../workspace.ts";
-import { HOOK_FILE, launchersIn } from "./hook-file.ts";
+import { DEFAULT_AGENT_TYPE, type EventName, HOOK_EVENTS, transcriptIn } from "../workspace.ts";
+
+/** Each time allows for the wait for the transcript. A prompt's must also outlast the remote ranker's longest deadline. */
+const ENTRIES: Readonly<Record<EventName, { matcher?: string; timeoutSec: number }>> = {
+  subagentStart: { timeoutSec: 10 },
+  userPromptTransformed: { timeoutSec: 40 },
+  subagentStop: { timeoutSec: 20 },
+  postToolUse: { matcher: "view|bash|powershell", timeoutSec: 10 },
+  postToolUseFailure: { matcher: "task", timeoutSec: 20 },
+};
+
+const FILE = shape({ hooks: OBJECT });
+const COMMANDS = list(shape({ bash: TEXT }));
+
+const HOOK_FILE: OwnFile = {
+  text(launcher) {
+    const hooks = Object.fromEntries(HOOK_EVENTS.map((event) => [event, [entryFor(event, launcher)]]));
+    return `${JSON.stringify({ description: MANAGED_MARK, version: 1, hooks }, null, 2)}\n`;
+  },
+  launcherIn: (text) => launchersIn(text)[0],
+};
+
+function entryFor(event: EventName, launcher: Launcher): object {
+  const commandFor = (mayUsePowerShell: boolean): string =>
+    hookCommand(event, launcher, {
+      configFolder: ["COPILOT_HOME", ".copilot"],
+      host: "copilot",
+      mayUsePowerShell,
+    });
+  const [bash, powershell] = [commandFor(false), commandFor(true)];
+  // The two are the same for a path that is not one of Windows.
+  return { type: "command", ...ENTRIES[event], bash, ...(powershell !== bash && { powershell }) };
+}
+
+/** Returns a launcher for each event at which a file runs subrief. */
+function launchersIn(text: string): Launcher[] {
+  const { hooks } = readJson(FILE, text);
+  return HOOK_EVENTS.flatMap((event) =>
+    read(COMMANDS, hooks?.[event])
+      .flatMap(
+        ({ bash = "" }) => (bash.includes(`--event ${event} --host copilot`) && readHookCommand(bash)) || [],
+      )
+      .slice(0, 1),
+  );
+}
 
 const HOW_TO_TRUST = "Start copilot in the project's folder, and choose to trust it in future sessions too.";
 

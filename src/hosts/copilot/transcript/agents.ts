@@ -6,7 +6,7 @@ import { linesOf } from "../../../system/lines.ts";
 import { waitFor } from "../../../system/process.ts";
 import { findRecord, recordsOn } from "../../../system/records.ts";
 import { read } from "../../../system/shape.ts";
-import { countTokens } from "../../../system/text.ts";
+import { countTokens, REAL_PER_ESTIMATED } from "../../../system/text.ts";
 import { type Data, RECORD, type TranscriptRecord } from "./record.ts";
 
 const MAX_WAIT_MILLISECONDS = 8000;
@@ -19,8 +19,6 @@ const CLUES = ['"subagent.', '"session.', '"user.message"'];
 const SMALL_PROMPT_TOKENS = 64_000;
 /** About what the host's system message takes, and what its own tools do. */
 const [SYSTEM_TOKENS, TOOL_TOKENS] = [6000, 6000];
-/** A model counts about this many tokens for each that subrief estimates. */
-const REAL_PER_ESTIMATED = 1.5;
 /** The host begins to compact at this share of a model's limit. */
 const COMPACTED_AT = 0.8;
 

@@ -1,6 +1,6 @@
 // The plugin's one file. OpenCode 1 calls `server`, and OpenCode 2 calls `setup`.
 
-import { PLUGIN_ID } from "./notices.ts";
+import { PLUGIN_ID } from "../wrapper.ts";
 import { server } from "./version1.ts";
 import { setup } from "./version2.ts";
 

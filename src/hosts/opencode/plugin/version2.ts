@@ -3,7 +3,7 @@
 
 import type { Plugin } from "@opencode/plugin";
 import type { SessionPrompt, SessionRequest } from "@opencode/plugin/promise/session";
-import { unwrap } from "../wrapper.ts";
+import { noticeKey, unwrap } from "../wrapper.ts";
 import {
   Delegations,
   NOT_PASSED_ON,
@@ -14,7 +14,6 @@ import {
   withNotes,
 } from "./delegations.ts";
 import { Link, newestOf } from "./link.ts";
-import { noticeKey } from "./notices.ts";
 import type { Fill, Messages } from "./wire.ts";
 
 type Context = Plugin.Context;

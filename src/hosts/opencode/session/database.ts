@@ -5,7 +5,7 @@ import { existsSync, statSync } from "node:fs";
 import { type JsonObject, parseObject } from "../../../system/json.ts";
 import { noteGarbage } from "../../../system/process.ts";
 import { NUMBER, read, TEXT } from "../../../system/shape.ts";
-import { noticeKey, PLUGIN_ID } from "../plugin/notices.ts";
+import { noticeKey, PLUGIN_ID } from "../wrapper.ts";
 import { type Contents, type SessionInfo, type Store, sessionInfoOf } from "./stored.ts";
 
 const BUSY_MILLISECONDS = 5000;

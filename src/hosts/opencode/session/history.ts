@@ -1,7 +1,7 @@
 // OpenCode keeps many sessions in one store. Each counts as a transcript, whose path is `<store>#<session id>`.
 
 import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
-import { basename, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import type { Workspace } from "../../../config/workspace.ts";
 import { isOfProject } from "../../../config/workspace.ts";
 import type { Item, View } from "../../../conversation/item.ts";
@@ -9,6 +9,7 @@ import type { FoundTranscripts, TranscriptFile, Transcripts } from "../../../con
 import { unreadable } from "../../../conversation/transcripts.ts";
 import { listFolder } from "../../../system/files.ts";
 import { type Env, envValue } from "../../../system/process.ts";
+import { definitionFiles } from "../../common.ts";
 import { hostDataDir, sessionOf } from "../workspace.ts";
 import { checkMessages, readMessages } from "./read.ts";
 import { describeSession, isExport, openStore, readSession, sessionPath, splitSessionPath } from "./store.ts";
@@ -26,7 +27,13 @@ export const TRANSCRIPTS: Transcripts = {
     const { folder } = sessionOf(process.env, root.directory || process.cwd(), root.id);
     return { folder, subagent: parentId === undefined ? undefined : id };
   },
-  definitionsIn: ({ globalDir, projectDir }) => new Map([globalDir, projectDir].flatMap(agentDefinitions)),
+  definitionsIn({ globalDir, projectDir }) {
+    const folders = [globalDir, projectDir].flatMap((folder) => [
+      join(folder, "agent"),
+      join(folder, "agents"),
+    ]);
+    return new Map(definitionFiles(folders, ".md").map((file) => [file.name, file]));
+  },
   // OpenCode 2 sets it for each command that an agent runs, and under OpenCode 1 the plugin does.
   sessionVariable: "OPENCODE_SESSION_ID",
 };
@@ -126,12 +133,4 @@ function contentsOf(folder: string): string[] {
   return readdirSync(folder)
     .filter(isExport)
     .map((name) => join(folder, name));
-}
-
-/** Lists the agents that are defined in Markdown in one of the host's folders. */
-function agentDefinitions(hostDir: string): [string, { path: string }][] {
-  const paths = ["agent", "agents"].flatMap((name) =>
-    listFolder(join(hostDir, name)).map((file) => join(hostDir, name, file)),
-  );
-  return paths.filter((path) => path.endsWith(".md")).map((path) => [basename(path, ".md"), { path }]);
 }

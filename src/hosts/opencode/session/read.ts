@@ -2,13 +2,13 @@
 
 import * as v from "valibot";
 import { describeCall, type ToolKind } from "../../../conversation/chunk.ts";
+import { splitFrames } from "../../../conversation/frames.ts";
 import type { Content, Item } from "../../../conversation/item.ts";
 import { CONTRACT_MARK } from "../../../report/wording.ts";
 import { parseObject } from "../../../system/json.ts";
 import { ANY, type Checked, FLAG, list, NUMBER, OBJECT, read, shape, TEXT } from "../../../system/shape.ts";
 import { DEFAULT_AGENT_TYPE } from "../workspace.ts";
 import { unwrap } from "../wrapper.ts";
-import { splitUserText } from "./user-text.ts";
 import { inShapeOfVersion1 } from "./version2.ts";
 
 const PART = shape({
@@ -49,7 +49,7 @@ const MESSAGES = list(
 type Message = Checked<typeof MESSAGES>[number];
 type Part = Checked<typeof PART>;
 
-export interface SessionMessages {
+interface SessionMessages {
   /** Oldest first, and not yet checked. */
   messages: unknown;
   id?: string;
@@ -235,4 +235,22 @@ function fileContent(output: string): string {
   // Every line of the file has a number, so the first blank line is the host's.
   const end = output.indexOf("\n\n", start);
   return output.slice(start, end < 0 ? undefined : end).replace(/^(\d+): /gm, "$1\t");
+}
+
+const REMINDER = /^<(system-reminder)()>/gm;
+/** A plugin that writes in the user's place marks the whole message, with a comment or with its first words. */
+const FROM_PLUGIN = /<!-- [A-Z_]{1,40}_INTERNAL_INITIATOR -->|^\s*\[SYSTEM (?:DIRECTIVE|REMINDER)\b/;
+/** An editor that speaks the Agent Client Protocol sends a selection under a line with its file and line number. */
+const SELECTION = /^\[((?:\/|[A-Za-z]:\/)[^\n]{1,1000}?)(?::\d+)?\]\n/m;
+
+/** Splits a text of a user's message into their words, and the lines of any file that their editor added. */
+function splitUserText(text: string): { words: string; selection?: { path: string; lines: string } } {
+  if (FROM_PLUGIN.test(text)) return { words: "" };
+  const own = splitFrames(text, REMINDER).filter((piece) => typeof piece === "string");
+  const words = own.length > 1 ? own.join("").trim() : text;
+  const match = SELECTION.exec(words);
+  if (!match) return { words };
+  const [heading, path = ""] = match;
+  const lines = words.slice(match.index + heading.length);
+  return { words: words.slice(0, match.index).trim(), selection: { path, lines } };
 }
