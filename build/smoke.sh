@@ -8,6 +8,7 @@ trap 'cd / && rm -rf "$home" || :' EXIT
 # A Windows program cannot open the paths of Git Bash.
 if command -v cygpath >/dev/null; then home=$(cygpath -m "$home"); fi
 export HOME="$home" USERPROFILE="$home" CLAUDE_CONFIG_DIR="$home/config" CLAUDE_PROJECT_DIR="$home/project"
+export SUBRIEF_MANAGED_SETTINGS_DIR="$home/managed"
 mkdir "$CLAUDE_CONFIG_DIR" "$CLAUDE_PROJECT_DIR"
 cd "$CLAUDE_PROJECT_DIR"
 

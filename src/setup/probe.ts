@@ -63,7 +63,7 @@ async function probe(path: string, { registrar, folders, hostFlag }: Machine): P
   for (const { event, payload, expects } of registrar.samples(home)) {
     const child = Bun.spawn([path, "hook", "--event", event, ...(hostFlag ? ["--host", hostFlag] : [])], {
       cwd: home,
-      env: { HOME: home, USERPROFILE: home },
+      env: { HOME: home, USERPROFILE: home, SUBRIEF_MANAGED_SETTINGS_DIR: home },
       stdin: new Blob([JSON.stringify(payload)]),
       stderr: "pipe",
       timeout: TIMEOUT_SECONDS * 1000,

@@ -42,6 +42,7 @@ fi
 prefix=/tmp/prefix
 cp -a "$root/clean-prefix" "$root$prefix"
 lend "$cache/powershell/powershell" "$prefix/drive_c/Program Files/PowerShell/7"
+# Under Wine this Bash often hangs when it forks, so there a hook that finds no executable may run into its timeout.
 if [ "$shell" = with-bash ]; then lend "$cache/bash/Library/usr/bin" "$prefix/drive_c/Program Files/Git/bin"; fi
 
 # Wine's services start here with their output closed. Otherwise they would hold the first program's pipes open.

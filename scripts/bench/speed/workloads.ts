@@ -13,10 +13,16 @@ const STAND_ALONE_TASK =
 export class Workloads {
   readonly #binary: string;
   readonly #folder: string;
+  readonly #env: Record<string, string>;
 
   constructor(binary: string, folder: string) {
     this.#binary = binary;
     this.#folder = folder;
+    this.#env = {
+      HOME: folder,
+      CLAUDE_PROJECT_DIR: join(folder, "project"),
+      SUBRIEF_MANAGED_SETTINGS_DIR: join(folder, "managed"),
+    };
     for (const name of [".claude", "project"]) mkdirSync(join(folder, name));
     writeFileSync(join(folder, ".claude", "subrief.json"), "{}");
   }
@@ -69,11 +75,8 @@ export class Workloads {
   }
 
   audit(transcripts: string): Runner {
-    const prepare = (): { stdin: string; env: Record<string, string> } => ({
-      stdin: "",
-      env: { HOME: this.#folder },
-    });
-    return { command: [this.#binary, "audit", transcripts], prepare, check: expecting("median") };
+    const prepare = (): { stdin: string; env: Record<string, string> } => ({ stdin: "", env: this.#env });
+    return { command: [this.#binary, "audit", transcripts], prepare, check: expecting("kept out") };
   }
 
   #hook(event: string, expected: string, fields: (round: number) => object): Required<Runner> {
@@ -84,10 +87,9 @@ export class Workloads {
       permission_mode: "default",
       agent_type: "general-purpose",
     };
-    const env = { HOME: this.#folder, CLAUDE_PROJECT_DIR: join(this.#folder, "project") };
     return {
       command: [this.#binary, "hook", "--event", event],
-      prepare: (round) => ({ env, stdin: JSON.stringify({ ...common, ...fields(round) }) }),
+      prepare: (round) => ({ env: this.#env, stdin: JSON.stringify({ ...common, ...fields(round) }) }),
       check: expecting(expected),
     };
   }

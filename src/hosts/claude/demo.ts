@@ -43,7 +43,13 @@ function runHook(folder: string, event: string, fields: JsonObject): JsonObject 
   };
   const { stdout } = Bun.spawnSync([process.execPath, "hook", "--event", event], {
     cwd: folder,
-    env: { HOME: folder, USERPROFILE: folder, CLAUDE_PROJECT_DIR: folder, TZ: process.env.TZ },
+    env: {
+      HOME: folder,
+      USERPROFILE: folder,
+      CLAUDE_PROJECT_DIR: folder,
+      SUBRIEF_MANAGED_SETTINGS_DIR: folder,
+      TZ: process.env.TZ,
+    },
     stdin: Buffer.from(JSON.stringify({ hook_event_name: event, ...common, ...fields })),
   });
   return parseObject(stdout.toString()) ?? {};
