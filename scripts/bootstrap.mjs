@@ -36,7 +36,7 @@ function installTools(folder) {
 }
 
 function installClients(folder) {
-  console.error("Fetching the clients that the tests drive into test/clients/.");
+  console.error("Fetching the hosts that the tests drive into test/clients/.");
   installPackages(folder);
 }
 
@@ -53,6 +53,6 @@ function keepInstalled(folder, install) {
 
 const args = process.argv.slice(2);
 keepInstalled(root, installTools);
-// Only the tests fetch the clients, which are twice the size of all the tools together.
+// Only the tests fetch the hosts, which are twice the size of all the tools together.
 if (args[0] === "test") keepInstalled(join(root, "test", "clients"), installClients);
 run(join(bunPackage, "bin", "bun.exe"), args);

@@ -19,7 +19,7 @@ export const AUDIT: Command = {
     { flag: "--all", help: "Read every project, not only this one" },
     { flag: "--since <age>", help: "Leave out what is older: 12h, 7d, 2w or 2026-03-09" },
     { flag: "--sample <n>", help: "Replay up to this many calls, however long it takes" },
-    { flag: "--details", help: "Add the sizes, the days and the presets" },
+    { flag: "--details", help: "Add a histogram, the days and the presets" },
     JSON_OPTION,
   ],
   examples: ["subrief audit", "subrief audit --all --since 7d", "subrief audit conversation.jsonl --json"],

@@ -1,4 +1,4 @@
-/** A stretch of a message that the client or an editor put between tags. */
+/** A stretch of a message that the host or an editor put between tags. */
 export interface Frame {
   tag: string;
   /** What stands between the tag's name and its `>`. */
@@ -8,7 +8,7 @@ export interface Frame {
 
 /**
  * Splits a message into frames and the text around them. `opening` is a global pattern that captures a tag's
- * name and its attributes. Not every client escapes a body, so a frame ends at its last closing tag before
+ * name and its attributes. Not every host escapes a body, so a frame ends at its last closing tag before
  * the next frame opens, or else with the message.
  */
 export function splitFrames(message: string, opening: RegExp): (Frame | string)[] {

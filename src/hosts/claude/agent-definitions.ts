@@ -1,4 +1,4 @@
-// Custom agents, found and read by the rules that the client was seen to follow.
+// Custom agents, found and read by the rules that the host was seen to follow.
 
 import { type Dirent, readdirSync, realpathSync, statSync } from "node:fs";
 import { basename, join, relative, resolve, sep } from "node:path";
@@ -31,7 +31,7 @@ export function canReadFiles(agentType: string, workspace: Workspace): boolean {
   );
 }
 
-/** Returns the number of turns after which the client stops this agent, if its definition sets one. */
+/** Returns the number of turns after which the host stops this agent, if its definition sets one. */
 export function maxTurnsOf(agentType: string, workspace: Workspace): number | undefined {
   const value = definitionOf(agentType, workspace)?.fields.maxTurns;
   const turns = typeof value === "string" ? Number.parseInt(value, 10) : value;
@@ -44,7 +44,7 @@ function toolNames(value: unknown): string[] {
   return items.flatMap((item) => item.replace(/\([^()]*\)/g, "").split(/[\s,]+/));
 }
 
-/** Finds the definition that the client would use for an agent type. A built-in type has none. */
+/** Finds the definition that the host would use for an agent type. A built-in type has none. */
 export function definitionOf(agentType: string, workspace: Workspace): AgentDefinition | undefined {
   const own = findAgentDefinitions(workspace);
   const all = agentType.includes(":") ? new Map([...pluginAgents(agentType, workspace), ...own]) : own;
@@ -56,7 +56,7 @@ export function definitionOf(agentType: string, workspace: Workspace): AgentDefi
 
 /**
  * Finds the user's and the project's agents, by name. The definition nearest to the project hides the others.
- * Today's client skips a file that has no description or is not YAML. Another version may load it, so such a
+ * Today's host skips a file that has no description or is not YAML. Another version may load it, so such a
  * file counts where nothing else has its name.
  */
 export function findAgentDefinitions(workspace: Workspace): Map<string, AgentDefinition> {
@@ -72,7 +72,7 @@ export function findAgentDefinitions(workspace: Workspace): Map<string, AgentDef
   return new Map([...faulty, ...sound]);
 }
 
-/** Lists the user's config folder, and then each `.claude` from the repository's root down to where the client began. */
+/** Lists the user's config folder, and then each `.claude` from the repository's root down to where the host began. */
 function configFolders(workspace: Workspace): string[] {
   const top = repositoryRoot(workspace) ?? workspace.projectRoot;
   const folders = foldersUpFrom(startFolder(workspace)).filter((folder) => isInside(top, folder));

@@ -7,7 +7,7 @@ import { read, TEXT } from "../../system/shape.ts";
 import type { DemoOutcome, DemoSample } from "../host.ts";
 import { agentTranscriptPath } from "./workspace.ts";
 
-/** Plays the client's part in one delegation, against this executable's own hook. */
+/** Plays the host's part in one delegation, against this executable's own hook. */
 export function playDemo(
   { conversation, task, longReport, reportBudget }: DemoSample,
   folder: string,
@@ -66,7 +66,7 @@ function answerText(value: unknown): string {
 export type Step =
   { user: string } | { assistant: string } | { tool: string; input: object; result?: string; id?: string };
 
-/** A conversation as the client would have written it. */
+/** A conversation as the host would have written it. */
 export function toJsonl(steps: readonly Step[]): string {
   const messages = steps.flatMap((step, index): { role: string; content: unknown }[] => {
     if ("user" in step) return [{ role: "user", content: step.user }];

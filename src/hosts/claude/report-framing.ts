@@ -11,7 +11,7 @@ interface Framed {
 }
 
 interface Notification extends Framed {
-  /** Older clients do not name the call. */
+  /** Older hosts do not name the call. */
   toolUseId: string | undefined;
   /** `completed`, `failed`, `killed` and the like. */
   status: string | undefined;
@@ -26,7 +26,7 @@ const LAUNCH_STUB = /^(?:Async agent launched|Spawned successfully|Remote agent 
 const HANDED_BACK = "This agent's report was delivered to you as a message from ";
 const NO_TURN_LEFT = "NOTE: this agent stopped at its ";
 
-/** How the paragraphs begin that the client puts before a report, or in its place. */
+/** How the paragraphs begin that the host puts before a report, or in its place. */
 const CLIENT_NOTES = [
   new RegExp(`^${HANDED_BACK}`),
   /^The subagent ended without delivering a report/,
@@ -51,7 +51,7 @@ export function whyUnfinished(result: string): Unfinished | undefined {
   return report === undefined && !notes.includes(HANDED_BACK) ? "empty" : undefined;
 }
 
-/** Whether a tool starts a subagent. Older clients call that tool Task. */
+/** Whether a tool starts a subagent. Older hosts call that tool Task. */
 export function isAgentTool(toolName: unknown): boolean {
   return toolName === "Agent" || toolName === "Task";
 }
@@ -81,7 +81,7 @@ export function parseNotifications(message: string): Notification[] {
 
 /** Each hand-back in a message. Any other `<agent-message>` is talk between agents, and is left out. */
 export function parseHandbacks(message: string): Framed[] {
-  // The report is indented, so a tag at the start of a line is the client's.
+  // The report is indented, so a tag at the start of a line is the host's.
   const [, ...frames] = message.split(/^<agent-message (?=[^\n>]{0,200}from=")/m);
   return frames.flatMap((frame) => {
     const agentId = /from="([^"]*)"/.exec(frame)?.[1];
@@ -128,20 +128,20 @@ export function textsOf(content: unknown): string[] {
   return content.flatMap((block) => (typeof block?.text === "string" ? block.text : []));
 }
 
-/** Older clients do not escape a report, so it may hold `</result>` itself. */
+/** Older hosts do not escape a report, so it may hold `</result>` itself. */
 function resultBody(text: string): string {
   const firstClose = endOr(text, text.indexOf("</result>"));
   const frameEnd = endOr(text, text.indexOf("</task-notification>", firstClose));
   return text.slice(0, endOr(text, text.lastIndexOf("</result>", frameEnd)));
 }
 
-/** A bare `<`, `>` or `&` shows that this client did not escape. */
+/** A bare `<`, `>` or `&` shows that this host did not escape. */
 function unescaped(text: string): string {
   if (!text.includes("&") || /[<>]|&(?!lt;|gt;|amp;)/.test(text)) return text;
   return text.replaceAll("&lt;", "<").replaceAll("&gt;", ">").replaceAll("&amp;", "&");
 }
 
-/** The indented lines under the client's opening line. */
+/** The indented lines under the host's opening line. */
 function framedText(text: string): string | undefined {
   const opening = FRAME_OPENING.exec(text);
   if (!opening) return undefined;

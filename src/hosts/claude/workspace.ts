@@ -29,7 +29,7 @@ export const FOLDERS: HostFolders = {
 export function findWorkspace(env: Env, cwd: string): Workspace {
   const places = findPlaces(env, FOLDERS, { cwd, startedIn: envValue(env, "CLAUDE_PROJECT_DIR") });
   const { globalDir, projectRoot, projectDir } = places;
-  // Started in a subfolder, the client also loads settings from the root of the repository.
+  // Started in a subfolder, the host also loads settings from the root of the repository.
   const repositoryDir = join(repositoryRoot(places) ?? projectRoot, FOLDERS.projectFolder);
   const settingsDirs = [...new Set([repositoryDir, projectDir])].filter((folder) => folder !== globalDir);
   const conversationsDir = join(globalDir, "projects");

@@ -15,7 +15,7 @@ export const DEFAULT_AGENT_TYPE = "general";
 export const CAN: Abilities = { replaceReport: true, seeArrival: true };
 
 export const FOLDERS: HostFolders = {
-  // The client loads this folder even when OPENCODE_CONFIG_DIR names a further one.
+  // The host loads this folder even when OPENCODE_CONFIG_DIR names a further one.
   globalDir: (env, home) => resolve(envValue(env, "XDG_CONFIG_HOME") ?? join(home, ".config"), "opencode"),
   projectFolder: ".opencode",
 };
@@ -44,7 +44,7 @@ export function findWorkspace(env: Env, cwd: string): Workspace {
   };
 }
 
-/** Returns the folder that holds the client's database. */
+/** Returns the folder that holds the host's database. */
 export function hostDataDir(env: Env): string {
   return resolve(envValue(env, "XDG_DATA_HOME") ?? join(homeFolder(env), ".local", "share"), "opencode");
 }

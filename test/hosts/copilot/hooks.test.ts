@@ -27,14 +27,21 @@ test("a file that an organisation denies stays out of a brief", async () => {
   expect(brief).not.toContain("half past nine");
 });
 
-test("preview shows no tool's output for an agent whose definition has no tool that reads", async () => {
-  using sandbox = await CopilotSandbox.installed();
-  sandbox.write(".github/agents/a.agent.md", "---\nname: Thinker\ntools:\n  - web\n---\nThink.\n");
-  writeTranscript(sandbox, CONVERSATION);
-  const preview = (agent: string) => sandbox.subrief("preview", "--task", ALL, "--agent", agent, "--print");
-  expect(await preview("explore")).toContain("port = 8431");
-  expect(await preview("Thinker")).not.toContain("port = 8431");
-});
+test.each([
+  ["plain", "---\nname: Thinker\ntools:\n  - web\n---\nThink.\n"],
+  ["saved on Windows", "\uFEFF---\r\nname: Thinker\r\ntools:\r\n  - web\r\n---\r\nThink.\r\n"],
+  ["loosely written", "---\nname: Thinker\ndescription: Use when: unsure\ntools: web\n---\nThink.\n"],
+])(
+  "preview shows no tool's output for an agent whose definition, %s, has no tool that reads",
+  async (_, text) => {
+    using sandbox = await CopilotSandbox.installed();
+    sandbox.write(".github/agents/a.agent.md", text);
+    writeTranscript(sandbox, CONVERSATION);
+    const preview = (agent: string) => sandbox.subrief("preview", "--task", ALL, "--agent", agent, "--print");
+    expect(await preview("explore")).toContain("port = 8431");
+    expect(await preview("Thinker")).not.toContain("port = 8431");
+  },
+);
 
 test.each([
   ["another provider serves", [record("session.model_change", { providerId: "far" }, "agent-1")]],

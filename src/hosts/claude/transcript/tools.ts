@@ -185,7 +185,7 @@ const MAX_PERSISTED_BYTES = 1024 * 1024;
 const STUB = /^<persisted-output>\n[^\n]{0,1000}?[\\/]tool-results[\\/]([\w.-]{1,200})\n/;
 
 /**
- * The whole output that the client moved to a file, in place of its preview. Any tool can print such a stub,
+ * The whole output that the host moved to a file, in place of its preview. Any tool can print such a stub,
  * so only the file's name is taken from it, and looked for in this session's own folder.
  */
 function withPersistedOutput(result: string, sessionFolder: string | undefined): string {

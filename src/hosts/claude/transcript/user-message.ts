@@ -17,7 +17,7 @@ import { parseHandbacks, parseNotifications, textsOf } from "../report-framing.t
 import type { TranscriptRecord } from "./record.ts";
 import { ORIGIN } from "./record.ts";
 
-/** Blocks that the client or an editor puts around the user's words and around tool results. */
+/** Blocks that the host or an editor puts around the user's words and around tool results. */
 const HARNESS_TAGS = [
   ...REMINDER_TAGS,
   "ide_opened_file",
@@ -28,7 +28,7 @@ const HARNESS_TAGS = [
   "fork-boilerplate",
 ];
 
-/** Older clients put the next words of the user in the same block. */
+/** Older hosts put the next words of the user in the same block. */
 const INTERRUPTION = /^\[Request interrupted by user[^\]\n]{0,40}\]\s*/;
 const HARNESS_MESSAGE =
   /^(?:<local-command-|Caveat: The messages below|Stop hook feedback:|\[Image[ :][^\]\n]{0,500}\]$)/;
@@ -124,7 +124,7 @@ function readOwnWords(text: string): ChunkContent[] {
   );
 }
 
-/** The client ends a plan that opens a new conversation with this. A subagent would follow it to the unredacted transcript. */
+/** The host ends a plan that opens a new conversation with this. A subagent would follow it to the unredacted transcript. */
 const TRANSCRIPT_POINTER =
   /\n{0,4}If you need specific details from before [^\n]{0,300}?read the full transcript at: [^\n]*/g;
 
@@ -158,7 +158,7 @@ const NOTIFICATION = /^(?:<system-reminder>\s*)?(?:\[SYSTEM NOTIFICATION[^<]{0,2
 const FROM_CHANNEL =
   /^(?:<system-reminder>\s*)?(?:A message arrived from [^\n]{0,200}:\s+)?<channel (?:[\w-]{1,100}="[^"]{0,2000}"\s+){0,50}source="/;
 
-/** Reads what the client passed on from an agent or a channel. Returns undefined for any other text. */
+/** Reads what the host passed on from an agent or a channel. Returns undefined for any other text. */
 function readRelayed(message: string, isHuman: boolean, senders: Senders): Content[] | undefined {
   if (NOTIFICATION.test(message)) {
     return parseNotifications(message).flatMap(({ text, agentId, toolUseId: callId, isAgent }) =>
@@ -198,7 +198,7 @@ function readChannelMessages(message: string): ChunkContent[] {
   }));
 }
 
-/** A command of the client's own, such as `/clear`, opens with its name and says nothing without arguments. */
+/** A command of the host's own, such as `/clear`, opens with its name and says nothing without arguments. */
 function readSlashCommand(text: string): ChunkContent[] {
   const args = tagged(text, "command-args");
   if (args === "" && text.startsWith("<command-name>")) return [];
@@ -226,12 +226,12 @@ function tagged(text: string, tag: string): string {
 
 const SUMMARY_OPENING = "This session is being continued from a";
 
-/** What the client tells the parent after a summary. A subagent might obey it, and open the unredacted transcript. */
+/** What the host tells the parent after a summary. A subagent might obey it, and open the unredacted transcript. */
 const CLOSING_ORDERS =
   /\n(?:If you need specific details from before compaction|(?:Please c|C)ontinue the conversation from where)/;
 const CLOSING_CHARS = 2000;
 
-/** A compaction's summary, without the client's words around it. */
+/** A compaction's summary, without the host's words around it. */
 function readSummary(message: string): ChunkContent {
   const bodyAt = message.startsWith(SUMMARY_OPENING) ? message.search(/^(?:Analysis|Summary):/m) : 0;
   const body = message.slice(Math.max(0, bodyAt));
@@ -275,7 +275,7 @@ function mailboxMessages(messages: unknown): AgentMessage[] {
 
 const MAIL = list(shape({ from: TEXT, text: TEXT }));
 
-/** The types of the JSON notices with which the client runs a team. */
+/** The types of the JSON notices with which the host runs a team. */
 const NOTICE_TYPE =
   /^(?:idle_notification|teammate_terminated|task_(?:assignment|completed)|team_permission_update|(?:shutdown|plan_approval|(?:sandbox_)?permission|mode_set)_(?:request|response|approved|rejected))$/;
 /** The fields of such a notice that hold words about the work. */

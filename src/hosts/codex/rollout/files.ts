@@ -90,7 +90,7 @@ export interface Header {
   provider: string | undefined;
   isFork: boolean;
   forkedFrom: string | undefined;
-  /** Records with a lower ordinal were copied from the parent. Older clients do not say. */
+  /** Records with a lower ordinal were copied from the parent. Older hosts do not say. */
   ownFrom: number | undefined;
   /** Where its earlier history lies, after a rewind or `codex fork`. */
   base: { id: string; bytes: number } | undefined;

@@ -123,7 +123,7 @@ function textsOf(content: unknown): string[] {
     : read(TEXT_PARTS, content).flatMap(({ text }) => text ?? []);
 }
 
-/** How the texts open that Codex itself puts in the user's role. Newer clients label each part instead. */
+/** How the texts open that Codex itself puts in the user's role. Newer hosts label each part instead. */
 const HARNESS_TEXT =
   /^\s*(?:# AGENTS\.md instructions|Another language model started|<\/?(?:environment_context|user_instructions|skill|hook_prompt|turn_aborted|user_action|recommended_plugins|goal_context|codex_internal_context|image)\b)/;
 

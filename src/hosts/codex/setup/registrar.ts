@@ -27,16 +27,16 @@ import { findRecord, recordsIn } from "../../../system/records.ts";
 import { read, shape, TEXT } from "../../../system/shape.ts";
 import { findHeader, rolloutFolders } from "../rollout/files.ts";
 import { HOOK_EVENTS, HOOKS_FILE, ownFolderOf } from "../workspace.ts";
+import { findFault } from "./hooks-fault.ts";
 import {
-  type ClientConfig,
   enabledPlugin,
   findHidingProfile,
   findSwitch,
-  readClientConfig,
+  type HostConfig,
+  readHostConfig,
   tableAt,
   trustsHook,
-} from "./client-config.ts";
-import { findFault } from "./hooks-fault.ts";
+} from "./host-config.ts";
 
 // Codex skips an entry after any change to it, until the user trusts it again. So these must stay as they are.
 const ENTRIES: readonly Omit<HookEntry, "command">[] = [
@@ -105,7 +105,7 @@ export const REGISTRAR: Registrar = {
       throw new Error("subrief's hooks for Codex CLI need a POSIX shell. Run both inside WSL.");
     const { content } = readJsonFile(scope.settingsPath, "json");
     const notes = [`Codex skips new or changed hooks until you trust them. ${HOW_TO_TRUST}`];
-    if (scope.name === "project" && !readClientConfig(machine).trustsProject)
+    if (scope.name === "project" && !readHostConfig(machine).trustsProject)
       notes.push("Codex loads a project's hooks only once you have trusted the project too.");
     if (scope.name === "project" && machine.workspace.project !== machine.workspace.projectRoot)
       notes.push("In a linked worktree, Codex runs these hooks only once the main checkout has them too.");
@@ -117,8 +117,8 @@ export const REGISTRAR: Registrar = {
   },
 
   inspect(machine, views) {
-    const client = readClientConfig(machine);
-    const plugin = enabledPlugin(client);
+    const config = readHostConfig(machine);
+    const plugin = enabledPlugin(config);
     const caveats: Problem[] = [];
     /** Adds an obstacle to the caveats, and returns its reason. */
     const report = (subject: string, obstacle: Obstacle | undefined): string | undefined => {
@@ -127,7 +127,7 @@ export const REGISTRAR: Registrar = {
     };
 
     // In a worktree or a subfolder, Codex also loads a file that is no scope's own.
-    const outer = client.hookFiles
+    const outer = config.hookFiles
       .filter((path) => !views.some(({ scope }) => scope.settingsPath === path))
       .map((path) => readJsonFile(path, "json"))
       .findLast(({ content }) => ownHooks(content).length > 0);
@@ -135,24 +135,24 @@ export const REGISTRAR: Registrar = {
       outer &&
       report(
         `The hooks in ${outer.path} do not run`,
-        findIgnored(outer) ?? findDistrust(outer, client, machine),
+        findIgnored(outer) ?? findDistrust(outer, config, machine),
       );
     const scopes = views.map((view): ScopeView => {
       const { scope, launchers } = view;
       if (launchers.length === 0) return view;
-      const isReplaced = scope.name === "project" && !client.hookFiles.includes(scope.settingsPath);
+      const isReplaced = scope.name === "project" && !config.hookFiles.includes(scope.settingsPath);
       if (isReplaced && outer) return { ...view, notRun: outerFault ?? IN_WORKTREE.reason };
       const obstacle = isReplaced
         ? IN_WORKTREE
-        : findDistrust(readJsonFile(scope.settingsPath, "json"), client, machine);
+        : findDistrust(readJsonFile(scope.settingsPath, "json"), config, machine);
       return { ...view, notRun: report(`The ${scope.name} hooks do not run`, obstacle) };
     });
 
     const { version, lastConversation } = readLastRun(machine);
     // An edit since then, such as the giving of trust, may have been the cure for that conversation's silence.
     const edited = lastChange([
-      ...[...client.layers, client.requirements].map(({ path }) => path),
-      ...client.hookFiles,
+      ...[...config.layers, config.requirements].map(({ path }) => path),
+      ...config.hookFiles,
     ]);
     return {
       scopes,
@@ -160,10 +160,10 @@ export const REGISTRAR: Registrar = {
         outer && !outerFault
           ? { path: outer.path, ...describeOwnHooks(outer.content, HOOK_TABLE, "project") }
           : undefined,
-      switchedOff: report("subrief cannot work here", findOff(client) ?? findHidden(client, machine)),
+      switchedOff: report("subrief cannot work here", findOff(config) ?? findHidden(config, machine)),
       plugin,
       pluginNotRun:
-        plugin && report("The plugin's hooks do not run", findIdlePlugin(plugin, client, machine)),
+        plugin && report("The plugin's hooks do not run", findIdlePlugin(plugin, config, machine)),
       version,
       lastConversation: Number(lastConversation) > edited ? lastConversation : undefined,
       caveats,
@@ -183,19 +183,19 @@ function findIgnored(file: JsonFile): Obstacle | undefined {
 }
 
 /** Finds why Codex runs none of a person's hooks. It does not even start with a config that it cannot read. */
-function findOff(client: ClientConfig): Obstacle | undefined {
-  const { layers, requirements } = client;
+function findOff(config: HostConfig): Obstacle | undefined {
+  const { layers, requirements } = config;
   const broken = [...layers, requirements].find(({ fault }) => fault);
   if (broken) return { reason: `${broken.path} cannot be read (${broken.fault})`, remedy: BY_HAND };
   const reason =
     requirements.content.allow_managed_hooks_only === true
       ? `allow_managed_hooks_only is set in ${requirements.path}`
-      : findSwitch(client, "hooks", "codex_hooks");
+      : findSwitch(config, "hooks", "codex_hooks");
   return reason === undefined ? undefined : { reason, remedy: REMOVE_KEY };
 }
 
 /** Finds a permission profile under which agents cannot open the briefs or the saved reports that they are told of. */
-function findHidden(client: ClientConfig, { env, workspace }: Machine): Obstacle | undefined {
+function findHidden(config: HostConfig, { env, workspace }: Machine): Obstacle | undefined {
   const {
     briefs,
     reports,
@@ -217,7 +217,7 @@ function findHidden(client: ClientConfig, { env, workspace }: Machine): Obstacle
     },
   ];
   for (const { isOn, what, file, folder } of needs) {
-    const profile = isOn && findHidingProfile(client, file, workspace);
+    const profile = isOn && findHidingProfile(config, file, workspace);
     const remedy = `In its filesystem table, add ${JSON.stringify(folder)} = "read", and deny no path above that.`;
     if (profile) return { reason: `${profile} hides ${what} from agents`, remedy };
   }
@@ -225,10 +225,10 @@ function findHidden(client: ClientConfig, { env, workspace }: Machine): Obstacle
 }
 
 /** Finds why an enabled plugin's hooks do not run. One that has fired is trusted, even if no record says so. */
-function findIdlePlugin(id: string, client: ClientConfig, machine: Machine): Obstacle | undefined {
-  const off = findSwitch(client, "plugins");
+function findIdlePlugin(id: string, config: HostConfig, machine: Machine): Obstacle | undefined {
+  const off = findSwitch(config, "plugins");
   if (off) return { reason: off, remedy: REMOVE_KEY };
-  const hasTrust = Object.keys(tableAt(client.layers, "hooks", "state")).some((key) =>
+  const hasTrust = Object.keys(tableAt(config.layers, "hooks", "state")).some((key) =>
     key.startsWith(`${id}:`),
   );
   if (hasTrust || HOOK_EVENTS.some((event) => lastFired(machine.workspace.dataDir, event))) return undefined;
@@ -237,15 +237,15 @@ function findIdlePlugin(id: string, client: ClientConfig, machine: Machine): Obs
 }
 
 /** Says what trust subrief's hooks in a file lack, and how to give it. */
-function findDistrust(file: JsonFile, client: ClientConfig, { workspace }: Machine): Obstacle | undefined {
-  const isProjectSkipped = client.hookFiles.includes(file.path) && !client.trustsProject;
+function findDistrust(file: JsonFile, config: HostConfig, { workspace }: Machine): Obstacle | undefined {
+  const isProjectSkipped = config.hookFiles.includes(file.path) && !config.trustsProject;
   const skipped = ownHooks(file.content).filter(
-    (hook) => isProjectSkipped || !trustsHook(client, file.path, hook),
+    (hook) => isProjectSkipped || !trustsHook(config, file.path, hook),
   );
   const events = [...new Set(skipped.map(({ event }) => event))];
-  if (events.length === 0 || client.layers.some(({ fault }) => fault)) return undefined;
+  if (events.length === 0 || config.layers.some(({ fault }) => fault)) return undefined;
   // If one of them has fired since either file changed, trust is given in a way that leaves no record, such as a flag.
-  const changed = lastChange([file.path, ...client.layers.map(({ path }) => path)]);
+  const changed = lastChange([file.path, ...config.layers.map(({ path }) => path)]);
   if (events.some((event) => Number(lastFired(workspace.dataDir, event)) > changed)) return undefined;
   if (isProjectSkipped) {
     const remedy = "Start codex here, and trust the project and then its hooks.";

@@ -21,7 +21,7 @@ interface Layer {
   fault?: string;
 }
 
-export interface ClientConfig {
+export interface HostConfig {
   /** The configs that apply here, weakest first. */
   layers: Layer[];
   /** What an administrator demands, whatever those say. */
@@ -32,7 +32,7 @@ export interface ClientConfig {
 }
 
 /** Reads the configs as Codex finds them from this folder. */
-export function readClientConfig({ env, cwd, workspace }: Machine): ClientConfig {
+export function readHostConfig({ env, cwd, workspace }: Machine): HostConfig {
   const managed = managedFolder(env, { linux: "/etc/codex" });
   const base = [managed, workspace.globalDir].map((folder) => readLayer(join(folder, "config.toml")));
   const root = repositoryRoot(workspace) ?? workspace.projectRoot;
@@ -87,7 +87,7 @@ export function tableAt(layers: readonly Layer[], ...keys: string[]): JsonObject
 }
 
 /** Says which key turns a feature off. Of its `names`, an earlier one wins, in whichever layer it stands. */
-export function findSwitch({ layers, requirements }: ClientConfig, ...names: string[]): string | undefined {
+export function findSwitch({ layers, requirements }: HostConfig, ...names: string[]): string | undefined {
   const [decisive] = [
     ...["features", "feature_requirements"].flatMap((table) =>
       names.flatMap((name) => setting([requirements], table, name) ?? []),
@@ -98,14 +98,14 @@ export function findSwitch({ layers, requirements }: ClientConfig, ...names: str
 }
 
 /** Returns the id of subrief's plugin, if that is enabled. */
-export function enabledPlugin({ layers }: ClientConfig): string | undefined {
+export function enabledPlugin({ layers }: HostConfig): string | undefined {
   return Object.keys(tableAt(layers, "plugins")).find(
     (id) => id.startsWith("subrief@") && setting(layers, "plugins", id, "enabled")?.value !== false,
   );
 }
 
 /** Whether the user has trusted a hook as it now stands, and has left it on. Codex keys that by file, event and position. */
-export function trustsHook({ layers }: ClientConfig, file: string, hook: RegisteredHook): boolean {
+export function trustsHook({ layers }: HostConfig, file: string, hook: RegisteredHook): boolean {
   const event = hook.event.replace(/\B[A-Z]/g, "_$&").toLowerCase();
   const position = `:${event}:${hook.path[2]}:${hook.path[4]}`;
   const handler = {
@@ -124,21 +124,21 @@ export function trustsHook({ layers }: ClientConfig, file: string, hook: Registe
 
 /** Returns the words that name the default profile, if it hides `file`. A path that it denies stays hidden, whatever it grants below. */
 export function findHidingProfile(
-  client: ClientConfig,
+  config: HostConfig,
   file: string,
   workspace: Workspace,
 ): string | undefined {
-  const chosen = setting(client.layers, "default_permissions");
+  const chosen = setting(config.layers, "default_permissions");
   const name = read(TEXT, chosen?.value);
   if (name === undefined) return undefined;
   const lineage = new Set([name]);
   // A set's loop also visits what is added on the way, and so ends where profiles extend each other.
   for (const each of lineage)
-    lineage.add(read(TEXT, setting(client.layers, "permissions", each, "extends")?.value) ?? each);
+    lineage.add(read(TEXT, setting(config.layers, "permissions", each, "extends")?.value) ?? each);
   const inherited = (key: string): object =>
     Object.assign(
       {},
-      ...[...lineage].reverse().map((each) => tableAt(client.layers, "permissions", each, key)),
+      ...[...lineage].reverse().map((each) => tableAt(config.layers, "permissions", each, key)),
     );
 
   const ownRoots = Object.entries(inherited("workspace_roots")).flatMap(([root, isOn]) => (isOn ? root : []));
