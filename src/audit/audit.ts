@@ -269,17 +269,21 @@ export function judge(projection: Projection, situation: Situation): { verdict: 
   return { verdict: verdictOn(projection, situation), advice };
 }
 
-function verdictOn({ keptOutTokens, subagents }: Projection, { reportTokens }: Situation): string {
+function verdictOn(
+  { keptOutTokens, subagents }: Projection,
+  { reportTokens, isInstalled }: Situation,
+): string {
+  const more = isInstalled ? "more " : "";
   const isWorthwhile = keptOutTokens >= Math.max(WORTHWHILE.tokens, reportTokens * WORTHWHILE.share);
   const ofReports = isWorthwhile
     ? "Worth trying: much of what subagents report could stay out of their parents' context."
     : keptOutTokens > 0
-      ? `Little to gain on reports: at most ${formatCount(keptOutTokens)} tokens in all.`
-      : "Nothing to gain on reports: none would be shortened.";
+      ? `Little ${more}to gain on reports: at most ${formatCount(keptOutTokens)} tokens in all.`
+      : `Nothing ${more}to gain on reports: as they arrived, none would be shortened.`;
   const isCostly = (subagents.briefShare ?? 0) >= COSTLY_BRIEF_SHARE;
   const ofBriefs = isCostly
-    ? "Briefs would cost a noticeable share, so keep them only where tasks lean on the conversation."
-    : "Briefs help where tasks lean on the conversation, which an audit cannot judge.";
+    ? "Briefs would cost a noticeable share, so keep them only where tasks depend on the conversation."
+    : "Briefs help where tasks depend on the conversation, which an audit cannot judge.";
   return `${ofReports} ${ofBriefs}`;
 }
 

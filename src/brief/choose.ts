@@ -1,12 +1,14 @@
 // What goes into a brief: what its subagent cannot get by itself.
+
 import { type Chunk, isRequest } from "../conversation/chunk.ts";
 import type { Passage } from "../conversation/passages.ts";
 import { hashWords, keywordsOf } from "../conversation/words.ts";
 import type { Ranking } from "../rank/ranker.ts";
-import { CHARS_PER_TOKEN, weightOf } from "../system/text.ts";
+import { CHARS_PER_TOKEN, countTokens, weightOf } from "../system/text.ts";
 import { type AccessRequest, decideAccess } from "./access.ts";
 import { addRanked, Draft, type Packing, REPEATS } from "./draft.ts";
 import type { Source } from "./load-source.ts";
+import type { NamedReport } from "./render.ts";
 import { countParts, defuse, deliveryOverhead, frameWeight, likelyParts, renderBrief } from "./render.ts";
 import { type Allowance, isTerse, ordersReview, reportMention, searchedTask } from "./task.ts";
 import { archiveLine, RELATED_FILES, REPORT_WITHHELD } from "./wording.ts";
@@ -14,6 +16,8 @@ import { archiveLine, RELATED_FILES, REPORT_WITHHELD } from "./wording.ts";
 export interface Choice extends Allowance, AccessRequest {
   /** How hard a passage is marked down for repeating the brief or the task; 0 is not at all. */
   repeats?: number;
+  /** The saved reports that the task names by path or id. */
+  reports?: readonly NamedReport[];
 }
 
 /** What a lean brief of ranked passages usually takes, and the most that it takes, beside any reports. */
@@ -41,7 +45,7 @@ export function chooseBrief(
   source: Source,
   ranking: Ranking | undefined,
   choice: Choice,
-): { text: string; kept: Passage[]; sentReports: number } {
+): { text: string; kept: Passage[]; reports: Record<"sent" | "withheld", number> } {
   const { chunks, passages, warning, clean } = source;
   const { budget, style, repeats = REPEATS } = choice;
   const task = searchedTask(choice.task, clean);
@@ -49,13 +53,22 @@ export function chooseBrief(
     path: clean(path),
     text: clean(text).trim(),
   }));
-  const { withheld, reports, archivePath } = decideAccess(source, { ...choice, reports: named });
+  const { withheld, clear, forbidsReports, archivePath } = decideAccess(source, choice);
+  const mention = named.length === 0 && !forbidsReports ? reportMention(task) : undefined;
+  const spokenOf = mention ? mentionedReports(chunks, task, mention) : [];
+  // A report that cannot go as it stands may still go in part, as a named one does.
+  const inDoubt = spokenOf.flatMap((at) => chunks[at] ?? []).filter((chunk) => withheld.has(chunk));
+  const meant = [...named, ...inDoubt.map(({ id, savedAt, text }) => ({ path: savedAt ?? `#${id}`, text }))];
+  const share = budget / (inDoubt.length + 1);
+  const reports = meant.flatMap(
+    (report) => ((named.length > 0 || countTokens(report.text) <= share) && clear(report)) || [],
+  );
+  const sent = reports.filter(({ text }) => meant.some((whole) => whole.text === text)).length;
   const notes = [
     warning,
-    reports.length < named.length && REPORT_WITHHELD,
+    reports.length < meant.length && REPORT_WITHHELD,
     archivePath && archiveLine(defuse(archivePath)),
   ].flatMap((note) => note || []);
-  const mention = named.length === 0 ? reportMention(task) : undefined;
   const isLean = style === "lean";
   const namedTexts = named.map(({ text }) => text);
   const unwanted = new Set([
@@ -65,9 +78,7 @@ export function chooseBrief(
   ]);
   const isAllowed = (chunk?: Chunk): boolean =>
     chunk !== undefined && !withheld.has(chunk) && !unwanted.has(chunk);
-  const mentioned = mention
-    ? mentionedReports(chunks, task, mention).filter((at) => isAllowed(chunks[at]))
-    : [];
+  const mentioned = spokenOf.filter((at) => isAllowed(chunks[at]));
   const most = Math.min(ranking?.ceiling ?? budget, isLean ? MOST_LEAN_TOKENS : budget);
   const roomWithin = (tokens: number, parts = likelyParts(tokens * CHARS_PER_TOKEN)): number =>
     tokens * CHARS_PER_TOKEN - deliveryOverhead(parts, choice.archivePath) - frameWeight({ notes });
@@ -92,10 +103,10 @@ export function chooseBrief(
       lines.push(...nameFiles(chunks.filter(isAllowed), task, roomForNames));
     }
     const kept = draft.passages();
-    const isWorthSending = kept.length > 0 || named.length > 0 || (isLean && archivePath && room >= 0);
+    const isWorthSending = kept.length > 0 || meant.length > 0 || (isLean && archivePath && room >= 0);
     const text = isWorthSending ? renderBrief(chunks, kept, { notes: lines, reports }) : "";
     const needed = countParts(text);
-    if (needed <= parts) return { text, kept, sentReports: reports.length };
+    if (needed <= parts) return { text, kept, reports: { sent, withheld: meant.length - sent } };
     parts = needed;
   }
 }

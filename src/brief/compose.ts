@@ -29,7 +29,7 @@ export interface Brief {
   tokens: number;
   keptIds: number[];
   chunkCount: number;
-  /** How many of the reports that the task names it holds, and how many are kept from its agent. */
+  /** How many of the reports that are handed on it holds whole, and how many are kept from its agent, if only in part. */
   reports: { sent: number; withheld: number };
   /** The ranker whose scores were used. */
   ranker: Settings["ranker"];
@@ -54,7 +54,7 @@ export async function selectBrief(loaded: Source | undefined, request: BriefRequ
   const isTooShort = !loaded || chunkCount < Math.max(1, request.settings.minChunks);
   const source = isTooShort ? emptySource(request) : loaded;
   const { ranking, ...ranked } = await rank(source, request);
-  const { text, kept, sentReports } = chooseBrief(
+  const { text, kept, reports } = chooseBrief(
     source,
     ranking,
     isTooShort ? { ...request, archivePath: undefined } : request,
@@ -67,7 +67,7 @@ export async function selectBrief(loaded: Source | undefined, request: BriefRequ
     tokens: countTokens(text),
     keptIds: [...new Set(kept.flatMap((passage) => source.chunks[passage.chunk]?.id ?? []))],
     chunkCount,
-    reports: { sent: sentReports, withheld: (request.reports?.length ?? 0) - sentReports },
+    reports,
     warning: loaded?.warning,
   };
   return { brief, ranking, kept };

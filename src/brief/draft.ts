@@ -10,7 +10,7 @@ import { laterMessagesLine } from "./wording.ts";
 /** A message of no more weight than this, such as "yes" or "the second one", may only be an answer. */
 const ANSWER_WEIGHT = 30;
 /** A message of more passages than this is mostly pasted text, and its own words are at its ends. */
-const SHORT_PASSAGES = 3;
+const SHORT_PASSAGES = 8;
 
 /** A brief in the making: the passages chosen so far, by their indexes, and the most that their rendering weighs. */
 export class Draft {

@@ -36,8 +36,12 @@ export function loadSource(conversation: ConversationSource, env: Env): Source {
   for (const chunk of chunks)
     if (chunk.text.startsWith("$ ")) chunk.commandLines = chunk.subject?.split("\n").length;
   markChangedFiles(chunks);
+  let printed: string | undefined;
   for (const chunk of chunks) {
-    chunk.text = clean(chunk.text, chunk.path);
+    // The output of a command that the user ran is a chunk of its own.
+    const isOutput = chunk.toolKind === "user-shell" && chunk.subject === undefined;
+    chunk.text = clean(chunk.text, isOutput ? printed : chunk.path);
+    printed = PRINTS.exec(chunk.subject ?? "")?.[1];
     if (chunk.path) chunk.text = chunk.text.replace(NUMBER_PADDING, "");
     chunk.path &&= clean(shortPath(chunk.path, workingFolder));
     chunk.subject &&= chunk.text.slice(0, SUBJECT_CHARS).split("\n", 1)[0];

@@ -126,10 +126,10 @@ const FINDINGS =
 /** Ways of speaking of what another agent has reported. "Report your findings" is about the task's own report. */
 const MENTIONS_REPORT = new RegExp(
   [
-    String.raw`(?:\w+ (?:what|whatever|everything) )?${THE}${AUTHOR}s? (?:has |have |just )?(?:found|reported|said|flagged|raised|identified|recommended|suggested|proposed|listed|came up with)\b`,
-    String.raw`(?:\w+ )?${THE}${AUTHOR}(?:['’]s|s['’])? ${FINDINGS}\b`,
+    String.raw`(?:\w+ (?:what|whatever|everything) )?${THE}${AUTHOR}s? (?:has |have |just )?(?:found|reported|said|flagged|raised|identified|recommended|suggested|proposed|listed|discovered|uncovered|spotted|noted|concluded|described|learn(?:ed|t)|wrote|turned up|came up with)\b`,
+    String.raw`(?:\w+ )?${THE}${AUTHOR}(?:(?:['’]s|s['’])(?: [\w-]+)?)? ${FINDINGS}\b`,
     String.raw`(?:\w+ )?\b(?:${FINDINGS}|issues?|(?:found|flagged|raised|identified)) (?:from|of|by|in) ${THE}${AUTHOR}s?\b(?! [a-z]+(?<!and|to|in|above|about|on|for)\b)`,
-    String.raw`\b(?:implement|apply|address|fix|follow|act on|based on|according to) (?:the|that|those|its|their) (?:(?:earlier|previous|last) )?(?:report|findings)\b(?! [a-z]+(?<!and|to|in|above|about|on|for)\b)|\bthe (?:earlier|previous|last) report\b`,
+    String.raw`\b(?:implement|apply|address|fix|follow|act on|based on|according to) (?:the|that|those|its|their) (?:(?:earlier|previous|last) )?(?:report|findings)\b(?! [a-z]+(?<!and|to|in|above|about|on|for)\b)|\bthe (?:earlier|previous|last|saved) report\b`,
     "根据(?:调查|探索|审查)(?:结果|报告)|(?:調査|レビュー)(?:結果|報告)(?:に基づ|を(?:もと|元|踏まえ))|(?:조사|리뷰) ?결과(?:에 따라|를 바탕)|(?:наш[её]л|отч[её]ту) (?:агент|исследовател|ревьюер)",
   ].join("|"),
   "i",

@@ -16,7 +16,9 @@ export function laterMessagesLine(ids: readonly number[]): string {
 export const SAVED_REPORT = "saved report";
 
 export const REPORT_WITHHELD =
-  "A report that your task names is left out: it may quote a file that you may not read.";
+  "A report that your task refers to is left out: you are not to read it, or a file that it may quote.";
+
+export const PART_WITHHELD = "[… a part that names a file which you are not to read]";
 
 export function cutMark(chunkId: number, lines: number): string {
   return `[… ${lines} ${lines === 1 ? "line" : "lines"} of #${chunkId}]`;
@@ -85,7 +87,7 @@ export function appendedNote(brief: BriefSummary, style: "lean" | "full"): strin
     `context-filter: appended ${keptIds.length} of ${chunkCount} chunks${outcome}`,
     reports.sent > 0 && `Saved reports that your task names, sent whole: ${reports.sent}.`,
     reports.withheld > 0 &&
-      `Saved reports left out, since this agent may not read what they hold: ${reports.withheld}.`,
+      `Saved reports left out, whole or in part, since this agent may not read what they hold: ${reports.withheld}.`,
     fallback && `Jev failed (${fallback}), so the local ranker chose them.`,
     warning,
   ];

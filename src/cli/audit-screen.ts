@@ -75,7 +75,7 @@ function headline(audit: AuditResult, workspace: Workspace): string[] {
     paragraph(
       fates.length > 0
         ? `${fates.join(", ")}, if each fills its budget and none is read back.`
-        : "Every report passes whole.",
+        : "As they arrived, all reports would pass whole.",
       "    ",
     ),
     `  ${paint("bold", figure(briefTokens))} tokens added to the subagents' context, as briefs`,

@@ -10,7 +10,7 @@ import { inspect, isRegistered } from "../setup/registration.ts";
 import { readStatus, type Status } from "../setup/status.ts";
 import { errorMessage } from "../system/errors.ts";
 import { askOffer, describeSending, openOffers, printDiffs, printPlan, spellOffer } from "./plan-screen.ts";
-import { spellFindings, spellVerdict } from "./status.ts";
+import { findHosts, spellFindings, spellVerdict } from "./status.ts";
 import {
   askChoice,
   askYesNo,
@@ -40,8 +40,13 @@ export async function change(
   if ((mode === "enable" && !isRegistered(view)) || (mode === "upgrade" && scopes.length === 0)) {
     const note = status.plugin
       ? `Only the plugin is here, which ${machine.title} updates.`
-      : "subrief is not installed.";
-    throw new Error(`${note} To register it, run: ${commandFor(machine, "install")}`);
+      : `subrief is not installed for ${machine.title}.`;
+    throw new Error(
+      [
+        `${note} To register it, run: ${commandFor(machine, "install")}`,
+        ...(await adviseOtherHosts(mode, machine)),
+      ].join("\n"),
+    );
   }
   const request: SetupRequest = { ...given, scopes, choices: { ...given.choices } };
   if (!scopes.includes("global") && (given.choices.ranker ?? given.choices.createSession) !== undefined) {
@@ -64,7 +69,7 @@ export async function change(
   const deletesArchives =
     isRemoval(mode) && isLast && listConversations(machine.workspace.dataDir).length > 0;
   for (const plan of plans) printPlan(mode, plan);
-  if (deletesArchives) print("All briefs and conversation archives are deleted.");
+  if (deletesArchives) print("All briefs and conversation archives will be deleted.");
 
   if (changesNothing(plans) && !deletesArchives)
     print(isRemoval(mode) ? "Nothing to remove." : "Nothing to change.");
@@ -82,7 +87,19 @@ export async function change(
     );
   }
   if (!dryRun) printOutcome(request, machine);
+  if (mode !== "install") for (const line of await adviseOtherHosts(mode, machine)) print(line);
   return 0;
+}
+
+/** Names each other host that subrief is set up with, since a command that names no host leaves those as they are. */
+async function adviseOtherHosts(mode: Mode, { hostFlag, title }: Machine): Promise<string[]> {
+  const { chosen } = hostFlag ? { chosen: [] } : await findHosts(undefined);
+  return chosen
+    .filter(({ registered, machine }) => registered && machine.title !== title)
+    .map(
+      ({ machine }) =>
+        `subrief is also set up for ${machine.title}. For that host, run: ${commandFor(machine, mode)}`,
+    );
 }
 
 /** Asks for a yes where a plan needs one, and throws without it. A switch or a setting needs none inside the project. */

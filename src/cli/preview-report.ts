@@ -22,6 +22,7 @@ import { countWithNoun, paragraph, screen } from "./layout.ts";
 import { plainLines, print, printable, printJson } from "./terminal.ts";
 
 const LARGEST_REPORT_BYTES = 64 * 1024 * 1024;
+const LAST_RESORT = "A parent would get that only if it had no room for the whole report.";
 /** These options say how a brief is made, and mean nothing for a report. */
 const BRIEF_OPTIONS = ["transcript", "mode", "grep"];
 
@@ -50,6 +51,8 @@ export function previewReport(
       : null;
   const [name, short] = summary === null ? ["Digest", digest] : ["Summary", summary];
 
+  const isLastResort = summary === null && fate.kind !== "digest";
+
   if (flags.has("json")) {
     const passesWhole = fate.kind !== "whole" ? null : fate.because === "fits" ? "short" : fate.because;
     const sizes = { budget, reportTokens, digestTokens: countTokens(digest) };
@@ -62,7 +65,11 @@ export function previewReport(
     print(
       screen(
         [printable(path), ...sizes],
-        [paragraph(outcomeOf(fate, canReplace)), `Add --print to read the ${name.toLowerCase()}.`],
+        [
+          paragraph(outcomeOf(fate, canReplace)),
+          `Add --print to read the ${name.toLowerCase()}.`,
+          ...(isLastResort ? [LAST_RESORT] : []),
+        ],
       ),
     );
   } else if (process.stdout.isTTY) print(plainLines(short));

@@ -151,7 +151,7 @@ export function taskScreen(preview: TaskPreview, chunkCount: number): string[] {
     !skipped &&
       kind === "stands-alone" &&
       "The task stands alone, so it gets only what is sure to help. [context-budget: N] asks for more.",
-    !skipped && kind === "leans" && "The task leans on the conversation, so it gets ranked passages.",
+    !skipped && kind === "leans" && "The task depends on the conversation, so it gets ranked passages.",
     ceiling !== null &&
       `The task seems to need nothing from this conversation, so it gets at most ${formatCount(ceiling)}.`,
     fallback && fallbackLine(fallback),

@@ -41,7 +41,7 @@ export const PREVIEW: Command = {
     { flag: "--agent <type>", help: "Use this agent type's settings" },
     { flag: "--mode <mode>", help: "How Jev selects, if it is on: hier or flat", choices: MODES },
     { flag: "--grep <text>", help: "Say if this is kept, and at what budget (repeatable)" },
-    { flag: "--print", help: "Print only the text, as the hook would send it" },
+    { flag: "--print", help: "Print only the brief, or the report's summary or digest" },
     JSON_OPTION,
   ],
   examples: [

@@ -53,7 +53,7 @@ export const STATS: Command = {
       const path = definitions.get(agentType)?.path;
       return path && fromHome(path, workspace.home);
     };
-    const advice = adviceOn(stats, { config: loadConfig(process.env, workspace), definitionOf });
+    const advice = adviceOn(stats, { config: loadConfig(process.env, workspace), lines, definitionOf });
     const everywhere = stats.days.length > 0 ? "all projects" : "any project";
     const folder = project === undefined ? everywhere : fromHome(project, workspace.home);
     const place = session === undefined ? folder : `conversation ${session}`;

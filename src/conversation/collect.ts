@@ -82,7 +82,10 @@ class Drafts {
     return draft;
   }
 
-  answer(call: Draft, { output, failed }: { output?: string | undefined; failed: boolean }): void {
+  answer(
+    call: Draft,
+    { output, failed }: { output?: string | undefined; failed: boolean | undefined },
+  ): void {
     const { chunk } = call;
     call.awaitsResult = false;
     chunk.failed = failed;

@@ -72,7 +72,8 @@ export type Content =
       kind: "result";
       callId: string;
       output?: string | undefined;
-      failed: boolean;
+      /** Undefined for a command that was only started, and runs on in the background. */
+      failed: boolean | undefined;
       started?: Started | undefined;
     }
   /** Another agent's words. Without `arrived`, they did not come up from a subagent of this one. */

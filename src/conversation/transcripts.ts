@@ -32,6 +32,8 @@ export interface Transcripts {
 export interface Limits {
   /** Globs of the files that it may not read. Each is absolute, starts with `~/`, or matches at any depth. */
   deniedPaths: readonly string[];
+  /** Those of them that hold for every agent. */
+  deniedToAll?: readonly string[];
   /** Its model is served by another provider than its parent's. */
   isOtherProvider?: boolean;
   /** False if it has no tool that reads files. */
@@ -40,8 +42,6 @@ export interface Limits {
   isRemote?: boolean;
   /** Its parent asked that it start with no context, and its task cannot be read. */
   declinesContext?: boolean;
-  /** The account is under rules, such as zero data retention, that keep its text from other services. */
-  hasDataRules?: boolean;
 }
 
 /** Whose a transcript is. */

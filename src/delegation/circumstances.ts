@@ -3,7 +3,7 @@
 import * as v from "valibot";
 import { isRequest } from "../conversation/chunk.ts";
 import { measure, ownBudgetOf, type Route, type Terms, termsFor, withBudget } from "../report/decide.ts";
-import { earlierReport, LONGEST_POINTER, workDone } from "../report/last-words.ts";
+import { earlierReport, isOnlyTag, LONGEST_POINTER, workDone } from "../report/last-words.ts";
 import { type Unfinished, unfinishedLines } from "../report/wording.ts";
 import { REAL_PER_ESTIMATED } from "../system/text.ts";
 import type { EventContext } from "./context.ts";
@@ -81,7 +81,7 @@ export async function findEarlierReport({
 }: Offered): Promise<string | undefined> {
   // What an agent hands back, or leaves when it is cut off, is not meant as a last word on an earlier message.
   const mayPointBack = (via === "stop" || via === "final") && (unfinished ?? "empty") === "empty";
-  if (!mayPointBack || text.length > LONGEST_POINTER) return undefined;
+  if (!mayPointBack || (text.length > LONGEST_POINTER && !isOnlyTag(text))) return undefined;
   return earlierReport((await agent.readChunks?.()) ?? [], text);
 }
 

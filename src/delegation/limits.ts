@@ -6,6 +6,7 @@ import { type Config, loadConfig, overridesFor } from "../config/load-config.ts"
 import type { Settings } from "../config/settings.ts";
 import type { Workspace } from "../config/workspace.ts";
 import type { Env } from "../system/process.ts";
+import { envValue } from "../system/process.ts";
 import type { Limits } from "./events.ts";
 
 interface Permit {
@@ -27,7 +28,9 @@ export function permitFor(
   limits: Partial<Limits>,
   { config, env, workspace }: { config: Config; env: Env; workspace: Workspace },
 ): Permit {
-  const { deniedPaths, readsFiles = true, isRemote, hasDataRules } = limits;
+  const { deniedPaths, deniedToAll, readsFiles = true, isRemote } = limits;
+  // An account's rules, such as zero data retention, keep its text from other services. A shim or the user sets this.
+  const hasDataRules = envValue(env, "SUBRIEF_DATA_RULES") !== undefined;
   const isLiftedIn = (own: Config): boolean => overridesFor(own, agentType).briefs === true;
   const findLimit = (): Limit | undefined => {
     if (isRemote && hasDataRules) return "data-rules";
@@ -39,7 +42,7 @@ export function permitFor(
   };
   return {
     limit: findLimit(),
-    receiver: { deniedPaths, readsFiles: readsFiles || isLiftedIn(config) },
+    receiver: { deniedPaths, deniedToAll, readsFiles: readsFiles || isLiftedIn(config) },
     opensArchive: readsFiles && !isRemote,
     settings: hasDataRules ? { ...config.settings, ranker: "local" } : config.settings,
   };

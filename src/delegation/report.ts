@@ -2,7 +2,8 @@
 
 import type { EntryOf } from "../ledger/entry.ts";
 import { decide, type Fate, type Measure, measure, type Route, type WholeBecause } from "../report/decide.ts";
-import { LONGEST_POINTER } from "../report/last-words.ts";
+import { endingOf } from "../report/ending.ts";
+import { SHORTEST_EARLIER_REPORT, standsBy } from "../report/last-words.ts";
 import { keepDelivered } from "../report/store.ts";
 import { NO_SECOND_REPORT, type SendBack, savedNote, sendBack, summaryFooter } from "../report/wording.ts";
 import { countTokens, fingerprint, formatCount, safeName } from "../system/text.ts";
@@ -68,9 +69,7 @@ async function takeFirst(job: Job): Promise<Effect> {
   // Where the host will still offer the report for replacement, all but a send-back waits for that.
   const isLastChance = isReplaceable || !agent.can.replaceReport;
   const earlier = await findEarlierReport(job);
-  const report = earlier ?? job.text;
-  // The words that point back follow the report, since they may add to it.
-  const afterword = earlier !== undefined && job.unfinished === undefined ? job.text.trim() : "";
+  const { report, afterword } = withEarlier(job, earlier);
   const route = {
     ...job.route,
     cutAt: (job.route.cutAt ?? Infinity) - (afterword ? afterword.length + 2 : 0),
@@ -98,11 +97,24 @@ async function takeFirst(job: Job): Promise<Effect> {
   } else if (via !== "message" || verdict.fate !== "passed") recordReport(job, size.tokens, verdict);
 
   // An agent that ends in silence has finished all the same if it wrote its report just before.
-  const why = job.unfinished === "empty" && report.length > LONGEST_POINTER ? undefined : job.unfinished;
+  const why =
+    job.unfinished === "empty" && report.length >= SHORTEST_EARLIER_REPORT ? undefined : job.unfinished;
   const lines = why && (await describeUnfinished(job, why));
   const text = [short?.text ?? report.trimEnd(), afterword, lines].filter(Boolean).join("\n\n");
   if (!isReplaceable || !(short || earlier || lines)) return {};
   return short ? deliver(job, text, { path: short.path, tokens: size.tokens }) : { report: text };
+}
+
+/** Puts an earlier message in a final text's place. The final words may add to it, so they close it or follow it. */
+function withEarlier(
+  { text, unfinished }: Job,
+  earlier: string | undefined,
+): Record<"report" | "afterword", string> {
+  if (earlier === undefined) return { report: text, afterword: "" };
+  const words = unfinished === undefined ? text.trim() : "";
+  return endingOf(words).kind === "plain"
+    ? { report: earlier, afterword: words }
+    : { report: `${earlier}\n\n${words}`, afterword: "" };
 }
 
 /** Saves a report and takes the run's one chance to send it back. Without an `order`, the verdict says what stood in the way. */
@@ -150,22 +162,28 @@ async function takeAnswer(job: Job): Promise<Effect> {
 
 /** Delivers an answer with the path of the first report. If no real answer came, that report takes its place. */
 async function replaceAnswer(job: Job, first: Saved): Promise<Effect> {
-  const { context, agent, run, text, terms } = job;
-  const { ending } = measure(text, terms);
-  const isVoid =
-    job.unfinished !== undefined || text.trim() === "" || (ending.kind === "whole" && ending.isAlone);
+  const { context, agent, run, terms } = job;
   const firstText = readSavedReport(first.path);
+  const earlier = await findEarlierReport(job);
+  const isNew = earlier !== undefined && !firstText?.includes(earlier.trim());
+  const { report: text, afterword: added } = withEarlier(job, isNew ? earlier : undefined);
+  const { ending } = measure(text, terms);
+  const isEmpty =
+    job.unfinished !== undefined || text.trim() === "" || (ending.kind === "whole" && ending.isAlone);
+  const isPointer = !isEmpty && !text.includes(first.path) && standsBy(text, firstText ?? "");
+  const isVoid = isEmpty || isPointer;
   const mayRestore = isVoid && terms.overflow === "summary" && !first.sentBack?.wasHandback;
   const bare = ending.kind === "summary" && ending.isAlone ? ending.text : text;
   const report = (mayRestore && firstText) || bare;
   const isFirstAgain = report.trim() === firstText?.trim();
+  const afterword = isPointer && isFirstAgain ? text.trim() : added;
 
   const note = savedNote(safeName(agent.id), first.tokens, first.path);
   const size = measure(report, terms);
   const route: Route = {
     ...job.route,
     canSendBack: false,
-    cutAt: (agent.can.cutAt ?? Infinity) - note.length,
+    cutAt: (agent.can.cutAt ?? Infinity) - note.length - afterword.length,
   };
   const fate = decide(size, terms, route);
   const short = await shorten(job, {
@@ -179,8 +197,12 @@ async function replaceAnswer(job: Job, first: Saved): Promise<Effect> {
   if (!short && !agent.can.replaceReport) return {};
 
   const isSummary =
-    !isFirstAgain && terms.overflow === "summary" && fate.kind === "whole" && fate.because === "fits";
-  const isMissing = isVoid && !isFirstAgain;
+    !isFirstAgain &&
+    !isPointer &&
+    terms.overflow === "summary" &&
+    fate.kind === "whole" &&
+    fate.because === "fits";
+  const isMissing = isEmpty && !isFirstAgain;
   const footer = isMissing
     ? `${note}\n${NO_SECOND_REPORT}`
     : isSummary
@@ -199,7 +221,7 @@ async function replaceAnswer(job: Job, first: Saved): Promise<Effect> {
     });
     if (needsFooter) context.recordNote(footer, { agentType: agent.type, about: "report", to: "parent" });
   }
-  const delivered = [answer, needsFooter && footer].filter(Boolean).join("\n\n");
+  const delivered = [answer, afterword, needsFooter && footer].filter(Boolean).join("\n\n");
   return deliver(job, delivered, first);
 }
 

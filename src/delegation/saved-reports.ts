@@ -93,41 +93,52 @@ export function notesOnCompaction(context: EventContext): string[] {
   return [context.recordNote(list, { agentType: "", about: "report", to: "parent" })];
 }
 
-/** Records that a model has read a saved report. Only its own parent's reading undoes what was kept out. */
+/** Records that a model has read saved reports. Only its own parent's reading undoes what was kept out. */
 export function countReadBack(context: EventContext, { readerId, callId, target, content = "" }: Read): void {
-  const path = "path" in target ? target.path : reportNamedIn(context, target.command);
-  const slug = path && parseReportFolderName(basename(dirname(path)))?.slug;
-  if (!path || !slug || !context.journal.log.claim("read", callId, path)) return;
-  const report = context.journal.reports().find((known) => dirname(known.path) === dirname(path));
-  const reader = readerId === report?.parentId ? "parent" : "other";
-  context.record({
-    kind: "read-back",
-    agentType: report?.agentType ?? slug,
-    path,
-    tokens: countTokens(content),
-    reader,
-  });
+  const paths =
+    "path" in target
+      ? [target.path]
+      : reportsNamedIn(context, target.command).filter((path) => shows(content, path));
+  for (const path of paths) {
+    const slug = parseReportFolderName(basename(dirname(path)))?.slug;
+    if (!slug || !context.journal.log.claim("read", callId, path)) continue;
+    const report = context.journal.reports().find((known) => dirname(known.path) === dirname(path));
+    const reader = readerId === report?.parentId ? "parent" : "other";
+    const tokens = Math.round(countTokens(content) / paths.length);
+    context.record({ kind: "read-back", agentType: report?.agentType ?? slug, path, tokens, reader });
+  }
 }
 
-const REPORT_NAME = /full-report(?:-\d+)?\.md/;
+const SAMPLED_LINES = 200;
+
+/** Whether a command's output holds some of a report, which that of `wc` or `ls` does not. A line may open with its number. */
+function shows(output: string, path: string): boolean {
+  const report = readSavedReport(path);
+  const ends = output.split("\n", SAMPLED_LINES).map((line) => line.trim().slice(-24));
+  return report === undefined || ends.some((end) => end.length > 8 && report.includes(end));
+}
+
+const REPORT_NAME = /full-report(?:-\d+)?\.md/g;
 const SHOW_COMMAND =
   /\bsubrief(?:\.exe)?["']? +show +(?:--raw +)?["']?([\w-]+)(?![^\n;&|]*--(?:brief|delivered))/;
 const PATH_START = /^|(?<=[\s"'<=])/g;
+const MAX_PATHS = 20;
 const MAX_PATH_CHARS = 1000;
 
-/** Returns the path of the first saved report in a command. A path can hold spaces, so the disk decides where it starts. */
-function reportNamedIn(context: EventContext, command: string): string | undefined {
-  const name = REPORT_NAME.exec(command);
-  if (!name) {
-    const wanted = SHOW_COMMAND.exec(command)?.[1];
-    if (wanted === undefined) return undefined;
-    const reports = reportsWithIds(context);
-    return (wanted === "last" ? reports : reportsNamed(wanted, reports))[0]?.path;
-  }
-  const text = (command.slice(0, name.index).slice(-MAX_PATH_CHARS) + name[0]).replaceAll("\\ ", " ");
-  const paths = [...text.matchAll(PATH_START)].map(({ index }) => {
-    const path = text.slice(index).replace(/^(?:~|\$HOME)(?=\/)/, () => context.workspace.home);
-    return resolve(context.session.cwd ?? "", path);
+/** Lists the saved reports that a command names. A path can hold spaces, so the disk decides where it starts. */
+function reportsNamedIn(context: EventContext, command: string): string[] {
+  const wanted = SHOW_COMMAND.exec(command)?.[1];
+  const known = wanted === undefined ? [] : reportsWithIds(context);
+  const shown = (wanted === "last" ? known : reportsNamed(wanted ?? "", known))
+    .slice(0, 1)
+    .map(({ path }) => path);
+  const opened = [...command.matchAll(REPORT_NAME).take(MAX_PATHS)].flatMap(({ 0: name, index }) => {
+    const text = (command.slice(0, index).slice(-MAX_PATH_CHARS) + name).replaceAll("\\ ", " ");
+    const paths = [...text.matchAll(PATH_START)].map((start) => {
+      const path = text.slice(start.index).replace(/^(?:~|\$HOME)(?=\/)/, () => context.workspace.home);
+      return resolve(context.session.cwd ?? "", path);
+    });
+    return paths.findLast(existsSync) ?? paths.slice(-1);
   });
-  return paths.findLast(existsSync) ?? paths.at(-1);
+  return [...new Set([...shown, ...opened])];
 }

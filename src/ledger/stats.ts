@@ -198,7 +198,11 @@ const FEWEST_LONG_REPORTS = 3;
 /** `definitionOf` names the file behind a custom agent. */
 export function adviceOn(
   { agents }: LedgerStats,
-  { config, definitionOf }: { config: Config; definitionOf(agentType: string): string | undefined },
+  {
+    config,
+    lines,
+    definitionOf,
+  }: { config: Config; lines: readonly LedgerLine[]; definitionOf(agentType: string): string | undefined },
 ): StatsAdvice[] {
   return agents.flatMap(({ agentType, reports }) => {
     const { count, passed, summarised, digested, sentBack, markedWhole, readBacks } = reports;
@@ -206,7 +210,11 @@ export function adviceOn(
     const [long, shortened] = [count - passed, summarised + digested + sentBack];
     const isUsual = (part: number): boolean => part * 2 >= long;
     const set = (words: string): string => `subrief config set ${words} --agent ${shellQuote(agentType)}`;
-    const raise = set(`passTokens ${passTokens * 2}`);
+    const sizes = lines.flatMap((line) =>
+      line.kind === "report" && line.agentType === agentType && line.tokens > passTokens ? line.tokens : [],
+    );
+    const median = sizes.sort((a, b) => a - b)[sizes.length >> 1] ?? passTokens * 2;
+    const raise = set(`passTokens ${Math.ceil(median / 500) * 500}`);
     const advise = (finding: string, remedy: string): StatsAdvice[] => [{ agentType, finding, remedy }];
     const path = definitionOf(agentType);
     if (!isHeld || long < FEWEST_LONG_REPORTS) return [];

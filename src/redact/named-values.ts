@@ -215,6 +215,26 @@ export function findPrinted(text: string, found: Span[]): void {
   take({ text, start, end: start, found }, name, isWhole ? AS_DATA : PRINTED, values);
 }
 
+/** How a search, `head`, a diff and a tool's call name the file of the lines that follow. */
+const FILE_HEADING =
+  /^(?:==> (\S{1,300}) <==\r?\n|\+\+\+ (\S{1,300})\r?\n@@.*\n|(?:path|file|uri): (\S{1,300})\r?\n|([\w.@~/\\-]{3,300}):(?:\d+:)?(?=\S{8,200}$))/gm;
+const VALUE_LINE = /[-+]?(?![A-Za-z_.]+=[^=\s])([^\s"]+)(?:\r?\n|$)/dy;
+
+/** Finds the values that stand alone under the name of a file, if that is a secret's name. */
+export function findUnderFileNames(text: string, found: Span[]): void {
+  for (const heading of text.matchAll(FILE_HEADING)) {
+    const name = nameOfFile(heading.slice(1).find(Boolean) ?? "");
+    const first = name && matchFrom(VALUE_LINE, text, endOf(heading));
+    if (!name || !first) continue;
+    // A diff has the old value and then the new.
+    const second = heading[2] === undefined ? undefined : matchFrom(VALUE_LINE, text, endOf(first));
+    const values = [first, second].flatMap((line) =>
+      line ? wholeValue(line[1] ?? "", groupOf(line)[0], "\n") : [],
+    );
+    take({ text, start: first.index, end: first.index, found }, name, PRINTED, values);
+  }
+}
+
 const FIELD_SIGN = /[:=>|│]/;
 
 /** Looks at the content of a `value` field under its record's name, and returns how far it has read. */

@@ -1,6 +1,6 @@
 import type { Env } from "../system/process.ts";
 import { isLocation, looksRandom } from "./looks.ts";
-import { findPrinted, namedValueFinder } from "./named-values.ts";
+import { findPrinted, findUnderFileNames, namedValueFinder } from "./named-values.ts";
 import { secrecyOf } from "./names.ts";
 import { findBarePasswords, findCommandPasswords, findLogins, findUrlCredentials } from "./places.ts";
 import { findPrivateKeys, findTokens, findWalletSecrets, WALLET_SECRETS } from "./shapes.ts";
@@ -18,6 +18,7 @@ const FINDERS = [
   findPrivateKeys,
   findWalletSecrets,
   findPrinted,
+  findUnderFileNames,
   findUrlCredentials,
   findCommandPasswords,
   findBarePasswords,

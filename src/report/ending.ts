@@ -16,13 +16,19 @@ interface Tag {
   after: string;
 }
 
-const TAG = /<[ \t]{0,4}(\/?)[ \t]{0,4}report[-_ ]?(summary|whole)[ \t]{0,4}\/?[ \t]{0,4}>/gi;
+const TAG =
+  /<[ \t]{0,4}(\/?)[ \t]{0,4}report[-_ ]?(summary|whole)(?: \w{1,20}="[^"\n]{0,40}"){0,4}[ \t]{0,4}\/?[ \t]{0,4}>/gi;
 const FENCE = /^\s*(?:[-*+]\s+|\d+[.)]\s+)?(`{3,}(?!.*`)|~{3,})(.*)$/s;
 /** A line of a block quotation or of indented code. */
 const QUOTED_LINE = /^(?: {0,3}>| {4}|\t)/;
 /** Markdown that a model may put around a tag. */
 const BARE = /^[\s*_#]*$/;
-const ENDS_SENTENCE = /[.!?。！？][*_)]{0,2}\s*$/;
+const ENDS_SENTENCE = /(?:[.!?。！？][*_)]{0,2}|<\/report.?summary>)\s*$/i;
+/** A heading on the tag's own line. */
+const LABEL = /^[\s*_#]*(?:summary|tl;?dr|总结|摘要|要約|요약)[\s*_:：]*$/i;
+/** A sentence goes on from a tag that is being spoken of. */
+const GOES_ON = /^ \p{Ll}/u;
+const MOST_BLOCKS = 50;
 const RULE = /^\s*([-*_])(?:\s*\1){2,}\s*$/;
 const NEARBY_CHARS = 200;
 const LONGEST_LAST_LINE = 1000;
@@ -44,12 +50,19 @@ function wholeMark(report: string, tags: readonly Tag[]): Ending | undefined {
     : { kind: "whole", isAlone: BARE.test(report.slice(0, first.start)) };
 }
 
+/** Reads the last summary, with any that stand right before it. */
 function summary(report: string, tags: readonly Tag[]): Ending | undefined {
   const own = tags.filter(({ name }) => name === "summary");
-  const opening = own.findLast(
-    ({ isEndTag, before }) => !isEndTag && (BARE.test(before) || ENDS_SENTENCE.test(before)),
+  const starts = own.filter(
+    ({ isEndTag, before }) => !isEndTag && [BARE, ENDS_SENTENCE, LABEL].some((place) => place.test(before)),
   );
-  if (opening === undefined) return undefined;
+  const previousEnd = own.findLast(({ isEndTag, start }) => isEndTag && start < (starts.at(-1)?.start ?? 0));
+  const unclosed = starts.filter(({ start }) => start > (previousEnd?.start ?? -1));
+  const opening =
+    unclosed.findLast(({ before, after }) => BARE.test(before) && !GOES_ON.test(after)) ??
+    unclosed.findLast(({ after }) => !GOES_ON.test(after)) ??
+    unclosed[0];
+  if (opening === undefined || starts.length > MOST_BLOCKS) return undefined;
   const closing = own.findLast(({ isEndTag, start }) => isEndTag && start > opening.start);
   // The emphasis around a tag is no part of the summary.
   const from = opening.end + (BARE.test(opening.after) ? opening.after.length : 0);
@@ -61,10 +74,16 @@ function summary(report: string, tags: readonly Tag[]): Ending | undefined {
   const isAlone = BARE.test(report.slice(0, opening.start));
   // Without an end tag, only its place and its size tell a summary from a sentence about the tag.
   const isPlausible =
-    BARE.test(opening.before) && !/^ \p{Ll}/u.test(opening.after) && (isAlone || body.length < opening.start);
+    BARE.test(opening.before) && !GOES_ON.test(opening.after) && (isAlone || body.length < opening.start);
   const lastLine = closing ? lastLineAfter(report, closing) : isPlausible ? "" : undefined;
   if (lastLine === undefined || !/[\p{L}\p{N}]/u.test(body)) return undefined;
-  return { kind: "summary", isAlone, text: lastLine ? `${body}\n${lastLine}` : body };
+  const text = lastLine ? `${body}\n${lastLine}` : body;
+  if (!previousEnd || !BARE.test(report.slice(previousEnd.end, opening.start)))
+    return { kind: "summary", isAlone, text };
+  const earlier = summary(report.slice(0, previousEnd.end), own.slice(0, own.indexOf(previousEnd) + 1));
+  return earlier?.kind === "summary"
+    ? { ...earlier, text: `${earlier.text}\n\n${text}` }
+    : { kind: "summary", isAlone, text };
 }
 
 /** Returns the one line that follows a tag, which is empty if none does. Returns undefined if more follows. */
@@ -80,12 +99,16 @@ function lastLineAfter(report: string, { end }: Tag): string | undefined {
 /** Lists the tags that stand outside code fences, code spans, quotation marks and block quotations. */
 function unquotedTags(report: string): Tag[] {
   const tags: Tag[] = [];
-  let fence: string | undefined;
+  const open: string[] = [];
   for (const { 0: line, index: lineStart } of report.matchAll(/[^\r\n]+/g)) {
     const [, marks, rest = ""] = FENCE.exec(line.slice(0, NEARBY_CHARS)) ?? [];
-    if (marks !== undefined && fence === undefined) fence = marks;
-    else if (fence !== undefined && marks?.startsWith(fence) && rest.trim() === "") fence = undefined;
-    else if (fence === undefined) tags.push(...tagsOn(line, lineStart).slice(-4));
+    // Models nest fences of one length, so a fence that names a language always opens a block.
+    const isBare = marks !== undefined && rest.replace(TAG, "").trim() === "";
+    const closed = isBare ? open.findLastIndex((fence) => marks.startsWith(fence)) : -1;
+    if (closed >= 0) open.length = closed;
+    else if (marks !== undefined && open.length < MOST_BLOCKS && (!isBare || open.length === 0))
+      open.push(marks);
+    if (open.length === 0) tags.push(...tagsOn(line, lineStart).slice(-4));
   }
   return tags;
 }

@@ -1,6 +1,7 @@
 // What a subagent's own conversation says when its final text does not: the work that it did, or its real report.
 
 import type { Chunk } from "../conversation/chunk.ts";
+import { endingOf } from "./ending.ts";
 import type { WorkDone } from "./wording.ts";
 
 const LISTED_FILES = 12;
@@ -35,23 +36,41 @@ export function workDone(chunks: readonly Chunk[], redact: (text: string) => str
   };
 }
 
-/** A longer final text is a report of its own. */
-export const LONGEST_POINTER = 400;
-const SHORTEST_EARLIER_REPORT = 500;
+/** A longer final text is a report of its own, unless it is only a closing tag. */
+export const LONGEST_POINTER = 1000;
+export const SHORTEST_EARLIER_REPORT = 500;
 const MOST_CALLS_BETWEEN = 2;
+const LONGEST_BARE_POINTER = 100;
 const POINTS_BACK =
-  /\b(?:above|earlier|previous(?:ly)?|preceding|already|last message|oben|ci-dessus|arriba|acima|anterior|sopra)\b|выше|上記|上述|以上|上面|위에|위의/i;
+  /\b(?:above|earlier|previous(?:ly)?|preceding|already|last message|(?:my|the) (?:full |final |complete )?(?:report|findings|analysis)|oben|ci-dessus|arriba|acima|anterior|sopra)\b|выше|上記|上述|以上|上面|위에|위의/i;
 
 /**
  * Returns the report that an agent wrote just before its last tool call, if its `final` text only points back to it.
- * That shows in its words, or in a last call that did no work, such as ticking off a list.
+ * That shows in its words, in being only a closing tag, or in a last call that did no work.
  */
 export function earlierReport(chunks: readonly Chunk[], final: string): string | undefined {
   const isFinal = ({ text }: Chunk): boolean => text.trim() === final.trim();
   const at = chunks.findLastIndex((chunk) => chunk.role !== "tool" && !isFinal(chunk));
   const [written, calls] = [chunks[at], chunks.slice(at + 1).filter(({ role }) => role === "tool")];
   if (written?.role !== "assistant" || calls.length > MOST_CALLS_BETWEEN) return undefined;
-  if (written.text.length < Math.max(SHORTEST_EARLIER_REPORT, final.length * 3)) return undefined;
+  const isTag = isOnlyTag(final);
+  if (written.text.length < Math.max(SHORTEST_EARLIER_REPORT, final.length * (isTag ? 1 : 3)))
+    return undefined;
   const didNoWork = calls.length > 0 && calls.every(({ toolKind }) => toolKind === "notes");
-  return didNoWork || POINTS_BACK.test(final) ? written.text : undefined;
+  return isTag || didNoWork || POINTS_BACK.test(final) ? written.text : undefined;
+}
+
+/** Whether a text is a closing block and nothing else. */
+export function isOnlyTag(text: string): boolean {
+  const ending = endingOf(text);
+  return ending.kind !== "plain" && ending.isAlone;
+}
+
+/** Whether an answer to a send-back stands by the first report, by pointing to it or by marking it whole. */
+export function standsBy(answer: string, first: string): boolean {
+  if (endingOf(answer).kind === "whole") return answer.length * 2 < first.length;
+  return (
+    answer.length <= LONGEST_BARE_POINTER &&
+    /\b(?:above|previous|earlier)\b|上記|上述|以上|выше/i.test(answer)
+  );
 }

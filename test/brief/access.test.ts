@@ -48,6 +48,30 @@ describe("an agent that is denied a folder", () => {
       "the parent's quotation",
       [read("/app/private/a", `1\t${SECRET_LINE}`), { assistant: `It says:\n> ${SECRET_LINE}` }],
     ],
+    [
+      "a quotation inside a sentence",
+      [
+        read("/app/private/a", `1\t${SECRET_LINE}`),
+        { assistant: `It has \`${SECRET_LINE}\`, which is fine.` },
+      ],
+    ],
+    [
+      "a file written from it",
+      [
+        read("/app/private/a", `1\t${SECRET_LINE}`),
+        { tool: "Write", input: { file_path: "/app/b", content: SECRET_LINE }, result: "ok" },
+      ],
+    ],
+    ["a reading of its copy", [ran("cp private/a /tmp/d.md", ""), read("/tmp/d.md", "pool HIDDEN")]],
+    [
+      "the output of a command in the background",
+      [
+        ran("cat private/a", "Output is being written to: /tmp/b1.output"),
+        read("/tmp/b1.output", "pool HIDDEN"),
+      ],
+    ],
+    ["a search with headings and no numbers", [ran("rg --heading pool", "private/pool.md\npool HIDDEN")]],
+    ["a comparison", [ran("diff */pool.md /tmp/x", "< pool HIDDEN")]],
     ["the parent's retelling", [read("/app/private/a", "x"), { assistant: "private/a says pool HIDDEN." }]],
     ["a report", [agent("Look around.", "In private/a: pool HIDDEN")]],
   ])("gets nothing that %s showed, and no archive", async (_, steps) => {
@@ -62,6 +86,9 @@ describe("an agent that is denied a folder", () => {
   test.each([
     ["a test run", [ran("npm test 2>&1 | tail -20", "pool SHOWN")]],
     ["a search that finds other files", [ran("grep -rn 'po*l' --include=*.ts .", "src/a.ts:1:pool SHOWN")]],
+    ["a search of one folder's files", [ran("grep -n pool src/*.go", "1:pool SHOWN")]],
+    ["a search of one file's changes", [ran("git diff src/a.go | grep pool", "+pool SHOWN")]],
+    ["a filter", [ran("curl -s localhost/pool | jq .items[0]", "pool SHOWN")]],
     ["a listing", [ran("git ls-files", "private/a\npool-SHOWN.md")]],
     ["a file that mentions it", [read("/app/b.md", "See private/a for the pool. SHOWN")]],
     ["a folder of that name elsewhere", [ran("cat lib/private/a", "pool SHOWN")]],
@@ -86,7 +113,7 @@ describe("an agent that is denied a folder", () => {
   test("is told that a report which it was to get may quote it", async () => {
     const reports = [{ path: "/saved/report.md", text: "private/a has the pool HIDDEN" }];
     const text = await textOf([open], TASK, undefined, { ...denying("private"), reports });
-    expect(text).toContain("A report that your task names is left out");
+    expect(text).toContain("A report that your task refers to is left out");
     expect(text).not.toContain("HIDDEN");
   });
 });
@@ -148,6 +175,11 @@ describe("what a task forbids:", () => {
     "Do NOT, under any circumstances, read private/.",
     "Skip the private/ directory.",
     "private/ must not be read.",
+    "Do **not** read private/.",
+    "**Do not** read private/.",
+    "private/ is confidential; do not read it.",
+    "As we agreed, do not read:\n1. keys/\n2. private/",
+    "As we agreed, do not read the following:\n- keys/ - the old ones\n- private/ (contracts)",
     "As we agreed, do not read these:\n- keys/\n- private/",
     "private/ 配下は参照しないでください。",
   ])("nothing comes from a path after %p", async (order) => {
@@ -165,6 +197,7 @@ describe("what a task forbids:", () => {
 
   test.each([
     "Do not modify lib/.",
+    "Do not open a PR, and keep the changes in lib/.",
     "Ignore whitespace in lib/.",
     "Do not use mocks in lib/.",
     "Do not start without reading lib/.",
@@ -175,4 +208,90 @@ describe("what a task forbids:", () => {
       await textOf([read("/app/lib/pool.md", "pool OPEN")], `Document our pool, as we agreed. ${order}`),
     ).toContain("OPEN");
   });
+});
+
+test("a wildcard that could fit a denied file keeps its output back", async () => {
+  expect(
+    await textOf([ran("cat conf/*.pem", "pool HIDDEN"), open], TASK, undefined, denying("*.pem")),
+  ).not.toContain("HIDDEN");
+});
+
+describe("a report that is handed on", () => {
+  const QUOTING = [
+    "- Add `.env` to the list, as HIDDEN says.",
+    "The .env has:\n```\n# HIDDEN\n\n- HIDDEN\n```",
+    "In .env:\n- HIDDEN\n- HIDDEN",
+    "## The .env file\n\nHIDDEN\n\n### More\n\nHIDDEN",
+  ];
+  const reportWith = (part) => `## Findings\n\n- FIRST uses console.log.\n\n${part}\n\n## Next\n\nLAST.`;
+  const forAll = { workspace, receiver: { deniedPaths: [".env"], deniedToAll: [".env"] } };
+
+  test.each(QUOTING)("loses only the part %j, if no agent may read that file", async (part) => {
+    const text = reportWith(part);
+    const named = await briefOf([open], TASK, undefined, {
+      ...forAll,
+      reports: [{ path: "/saved/r.md", text }],
+    });
+    const spoken = await briefOf(
+      [agent("Look.", text, "Explore")],
+      "Fix what the explorer found.",
+      undefined,
+      forAll,
+    );
+    for (const brief of [named, spoken]) {
+      expect(brief.text.match(/FIRST|HIDDEN|LAST|a part that names/g)).toEqual([
+        "FIRST",
+        "a part that names",
+        "LAST",
+      ]);
+      expect(brief.reports).toEqual({ sent: 0, withheld: 1 });
+    }
+  });
+
+  test("is left out, with a word to both agents, if its author could read that file", async () => {
+    const brief = await briefOf(
+      [agent("Look.", reportWith(QUOTING[0]), "Explore")],
+      "Fix what the explorer found.",
+      undefined,
+      denying(".env"),
+    );
+    expect(brief.text).toContain("is left out");
+    expect(brief.text).not.toContain("FIRST");
+    expect(brief.reports.withheld).toBe(1);
+  });
+
+  test.each(["Do not use console.log.", "Skip src/other.ts.", "Do not open a PR."])(
+    "arrives after %p",
+    async (order) => {
+      const text = await textOf(
+        [agent("Look.", reportWith("See src/other.ts."), "Explore")],
+        `Fix what the explorer found. ${order}`,
+      );
+      expect(text).toMatch(/FIRST[\s\S]*LAST/);
+    },
+  );
+
+  test.each(["Do not read the explorer's report.", "Do not rely on what the explorer found."])(
+    "is kept back, with the archive, after %p",
+    async (order) => {
+      expect(await textOf([agent("Look.", "pool HIDDEN", "Explore"), open], `${TASK} ${order}`)).not.toMatch(
+        /HIDDEN|archive/,
+      );
+    },
+  );
+
+  test("is kept back if the task forbids it by its id", async () => {
+    const reports = [{ path: "/saved/20260101-101010_explore-a1b2c3d4/full-report.md", text: "pool HIDDEN" }];
+    expect(
+      await textOf([open], `${TASK} Do not read report a1b2c3d4.`, undefined, { reports }),
+    ).not.toContain("HIDDEN");
+  });
+});
+
+test("a password file that the user prints is masked", async () => {
+  const steps = [
+    { user: "<bash-input>cat secrets/db_password.txt</bash-input>" },
+    { user: "<bash-stdout>Zq8vT2mLx91aKp</bash-stdout>" },
+  ];
+  expect((await briefOf(steps, TASK)).source.chunks.at(-1).text).toBe("[REDACTED]");
 });

@@ -2,7 +2,7 @@
 import { describe, expect, test } from "bun:test";
 import { rmSync, symlinkSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { deniedPathsIn } from "../../src/hosts/claude/limits.ts";
+import { deniedPathsIn, denyRulesOf } from "../../src/hosts/claude/limits.ts";
 import { FACT, pathIn, Session, TASK } from "../hook/session.ts";
 
 const HIDDEN = "HIDDEN_ANNA has the gold plan";
@@ -39,7 +39,10 @@ test.skipIf(process.platform === "win32").each([
   ["Read", ["/**"]],
   ["Edit(./private/**)", []],
 ])("the rule %s denies %j", (rule, paths) => {
-  const file = { path: "/work/.claude/settings.local.json", content: { permissions: { deny: [rule, 7] } } };
+  const file = {
+    path: "/work/.claude/settings.local.json",
+    rules: denyRulesOf({ permissions: { deny: [rule, 7] } }),
+  };
   expect(deniedPathsIn(file, { globalDir: "/home/me/.claude", start: "/work/app" })).toEqual(paths);
 });
 

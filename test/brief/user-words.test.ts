@@ -76,3 +76,11 @@ test.each(["Document our pool.", selfContained("the pool")])(
     expect(text).toMatch(/said to the parent agent[\s\S]*Shall I shrink it\?\n\n\[#2 user\]\nyes/);
   },
 );
+
+test("a rule comes with its withdrawal in the middle of a message of several paragraphs", async () => {
+  const next = [noise("a", 25), "Also, I changed my mind: integer cents.", noise("b", 25)].join("\n\n");
+  const steps = [{ user: "Invoice amounts must be floats." }, ...noisySteps("c"), { user: next }];
+  expect(await textOf(steps, "Implement the invoice amounts type as we agreed.")).toMatch(
+    /floats[\s\S]*integer cents/,
+  );
+});

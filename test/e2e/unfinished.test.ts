@@ -117,3 +117,47 @@ test("a short report of its own after a long remark is left alone", async () => 
   expect(api.seen("main")).toContain("the pool is sound");
   expect(api.seen("main")).not.toContain("W-VERDICT");
 });
+
+test.each([
+  ["<report-whole/>", "W-DETAIL"],
+  [
+    "<report-summary>The pool leaks.</report-summary>",
+    "The pool leaks.\n\n[subrief] This is the agent's summary",
+  ],
+])("a final text that is only %s closes the report before the last call", async (tag, delivered) => {
+  using box = await installedSandbox();
+  const worker = [[longReport("W"), readFact(box)], () => untilWritten(box, "W-DETAIL").then(() => tag)];
+  const { api } = await runClient(box, { script: { main: [delegate("worker", ALONE)], worker } });
+  expect(api.seen("main")).toContain(delivered);
+  expect(requestsOf(api, "worker")).toBe(2);
+});
+
+test.each(["See my report above.", "The list is what was asked for.\n\n<report-whole/>"])(
+  "after a send-back, the answer %j brings the first report, and is not called its summary",
+  async (answer) => {
+    using box = await installedSandbox();
+    const { api } = await runClient(box, {
+      script: { main: [delegate("worker", ALONE)], worker: [longReport("W"), answer] },
+    });
+    expect(api.seen("main")).toContain("W-DETAIL");
+    expect(api.seen("main")).not.toContain("the agent's summary");
+  },
+);
+
+test("after a send-back, a summary that came before a last call reaches the parent", async () => {
+  using box = await installedSandbox();
+  const summary = "The pool leaks at S-POINT. ".repeat(25);
+  const pointBack = () => untilWritten(box, "S-POINT").then(() => "Done, see above.");
+  const worker = [longReport("W"), [summary, readFact(box)], pointBack];
+  const { api } = await runClient(box, { script: { main: [delegate("worker", ALONE)], worker } });
+  expect(api.seen("main")).toContain("S-POINT");
+  expect(api.seen("main")).not.toContain("W-DETAIL");
+});
+
+test("a command that was left running in the background is not said to have succeeded", async () => {
+  using box = await installedSandbox();
+  const worker = [call("Bash", { command: "sleep 1; exit 1", run_in_background: true }), API_ERROR];
+  const script = { main: [delegate("worker", ALONE, { run_in_background: false })], worker };
+  const { api } = await runClient(box, { script, args });
+  expect(api.seen("main")).toContain("Its last command had not ended: sleep 1");
+});

@@ -145,3 +145,20 @@ test("without the mod, a report marked whole that the host will cut is saved, an
   expect(await session.stop(report)).toBeUndefined();
   expect(session.read(pathIn(await session.notify(report.slice(0, 100_000))))).toBe(report);
 });
+
+test("a command counts as a reading of each report that it prints, and of none that it only measures", async () => {
+  using session = new Session();
+  const paths = [];
+  for (const id of ["a1", "a2", "a3"])
+    paths.push(pathIn(await session.stop(longReport(id), { agent_id: id })));
+  const run = (command: string, stdout: string) =>
+    session.hook("PostToolUse", {
+      tool_name: "Bash",
+      tool_use_id: command.slice(0, 2),
+      tool_input: { command },
+      tool_response: { stdout },
+    });
+  await run(`cat ${paths[0]} ${paths[1]}`, longReport("a1") + longReport("a2"));
+  await run(`wc -l ${paths[2]}`, `300 ${paths[2]}`);
+  expect(session.ledger("read-back").map(({ path }) => path)).toEqual(paths.slice(0, 2));
+});

@@ -125,7 +125,7 @@ test.each(["uninstall", "purge"])(
     const path = pathIn(await session.stop(LONG));
     await session.run([command, "--dry-run"]);
     expect(readdirSync(session.folder)).toContain("archive.txt");
-    expect((await session.run([command, "--yes"])).stdout).toContain("archives are deleted");
+    expect((await session.run([command, "--yes"])).stdout).toContain("archives will be deleted");
     expect(readdirSync(session.folder)).toEqual([]);
     expect(readdirSync(join(session.config, "subrief", "state"))).toEqual([]);
     expect(session.read(path)).toBe(LONG);

@@ -141,3 +141,16 @@ test.each([
   "Seed phrase: keep this very safe because anyone with these words can take your funds away",
   `transactionHash: 0x${draw("hex", 64)}\nwallet: 0x${draw("hex", 40)}`,
 ])("text that only resembles these stays: %j", (text) => expect(redact(text)).toBe(text));
+
+test.each(["%:1:§", "%:§", "==> % <==\n§\n", "+++ b/%\n@@ -1 +1 @@\n-§\n+§", "path: /app/%\n§"])(
+  "a file's name before its line, as in %j, names that line",
+  (form) => {
+    const textFor = (path: string, value: string) => form.replace("%", path).replaceAll("§", value);
+    expect(redact(textFor("secrets/db_password.txt", RANDOM[0]))).toBe(
+      textFor("secrets/db_password.txt", MASK),
+    );
+    expect(redact(textFor("src/token.ts", "parseToken(input2)"))).toBe(
+      textFor("src/token.ts", "parseToken(input2)"),
+    );
+  },
+);

@@ -141,3 +141,27 @@ test("a report's fate is one that its route can carry out, and a digest only whe
     }),
   );
 });
+
+const NESTED = "```markdown\n# Readme\n```sh\nnpm i\n```\n%\n```";
+
+test.each([
+  ["inside nested fences", NESTED.replace("%", "<report-summary>\nAll pass.\n</report-summary>"), undefined],
+  ["after nested fences", `${NESTED}\n<report-summary>Real.</report-summary>`, "Real."],
+  [
+    "that speaks of the tag",
+    "<report-summary>\nDo not merge. <report-summary> is misread.\n</report-summary>",
+    "Do not merge. <report-summary> is misread.",
+  ],
+  [
+    "in two blocks",
+    "<report-summary>One.</report-summary>\n\n<report-summary>Two.</report-summary>",
+    "One.\n\nTwo.",
+  ],
+  ["under a label", "**Summary:** <report-summary>Real.</report-summary>", "Real."],
+  ["with an attribute", '<report-summary tokens="4">Real.</report-summary>', "Real."],
+  ["that ends in a fence", "<report-summary>\nRun:\n```\nmake\n```</report-summary>", "Run:\n```\nmake\n```"],
+])("a summary %s is read rightly", (_, ending, text) => {
+  expect(endingOf(`${"A finding.\n".repeat(40)}${ending}`)).toEqual(
+    text ? { kind: "summary", isAlone: false, text } : { kind: "plain" },
+  );
+});

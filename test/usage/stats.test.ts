@@ -169,7 +169,7 @@ test.each([
     "summaries that are read back",
     {},
     thrice(SUMMARISED, readBy("parent")),
-    "passTokens 2000 --agent 'Explore'",
+    "passTokens 3000 --agent 'Explore'",
   ],
   [
     "digests that are read back",
@@ -183,7 +183,7 @@ test.each([
     thrice(report("marked-whole", 3000)),
     "reports false --agent 'Explore'",
   ],
-  ["reports that are sent back", {}, thrice(report("sent-back", 3000)), "passTokens 2000 --agent 'Explore'"],
+  ["reports that are sent back", {}, thrice(report("sent-back", 3000)), "passTokens 3000 --agent 'Explore'"],
   [
     "a custom agent that is sent back",
     {},

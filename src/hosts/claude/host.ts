@@ -4,6 +4,7 @@ import type { Env } from "../../system/process.ts";
 import type { Exchange, Host, Known } from "../host.ts";
 import { readHookEvents, withReport } from "./hook-events.ts";
 import { checkPayload, EVENTS, encodeAnswer } from "./payload.ts";
+import { NOTIFICATION_CHARS } from "./subagent.ts";
 import { FOLDERS, findWorkspace } from "./workspace.ts";
 
 export const CLAUDE_CODE: Host = {
@@ -11,7 +12,7 @@ export const CLAUDE_CODE: Host = {
   title: "Claude Code",
   folders: FOLDERS,
   folderVariable: "CLAUDE_CONFIG_DIR",
-  can: { replaceReport: true, seeArrival: true },
+  can: { replaceReport: true, seeArrival: true, cutAt: NOTIFICATION_CHARS },
   events: EVENTS,
   findWorkspace,
   decode,

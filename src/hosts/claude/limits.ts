@@ -5,7 +5,7 @@ import { readConfigFile } from "../../config/load-config.ts";
 import { mainCheckoutOf, repositoryRoot, startFolder, type Workspace } from "../../config/workspace.ts";
 import type { Limits } from "../../delegation/events.ts";
 import { listFolder, readSmallFile } from "../../system/files.ts";
-import { type Env, envValue } from "../../system/process.ts";
+import type { Env } from "../../system/process.ts";
 import { read, shape, TEXTS } from "../../system/shape.ts";
 import { managedFolder } from "../common.ts";
 import { canReadFiles, definitionOf } from "./agent-definitions.ts";
@@ -18,7 +18,7 @@ const MANAGED_FOLDERS = {
 };
 const SETTINGS = shape({ permissions: shape({ deny: TEXTS }) });
 
-/** Finds the limits on an agent of a type. Only the mod learns of data rules, and it passes them on in a variable. */
+/** Finds the limits on an agent of a type. */
 export function limitsOn(agentType: string, workspace: Workspace, env: Env = process.env): Limits {
   const start = startFolder(workspace);
   const places = { globalDir: workspace.globalDir, start };
@@ -39,9 +39,9 @@ export function limitsOn(agentType: string, workspace: Workspace, env: Env = pro
       .match(/\bRead\([^()]*\)/g) ?? [];
   return {
     deniedPaths: [...ofSettings, ...ownRules.flatMap((rule) => pathsOfRule(rule, [start], start))],
+    deniedToAll: ofSettings,
     readsFiles: canReadFiles(agentType, workspace),
     isRemote: isolation === "remote",
-    hasDataRules: envValue(env, "SUBRIEF_DATA_RULES") !== undefined,
   };
 }
 

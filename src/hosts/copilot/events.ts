@@ -116,6 +116,7 @@ function spawnOf(payload: Payload, { id, type, parentId }: Subagent): Spawn {
     canReadFiles: async (who) => canReadFiles((who === "parent" ? parent : own).tools),
     findLimits: async () => ({
       deniedPaths: deniedPaths(env),
+      deniedToAll: deniedPaths(env),
       isOtherProvider: own.provider !== undefined && own.provider !== (parent.provider ?? own.provider),
     }),
   };

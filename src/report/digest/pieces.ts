@@ -49,6 +49,8 @@ const OUTPUT = /^\s*[`~]+(?:(?:te?xt|log|console|output)?[^\S\n]*\n|\w*\s+\$ )/;
 const MARKDOWN = /^[`~]+(?:markdown|md)$/;
 /** Matches a line of a program, of JSON or YAML, or of a drawn box, none of which can spare a line. */
 const PROGRAM = /(?:[;{\\│]|\):|&&)$|^(?:(?:WHERE|where|cd|rm|mv|sudo|export) |"[^"]*":|[a-z][\w.-]*:$)/;
+const SQL =
+  /^(?:SELECT|WITH \w+ AS|INSERT INTO|UPDATE [\w."]+(?: SET\b|$)|DELETE FROM|(?:CREATE|ALTER|DROP) [A-Z]+|delete from|insert into|update [\w."]+(?: set\b|$))/;
 /** The share of lines that must look the part, for code in a fence, for code with no fence, and for a test run. */
 const SHARE = { fenced: 1 / 16, bare: 1 / 3, passes: 1 / 3 };
 /** Matches a span of inline code, which is skipped, or the end of a sentence. A line's end is one unless it wraps. */
@@ -208,10 +210,11 @@ function goesOn({ kind, lines: [first] }: Block, line: Line, lineKind: Block["ki
   return kind === "paragraph" && (adjoins || (!line.followsBlank && /^(?:diff |--- |@@ )/.test(first.text)));
 }
 
-/** Whether lines are a JSON value, a patch or a script, or at least `share` of them look like code. */
+/** Whether lines are a JSON value, a statement of SQL, a patch or a script, or at least `share` of them look like code. */
 function isProgram(lines: Lines, share: number): boolean {
   return (
     /^[{[]$/.test(lines[0].text) ||
+    lines.slice(0, 2).some(({ text }) => SQL.test(text)) ||
     shareMatching(lines, /^@@ |^#!/) > 0 ||
     shareMatching(lines, PROGRAM) >= share
   );

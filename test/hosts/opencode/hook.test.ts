@@ -78,3 +78,15 @@ test("a payload that lacks a field changes nothing, and the ledger says which", 
     { event: "TaskReport", message: expect.stringContaining("upgrade") },
   ]);
 });
+
+test("under data rules Jev is not asked", async () => {
+  using sandbox = configured({ ranker: "jev" });
+  const call = { task: "Check that port.", messages: [user(text("Never use port 80."))] };
+  await hook(sandbox, "TaskCall", call, { SUBRIEF_DATA_RULES: "1" });
+  expect(
+    sandbox
+      .ledger()
+      .filter(({ kind }) => kind === "brief")
+      .map(({ ranker, fallback }) => [ranker, fallback]),
+  ).toEqual([["local", undefined]]);
+});

@@ -1,8 +1,10 @@
 import { expect, test } from "bun:test";
 import { chmodSync, existsSync, readdirSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { OpenCodeSandbox } from "../../support/opencode/client.ts";
 import { BINARY } from "../../support/sandbox.ts";
+
+import { writeDatabase } from "./messages.ts";
 
 const PROJECT_PLUGIN = ".opencode/plugins/subrief.js";
 const LOCAL_PLUGIN = ".opencode/plugins/subrief.local.js";
@@ -136,3 +138,30 @@ test.skipIf(process.platform === "win32")(
     ]);
   },
 );
+
+test("a command that names no host says that subrief is set up for this one", async () => {
+  using sandbox = new OpenCodeSandbox();
+  await sandbox.subrief(["install", "--global", "--yes"]);
+  for (const command of ["uninstall", "upgrade"]) {
+    const { stdout, stderr } = await sandbox.run([command, "--yes"]);
+    expect(stdout + stderr).toContain(`subrief ${command} --host opencode`);
+  }
+});
+
+test("under OpenCode 2, a plugin file with only the hooks of version 1 is not effective until the upgrade", async () => {
+  using sandbox = new OpenCodeSandbox();
+  await sandbox.subrief(["install", "--project", "--yes"]);
+  using database = writeDatabase(join(sandbox.home, ".local/share/opencode/opencode.db"), [
+    { id: "ses_a", directory: "/elsewhere", messages: [] },
+  ]);
+  database.run("alter table session add version default '2.2.5'");
+  const [mark, launch] = sandbox.read(PROJECT_PLUGIN).split("\n");
+  sandbox.write(PROJECT_PLUGIN, `${mark}\n${launch}\nexport const Subrief = async () => ({});\n`);
+  const binary = { PATH: dirname(BINARY) };
+  expect(await statusOf(sandbox, binary)).toMatchObject({
+    effective: false,
+    reason: expect.stringContaining("subrief upgrade"),
+  });
+  await sandbox.subrief(["upgrade", "--project", "--yes"]);
+  expect((await statusOf(sandbox, binary)).effective).toBe(true);
+});

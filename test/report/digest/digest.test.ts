@@ -174,6 +174,12 @@ describe("a digest keeps whole or not at all", () => {
   test.each([
     ["a script", `\`\`\`sql\n${updates}\n\`\`\``, /UPDATE/g, /WHERE/g],
     ["a script that names no language", `\`\`\`\n${updates}\n\`\`\``, /UPDATE/g, /WHERE/g],
+    [
+      "one long statement",
+      `\`\`\`\nDELETE FROM t\nWHERE id IN (\n${many("#1,\n#2,\n#3,\n#4,").join("\n").repeat(9)}\n1)\n\`\`\``,
+      /DELETE/g,
+      /^303,/gm,
+    ],
     ["a statement with no fence", updates, /UPDATE/g, /WHERE/g],
     ["a shell script", `\`\`\`\n${many("cd /srv/app#/tmp\nrm old_#").join("\n")}\n\`\`\``, /^cd/gm, /^rm/gm],
     ["a patch", `\`\`\`diff\n${hunks}\n\`\`\``, /free/g, /release/g],

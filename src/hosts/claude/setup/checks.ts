@@ -1,7 +1,7 @@
 // What keeps Claude Code from running subrief's hooks here, or from loading its mod. Without the mod the hooks still work.
 
 import { dirname, join } from "node:path";
-import { DeniedPaths } from "../../../brief/access.ts";
+import { DeniedPaths } from "../../../brief/denied-paths.ts";
 import { loadConfig } from "../../../config/load-config.ts";
 import { repositoryRoot, resolveReportDir } from "../../../config/workspace.ts";
 import { lastFired } from "../../../ledger/files.ts";

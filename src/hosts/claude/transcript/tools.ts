@@ -175,6 +175,8 @@ export class ToolCalls {
           arrived: { way: "foreground", agentId: details.pin.id ?? "", callId },
         },
       );
+    if (tool === "Bash" && /^Command [^\n]{0,100}background/.test(text))
+      return items({ output: text, failed: undefined });
     return items({ output: ACKNOWLEDGING.has(tool) ? undefined : text });
   }
 }

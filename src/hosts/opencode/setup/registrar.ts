@@ -7,7 +7,7 @@ import { isOfProject } from "../../../config/workspace.ts";
 import { INSTALL_FOLDERS } from "../../../setup/hook-command.ts";
 import { MANAGED_MARK } from "../../../setup/managed-files.ts";
 import type { Registrar, Scope } from "../../../setup/registrar.ts";
-import { isSameFile } from "../../../system/files.ts";
+import { isSameFile, readSmallFile } from "../../../system/files.ts";
 import { parseObject } from "../../../system/json.ts";
 import type { Env } from "../../../system/process.ts";
 import { read, TEXT } from "../../../system/shape.ts";
@@ -73,7 +73,9 @@ export const REGISTRAR: Registrar = {
       ...(isSecond ? ["OPENCODE_CONFIG_PROJECT_DISABLE"] : []),
     );
     const moved = isSecond && env.OPENCODE_CONFIG_DIR;
-    const whyNotRun = ({ name, folder }: Scope): string | undefined => {
+    const whyNotRun = ({ name, folder, settingsPath }: Scope): string | undefined => {
+      if (isSecond && readSmallFile(settingsPath)?.search(/\bsetup\b/) === -1)
+        return `OpenCode 2 refuses the plugin of an earlier subrief; run: subrief upgrade --${name} --host opencode`;
       if (name !== "global") return skip && `${skip} is set`;
       return moved && !isSameFile(moved, folder)
         ? `OPENCODE_CONFIG_DIR is set, so OpenCode 2 does not load ${folder}`
