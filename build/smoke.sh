@@ -48,4 +48,4 @@ report=$(awk 'BEGIN { for (i = 0; i < 800; i++) printf "Finding %d holds. ", i }
 stop="$agent,\"permission_mode\":\"default\",\"stop_hook_active\":false,\"agent_transcript_path\":\"$home/agent-a1.jsonl\""
 expect "a long report is sent back" '"block"' \
   "$(payload SubagentStop "$stop,\"last_assistant_message\":\"$report\"" | "$@" hook --event SubagentStop)"
-expect "the report is saved whole" "$report" "$(cat .claude/reports/*/full-report.md)"
+expect "the report is saved whole" "$report" "$(cat "$home"/subrief/reports/*/full-report.md)"
