@@ -111,10 +111,10 @@ export function countReadBack(context: EventContext, { readerId, callId, target,
 
 const SAMPLED_LINES = 200;
 
-/** Whether a command's output holds some of a report, which that of `wc` or `ls` does not. A line may open with its number. */
+/** Whether a command's output holds some of a report, which that of `wc` or `ls` does not. It may be JSON, or number its lines. */
 function shows(output: string, path: string): boolean {
   const report = readSavedReport(path);
-  const ends = output.split("\n", SAMPLED_LINES).map((line) => line.trim().slice(-24));
+  const ends = output.split(/\n|\\n/, SAMPLED_LINES).map((line) => line.trim().slice(-24));
   return report === undefined || ends.some((end) => end.length > 8 && report.includes(end));
 }
 

@@ -5,8 +5,9 @@ import { tarballName, writeLauncherPackage, writePlatformPackage } from "../../b
 import { HOST, TARGETS } from "../../build/targets.ts";
 import { version } from "../../package.json";
 import { delegateOnce, expectBothDirections } from "../e2e/delegate-once.ts";
-import { expectKeptOut, FACT } from "../e2e/story.ts";
+import { FACT, savedCopy } from "../e2e/story.ts";
 import { CLIENTS } from "../support/client/client.ts";
+import { summarisedReport } from "../support/client/replies.ts";
 import { throughRelay } from "../support/isolation.ts";
 import { BINARY, Sandbox } from "../support/sandbox.ts";
 import { hasTool } from "../support/tools.ts";
@@ -121,7 +122,8 @@ describe.skipIf(process.platform === "win32" || !hasTool("npm"))("the npm packag
 
     const api = await delegateOnce(user);
     expect(api.seen("worker")).toContain(FACT);
-    expectKeptOut(user, api.seen("main"), "POOL");
+    expect(api.seen("main")).not.toContain("POOL-DETAIL");
+    expect(api.seen("main")).toContain(savedCopy(user, "POOL", summarisedReport("POOL")));
 
     rmSync(join(plugin, "node_modules"), { recursive: true });
     const line = ["/bin/sh", "-c", hooks.SubagentStart[0].hooks[0].command];

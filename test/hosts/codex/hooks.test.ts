@@ -149,7 +149,11 @@ test("a saved report that is read through the shell counts as read back", async 
   await fire(sandbox, "SubagentStop", STOP);
   const [path] = savedReports(sandbox);
   const tool_input = { command: `head -5 '${relative(sandbox.project, path)}'` };
-  await fire(sandbox, "PostToolUse", { tool_name: "Bash", tool_input, tool_response: "x".repeat(400) });
+  await fire(sandbox, "PostToolUse", {
+    tool_name: "Bash",
+    tool_input,
+    tool_response: longReport("port").slice(0, 400),
+  });
   expect(sandbox.ledger("read-back")).toMatchObject([{ path, tokens: 100 }]);
 });
 
@@ -163,7 +167,11 @@ test.each([
   await fire(sandbox, "SubagentStop", STOP);
   const [{ path }] = sandbox.ledger("report");
   const tool_input = { command: commandFor(path) };
-  await fire(sandbox, "PostToolUse", { tool_name: "Bash", tool_input, tool_response: "x" });
+  await fire(sandbox, "PostToolUse", {
+    tool_name: "Bash",
+    tool_input,
+    tool_response: JSON.stringify({ output: longReport("port") }),
+  });
   expect(sandbox.ledger("read-back")).toMatchObject([{ path }]);
 });
 
