@@ -8,8 +8,8 @@ import { DeniedPaths, LISTED } from "./denied-paths.ts";
 import { forbiddenBy } from "./forbidden.ts";
 import type { Source } from "./load-source.ts";
 import type { NamedReport } from "./render.ts";
+import { withoutParts } from "./report-parts.ts";
 import { reportMention } from "./task.ts";
-import { PART_WITHHELD } from "./wording.ts";
 
 /** What the agent that gets a brief would be refused. An agent of which nothing is said is refused nothing. */
 export interface Receiver {
@@ -51,10 +51,7 @@ export function decideAccess({ chunks, workingFolder }: Source, request: AccessR
     workspace,
     receiver: { deniedPaths = [], deniedToAll = [], readsFiles = true } = {},
   } = request;
-  const forbidden = forbiddenBy(
-    task,
-    (name) => /\.(?:md|txt)$/.test(name) || chunks.some(({ path }) => path?.endsWith(name)),
-  );
+  const forbidden = forbiddenBy(task, (name) => namesFile(name, chunks));
   const pathsOf = (patterns: readonly string[]): DeniedPaths =>
     new DeniedPaths(patterns, workspace.home, [
       workingFolder ?? workspace.projectRoot,
@@ -66,9 +63,9 @@ export function decideAccess({ chunks, workingFolder }: Source, request: AccessR
 
   const isForbidden = (path = ""): boolean => {
     const id = parseReportFolderName(basename(dirname(path)))?.shortId;
-    return id !== undefined && forbidden.clauses.some((clause) => clause.includes(id));
+    return id !== undefined && forbidden.objects.some((clause) => clause.includes(id));
   };
-  const forbidsReports = forbidden.clauses.some(reportMention);
+  const forbidsReports = forbidden.objects.some(reportMention);
   for (const chunk of chunks) {
     const isUnwanted = chunk.role === "report" && (forbidsReports || isForbidden(chunk.savedAt));
     if (isUnwanted || (chunk.role === "tool" && !readsFiles)) withheld.add(chunk);
@@ -87,6 +84,14 @@ export function decideAccess({ chunks, workingFolder }: Source, request: AccessR
   };
   const mayName = readsFiles && withheld.size === 0 && !paths.has(request.archivePath ?? "");
   return { withheld, clear, forbidsReports, archivePath: mayName ? request.archivePath : undefined };
+}
+
+/** Whether a bare name is a file's, by its form or because a tool has used it as one. `console.log` is not. */
+function namesFile(name: string, chunks: readonly Chunk[]): boolean {
+  const asFile = new RegExp(String.raw`(?:^|[\s/\\"'])${RegExp.escape(name)}(?![\w(.])`);
+  const usesIt = ({ role, path, text }: Chunk): boolean =>
+    role === "tool" && (path ? path.endsWith(name) : asFile.test(text));
+  return /^\.|\.(?:md|txt)$/.test(name) || chunks.some(usesIt);
 }
 
 /** Finds the chunks that may show a denied file, and returns a test for the lines that they showed. */
@@ -123,45 +128,6 @@ function findShown(
     if (isOpened || mayShow) withheld.add(chunk);
   });
   return { withheld, repeatsHidden };
-}
-
-/** Puts a mark in the place of each part of a report that passes `test`. A heading takes its section with it. */
-function withoutParts(report: string, test: (part: string) => boolean): string {
-  let cutLevel = 0;
-  const kept = partsOf(report).map((part) => {
-    const level = /^#{1,6}(?= )/.exec(part)?.[0].length ?? (/^\*\*.*\*\*:?\s*$/.test(part) ? BOLD_LEVEL : 0);
-    if (cutLevel > 0 && (level === 0 || level > cutLevel)) return "";
-    const isCut = test(part);
-    cutLevel = isCut ? level : 0;
-    return isCut ? `${PART_WITHHELD}\n` : part;
-  });
-  return kept.join("");
-}
-
-const BOLD_LEVEL = 7;
-const ITEM = /^(?:[-*+] |\d+[.)] |\|)/;
-
-/** Splits Markdown into headings, items and paragraphs. Code, a quotation and what a colon announces stay with their lead. */
-function partsOf(report: string): string[] {
-  const parts: string[] = [];
-  let [isFenced, followsBlank, last, isAnnouncedList] = [false, true, "", false];
-  for (const line of report.split(/(?<=\n)/)) {
-    const isFence = /^\s*(?:```|~~~)/.test(line);
-    const isAnnounced = /[:：]\**\s*$/.test(last);
-    const isBound =
-      isFenced || isFence || /^[\s>]/.test(line) || isAnnounced || (isAnnouncedList && ITEM.test(line));
-    const opens = /^#/.test(line)
-      ? !isFenced
-      : !isBound && (followsBlank || ITEM.test(line) || /^#/.test(last));
-    if (opens || parts.length === 0) parts.push(line);
-    else parts[parts.length - 1] += line;
-    // A list stays with a lead that names a file, since its items may quote that.
-    isAnnouncedList = !opens && (isAnnouncedList || (isAnnounced && /\w[./]\w|\.\w/.test(last)));
-    isFenced = isFenced !== isFence;
-    followsBlank = line.trim() === "";
-    if (!followsBlank) last = line;
-  }
-  return parts;
 }
 
 const QUOTATION = /(?<=[`"])[^`"\n]{20,300}(?=[`"])|\S{20,300}/g;

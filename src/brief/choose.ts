@@ -4,14 +4,14 @@ import { type Chunk, isRequest } from "../conversation/chunk.ts";
 import type { Passage } from "../conversation/passages.ts";
 import { hashWords, keywordsOf } from "../conversation/words.ts";
 import type { Ranking } from "../rank/ranker.ts";
-import { CHARS_PER_TOKEN, countTokens, weightOf } from "../system/text.ts";
+import { CHARS_PER_TOKEN, weightOf } from "../system/text.ts";
 import { type AccessRequest, decideAccess } from "./access.ts";
 import { addRanked, Draft, type Packing, REPEATS } from "./draft.ts";
 import type { Source } from "./load-source.ts";
 import type { NamedReport } from "./render.ts";
 import { countParts, defuse, deliveryOverhead, frameWeight, likelyParts, renderBrief } from "./render.ts";
 import { type Allowance, isTerse, ordersReview, reportMention, searchedTask } from "./task.ts";
-import { archiveLine, RELATED_FILES, REPORT_WITHHELD } from "./wording.ts";
+import { archiveLine, moreLinesMark, RELATED_FILES, REPORT_WITHHELD } from "./wording.ts";
 
 export interface Choice extends Allowance, AccessRequest {
   /** How hard a passage is marked down for repeating the brief or the task; 0 is not at all. */
@@ -59,10 +59,11 @@ export function chooseBrief(
   // A report that cannot go as it stands may still go in part, as a named one does.
   const inDoubt = spokenOf.flatMap((at) => chunks[at] ?? []).filter((chunk) => withheld.has(chunk));
   const meant = [...named, ...inDoubt.map(({ id, savedAt, text }) => ({ path: savedAt ?? `#${id}`, text }))];
-  const share = budget / (inDoubt.length + 1);
-  const reports = meant.flatMap(
-    (report) => ((named.length > 0 || countTokens(report.text) <= share) && clear(report)) || [],
-  );
+  const share = (budget * CHARS_PER_TOKEN) / (inDoubt.length || 1) - FRAME_WEIGHT;
+  const reports = meant
+    .flatMap((report) => clear(report) ?? [])
+    .map((report) => (named.length > 0 ? report : cutTo(report, share)))
+    .filter(({ text }) => text !== "");
   const sent = reports.filter(({ text }) => meant.some((whole) => whole.text === text)).length;
   const notes = [
     warning,
@@ -109,6 +110,24 @@ export function chooseBrief(
     if (needed <= parts) return { text, kept, reports: { sent, withheld: meant.length - sent } };
     parts = needed;
   }
+}
+
+/** More than a brief's frame and its notes weigh. */
+const FRAME_WEIGHT = 2000;
+
+/** Returns a report whole if it weighs no more than `room`, and else its first lines. */
+function cutTo({ path, text }: NamedReport, room: number): NamedReport {
+  if (weightOf(text) <= room) return { path, text };
+  let left = room * CUT_REPORT_SHARE;
+  const lines = text.split("\n");
+  const count = lines.findIndex((line) => {
+    left -= weightOf(line) + 1;
+    return left < 0;
+  });
+  return {
+    path,
+    text: count > 0 ? [...lines.slice(0, count), moreLinesMark(lines.length - count)].join("\n") : "",
+  };
 }
 
 /** Finds the tasks of other agents. A full brief keeps those of earlier turns, which are part of what happened. */

@@ -17,10 +17,10 @@ const PRINTS_UNNAMED = new RegExp(
 const QUOTED = /"([^"\n]{0,300})"|'([^'\n]{0,300})'/g;
 
 /** The files of one kind in one folder, such as `src/*.go`. */
-const BY_ENDING = /(?<=\s)[\w./-]{0,200}\*(\.\w{1,8})(?![^\s|;&])/g;
+const BY_ENDING = /(?<=\s)(?:[\w./-]{0,200}\/)?\*(\.\w{1,8})(?![^\s|;&])/g;
 /** A filter of `jq`, and a diff of one file that is named. */
 const NO_FILES =
-  /(?<=\bjq (?:-\w+ ){0,4})\.\S*|\bgit (?:diff|show)(?: [\w~^-]+){0,3} [\w./-]+\.[a-z]\w{0,7}(?= *\|)/g;
+  /(?<=\bjq (?:-\w+ ){0,4})\.\S*|\bgit (?:diff|show)(?: [\w~^-]+){0,3} (?:-- [\w-]+|[\w./-]+\/[\w-]+)\.[a-z]\w{0,7}(?= *\|)/g;
 const COPY =
   /(?:(?<![-=>\d])>>?[ \t]*|\b(?:(?:cp|mv) [^|;&\n]{1,300}|tee(?: -a)?) )["']?([^\s"'|;&<>]{1,300})/g;
 /** Where a host says that it keeps the output of a command in the background. */
@@ -95,7 +95,8 @@ export class DeniedPaths {
     const couldFit = (ending: string): boolean =>
       this.#names.some(
         (name) =>
-          !name.startsWith(".") && (/[*?]$/.test(name) || name.toLowerCase().endsWith(ending.toLowerCase())),
+          !name.startsWith(".") &&
+          (/[*?][^.]*$/.test(name) || name.toLowerCase().endsWith(ending.toLowerCase())),
       );
     const plain = command
       .replace(QUOTED, (_, double = "") => (/\$[\w{(]/.test(double) ? "$" : "_"))

@@ -18,9 +18,10 @@ const FORBIDDING = [
   `(?:(?:不要|禁止|不得|别)(?:读|看|查看|打开|访问)|не (?:читай|открывай|смотри|заглядывай)|(?:lies|öffne) nicht|no (?:leas|abras)|ne lis(?:ez)? pas)${CLAUSE}`,
   `([!-~]{1,200}) ?(?:配下|以下|フォルダ|ディレクトリ|폴더)?(?:は|を|[은는을를]) ?(?:読まない|見ない|開かない|参照しない|읽지|보지)`,
 ].map((source) => new RegExp(source, "gi"));
+const NOT_USING = new RegExp(String.raw`\b(?:${NOT}|without) us(?:e|ing)\b${OBJECT}`, "gi");
 /** These words often mean only that a path needs no work. */
 const PASSING_OVER = new RegExp(
-  String.raw`\b(?:(?:${NOT}|without) us(?:e|ing)|ignore|exclude|skip|(?:every|any)(?:where|thing) except)\b${OBJECT}`,
+  String.raw`\b(?<!\b${NOT} )(?:ignore|exclude|skip|(?:every|any)(?:where|thing) except)\b${OBJECT}`,
   "gi",
 );
 /** Where a sentence turns from what is forbidden to what is wanted. */
@@ -29,13 +30,15 @@ const TURN =
 const PATH =
   /[\w@.*-]*\/[\w@./*-]*|[\w@*-]*\.[a-z][\w.-]*|\b(?!the )[\w-]+(?=`? (?:folder|directory))|(?<=(?:folder|directory) `)[\w-]+(?=`)/gi;
 
+const OBJECT_WORDS = 5;
+
 interface Forbidden {
   /** Patterns of the paths that may not be read. A path not to be changed may still be read. */
   paths: string[];
-  /** Patterns of those that are to be skipped, ignored or not used. */
+  /** Patterns of those that are only to be skipped or ignored. */
   passedOver: string[];
-  /** The words that say what may not be read, which can be another agent's report too. */
-  clauses: string[];
+  /** The first words after each order not to read or use something, which can be another agent's report too. */
+  objects: string[];
 }
 
 /** Reads what a task forbids. `isFile` tells a file's bare name from a word such as `console.log`. */
@@ -43,12 +46,19 @@ export function forbiddenBy(task: string, isFile: (name: string) => boolean): Fo
   const prose = proseOf(task).replace(/(\*{1,2}|_{1,2})(\p{L}[\p{L}'’ ]{0,40}:?)\1(?!\w)/gu, "$2");
   const clausesOf = (pattern: RegExp): string[] =>
     Array.from(prose.matchAll(pattern), ([, clause = ""]) => untilTurn(clause));
-  const [clauses, weaker] = [FORBIDDING.flatMap(clausesOf), clausesOf(PASSING_OVER)];
-  const isPath = (word: string): boolean => word.includes("/") || !word.includes(".") || isFile(word);
+  const [unread, unused, skipped] = [
+    FORBIDDING.flatMap(clausesOf),
+    clausesOf(NOT_USING),
+    clausesOf(PASSING_OVER),
+  ];
+  const wordsIn = (clauses: readonly string[]): string[] =>
+    clauses.flatMap((clause) => clause.match(PATH) ?? []);
+  const isPath = (word: string): boolean =>
+    !/^[^/]*\.\w+$/.test(word.replace(/\.+$/, "")) || isFile(word.replace(/\.+$/, ""));
   return {
-    paths: patternsIn(clauses.flatMap((clause) => clause.match(PATH) ?? [])),
-    passedOver: patternsIn(weaker.flatMap((clause) => clause.match(PATH) ?? []).filter(isPath)),
-    clauses: [...clauses, ...weaker],
+    paths: patternsIn([...wordsIn(unread), ...wordsIn(unused).filter(isPath)]),
+    passedOver: patternsIn(wordsIn(skipped).filter(isPath)),
+    objects: [...unread, ...unused].map((clause) => clause.trim().split(/\s+/, OBJECT_WORDS).join(" ")),
   };
 }
 
@@ -63,7 +73,7 @@ function untilTurn(clause: string): string {
 
 function patternsIn(words: readonly string[]): string[] {
   return words
-    .map((path) => path.replace(/^(?:\.\.?\/)+|[/*.]+$/g, ""))
+    .map((path) => path.replace(/^(?:\.\.?\/)+|(?:\/\**)?\.*$/g, ""))
     .filter((path) => path.length > 2)
     .flatMap((path) => [path, path.replace(/^\//, "")]); // People write `/docs` for the project's docs too.
 }

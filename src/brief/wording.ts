@@ -20,6 +20,10 @@ export const REPORT_WITHHELD =
 
 export const PART_WITHHELD = "[… a part that names a file which you are not to read]";
 
+export function moreLinesMark(lines: number): string {
+  return `[… ${lines} more lines]`;
+}
+
 export function cutMark(chunkId: number, lines: number): string {
   return `[… ${lines} ${lines === 1 ? "line" : "lines"} of #${chunkId}]`;
 }

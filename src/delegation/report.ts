@@ -170,7 +170,7 @@ async function replaceAnswer(job: Job, first: Saved): Promise<Effect> {
   const { ending } = measure(text, terms);
   const isEmpty =
     job.unfinished !== undefined || text.trim() === "" || (ending.kind === "whole" && ending.isAlone);
-  const isPointer = !isEmpty && !text.includes(first.path) && standsBy(text, firstText ?? "");
+  const isPointer = !isEmpty && !text.includes(first.path) && standsBy(text);
   const isVoid = isEmpty || isPointer;
   const mayRestore = isVoid && terms.overflow === "summary" && !first.sentBack?.wasHandback;
   const bare = ending.kind === "summary" && ending.isAlone ? ending.text : text;

@@ -81,7 +81,7 @@ function summary(report: string, tags: readonly Tag[]): Ending | undefined {
   if (!previousEnd || !BARE.test(report.slice(previousEnd.end, opening.start)))
     return { kind: "summary", isAlone, text };
   const earlier = summary(report.slice(0, previousEnd.end), own.slice(0, own.indexOf(previousEnd) + 1));
-  return earlier?.kind === "summary"
+  return earlier?.kind === "summary" && earlier.text !== text
     ? { ...earlier, text: `${earlier.text}\n\n${text}` }
     : { kind: "summary", isAlone, text };
 }
@@ -101,12 +101,17 @@ function unquotedTags(report: string): Tag[] {
   const tags: Tag[] = [];
   const open: string[] = [];
   for (const { 0: line, index: lineStart } of report.matchAll(/[^\r\n]+/g)) {
-    const [, marks, rest = ""] = FENCE.exec(line.slice(0, NEARBY_CHARS)) ?? [];
-    // Models nest fences of one length, so a fence that names a language always opens a block.
+    // Inside a block, a fence behind a dash is a line of a patch.
+    const mayBeFence = open.length === 0 || /^\s*[`~]/.test(line);
+    const [, marks, rest = ""] = (mayBeFence && FENCE.exec(line.slice(0, NEARBY_CHARS))) || [];
+    // Models nest fences of one length, so a fence that names a language opens a block inside its like.
     const isBare = marks !== undefined && rest.replace(TAG, "").trim() === "";
     const closed = isBare ? open.findLastIndex((fence) => marks.startsWith(fence)) : -1;
     if (closed >= 0) open.length = closed;
-    else if (marks !== undefined && open.length < MOST_BLOCKS && (!isBare || open.length === 0))
+    else if (
+      marks !== undefined &&
+      (open.length === 0 || (!isBare && marks === open.at(-1) && open.length < MOST_BLOCKS))
+    )
       open.push(marks);
     if (open.length === 0) tags.push(...tagsOn(line, lineStart).slice(-4));
   }

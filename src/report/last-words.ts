@@ -40,9 +40,9 @@ export function workDone(chunks: readonly Chunk[], redact: (text: string) => str
 export const LONGEST_POINTER = 1000;
 export const SHORTEST_EARLIER_REPORT = 500;
 const MOST_CALLS_BETWEEN = 2;
-const LONGEST_BARE_POINTER = 100;
+const LONGEST_BARE_POINTER = 200;
 const POINTS_BACK =
-  /\b(?:above|earlier|previous(?:ly)?|preceding|already|last message|(?:my|the) (?:full |final |complete )?(?:report|findings|analysis)|oben|ci-dessus|arriba|acima|anterior|sopra)\b|выше|上記|上述|以上|上面|위에|위의/i;
+  /\b(?:above|earlier|previous(?:ly)?|preceding|already|last message|(?:in|see) my (?:\w+ )?(?:report|findings)|oben|ci-dessus|arriba|acima|anterior|sopra)\b|выше|上記|上述|以上|上面|위에|위의/i;
 
 /**
  * Returns the report that an agent wrote just before its last tool call, if its `final` text only points back to it.
@@ -66,11 +66,12 @@ export function isOnlyTag(text: string): boolean {
   return ending.kind !== "plain" && ending.isAlone;
 }
 
-/** Whether an answer to a send-back stands by the first report, by pointing to it or by marking it whole. */
-export function standsBy(answer: string, first: string): boolean {
-  if (endingOf(answer).kind === "whole") return answer.length * 2 < first.length;
-  return (
-    answer.length <= LONGEST_BARE_POINTER &&
-    /\b(?:above|previous|earlier)\b|上記|上述|以上|выше/i.test(answer)
-  );
+const NAMES_FIRST =
+  /\b(?:see|as|report|list|answer|findings) (?:\w+ ){0,2}above\W*$|\b(?:previous|earlier|first) (?:report|message|answer)\b/i;
+
+/** Whether a short answer to a send-back stands by the first report, by pointing to it or by marking it whole. */
+export function standsBy(answer: string): boolean {
+  if (answer.length > LONGEST_BARE_POINTER) return false;
+  const { kind } = endingOf(answer);
+  return kind === "whole" || (kind === "plain" && NAMES_FIRST.test(answer));
 }

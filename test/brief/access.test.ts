@@ -210,16 +210,38 @@ describe("what a task forbids:", () => {
   });
 });
 
-test("a wildcard that could fit a denied file keeps its output back", async () => {
-  expect(
-    await textOf([ran("cat conf/*.pem", "pool HIDDEN"), open], TASK, undefined, denying("*.pem")),
-  ).not.toContain("HIDDEN");
+test.each([
+  ["*.pem", "cat conf/*.pem"],
+  [".env.*", "cat .env*.local"],
+  [".env.local", "cat .*.local"],
+  ["config/secrets.y*ml", "cat config/*.yaml"],
+  ["private", "git diff v1.x | grep pool"],
+])("under the pattern %p, the output of %p is kept back", async (pattern, command) => {
+  expect(await textOf([ran(command, "pool HIDDEN"), open], TASK, undefined, denying(pattern))).not.toMatch(
+    /HIDDEN|archive/,
+  );
+});
+
+test.each([
+  ["Do it without using solution.py.", ran("cat solution.py", "pool HIDDEN")],
+  ["Ignore answers.json.", ran("jq . answers.json", "pool HIDDEN")],
+  ["Do not use .env.", ran("cat .env", "pool HIDDEN")],
+  ["Do not read docs/answer-*.", ran("cat docs/*.md", "pool HIDDEN")],
+  ["Do not read docs/answer-*.", read("/app/docs/answer-1.md", "pool HIDDEN")],
+  [
+    "Use what the agent found, without using solutions/.",
+    agent("Look.", "I read `solutions/a.py`.\n\nThe pool is HIDDEN."),
+  ],
+])("after %p, what showed that file is kept back", async (order, step) => {
+  expect(await textOf([step, open], `${TASK} ${order}`)).not.toMatch(/HIDDEN|archive/);
 });
 
 describe("a report that is handed on", () => {
   const QUOTING = [
     "- Add `.env` to the list, as HIDDEN says.",
     "The .env has:\n```\n# HIDDEN\n\n- HIDDEN\n```",
+    "**File:** `.env`\n- POOL_HOST=HIDDEN",
+    "| key | value in .env |\n|---|---|\n| POOL_HOST | HIDDEN |",
     "In .env:\n- HIDDEN\n- HIDDEN",
     "## The .env file\n\nHIDDEN\n\n### More\n\nHIDDEN",
   ];
@@ -248,6 +270,21 @@ describe("a report that is handed on", () => {
     }
   });
 
+  test.each([
+    [undefined, /FIRST[\s\S]*LAST/],
+    [1500, /FIRST[\s\S]*more lines\]/],
+  ])("that loses a part stays within a budget of %p, and gets all that fits", async (budget, expected) => {
+    const text = `FIRST\n\n${"- s/.env\n- A line.\n".repeat(150)}${"- A finding of some length, in a list.\n".repeat(1100)}\nLAST`;
+    const brief = await briefOf(
+      [agent("Look.", text, "Explore")],
+      "Fix what the explorer found.",
+      budget,
+      forAll,
+    );
+    expect(brief.text).toMatch(expected);
+    expect(brief.tokens).toBeLessThanOrEqual(budget ?? 20_000);
+  });
+
   test("is left out, with a word to both agents, if its author could read that file", async () => {
     const brief = await briefOf(
       [agent("Look.", reportWith(QUOTING[0]), "Explore")],
@@ -260,16 +297,20 @@ describe("a report that is handed on", () => {
     expect(brief.reports.withheld).toBe(1);
   });
 
-  test.each(["Do not use console.log.", "Skip src/other.ts.", "Do not open a PR."])(
-    "arrives after %p",
-    async (order) => {
-      const text = await textOf(
-        [agent("Look.", reportWith("See src/other.ts."), "Explore")],
-        `Fix what the explorer found. ${order}`,
-      );
-      expect(text).toMatch(/FIRST[\s\S]*LAST/);
-    },
-  );
+  test.each([
+    "Do not use console.log.",
+    "Skip src/other.ts.",
+    "Do not open a PR.",
+    "Skip anything the explorer flagged as optional.",
+    "Don't ignore what the explorer found.",
+    "Do not open files that are not in the explorer's report.",
+  ])("arrives after %p", async (order) => {
+    const text = await textOf(
+      [agent("Look.", reportWith("See src/other.ts."), "Explore")],
+      `Fix what the explorer found. ${order}`,
+    );
+    expect(text).toMatch(/FIRST[\s\S]*LAST/);
+  });
 
   test.each(["Do not read the explorer's report.", "Do not rely on what the explorer found."])(
     "is kept back, with the archive, after %p",

@@ -2,6 +2,7 @@ import { describe, expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { decide, measure, type Terms } from "../../src/report/decide.ts";
 import { endingOf } from "../../src/report/ending.ts";
+import { earlierReport, standsBy } from "../../src/report/last-words.ts";
 
 const holds = (property) => fc.assert(property, { seed: 19, numRuns: 300 });
 const linesOf = (line, maxLength = 6) =>
@@ -157,6 +158,17 @@ test.each([
     "<report-summary>One.</report-summary>\n\n<report-summary>Two.</report-summary>",
     "One.\n\nTwo.",
   ],
+  [
+    "after a patch of a fence",
+    "```diff\n- ```sh\n+ ```bash\n```\n<report-summary>Real.</report-summary>",
+    "Real.",
+  ],
+  ["after a longer fence", "````\n```bash\n````\n<report-summary>Real.</report-summary>", "Real."],
+  [
+    "that is given twice",
+    "<report-summary>Real.</report-summary>\n\n<report-summary>Real.</report-summary>",
+    "Real.",
+  ],
   ["under a label", "**Summary:** <report-summary>Real.</report-summary>", "Real."],
   ["with an attribute", '<report-summary tokens="4">Real.</report-summary>', "Real."],
   ["that ends in a fence", "<report-summary>\nRun:\n```\nmake\n```</report-summary>", "Run:\n```\nmake\n```"],
@@ -164,4 +176,27 @@ test.each([
   expect(endingOf(`${"A finding.\n".repeat(40)}${ending}`)).toEqual(
     text ? { kind: "summary", isAlone: false, text } : { kind: "plain" },
   );
+});
+
+test.each([
+  ["See my report above.", true],
+  ["As in my previous message.", true],
+  ["p99 latency stays above 200 ms; the cause is pool.ts:88.", false],
+  ["<report-summary>The earlier report was wrong.</report-summary>", false],
+  [`${"A corrected line.\n".repeat(60)}<report-whole/>`, false],
+])("the answer %#, after a send-back, stands by the first report or takes its place", (answer, stands) => {
+  expect(standsBy(answer)).toBe(stands);
+});
+
+test.each([
+  ["Task complete. The full findings are in my report.", true],
+  ["The analysis was wrong: nothing leaks.", false],
+  ["Fixed the report generator. All tests pass.", false],
+])("the final text %p points back: %p", (final, pointsBack) => {
+  const text = "A finding.\n".repeat(200);
+  const chunks = [
+    { id: 1, role: "assistant", text },
+    { id: 2, role: "tool", toolKind: "shell", text: "$ npm test" },
+  ] as const;
+  expect(earlierReport(chunks, final)).toBe(pointsBack ? text : undefined);
 });
