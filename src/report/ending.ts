@@ -69,7 +69,7 @@ function summary(report: string, tags: readonly Tag[]): Ending | undefined {
   const to = closing ? closing.start - (BARE.test(closing.before) ? closing.before.length : 0) : undefined;
   const body = report
     .slice(from, to)
-    .replace(/^\s*\n|^[ \t]+/, "")
+    .replace(/^\s*[\r\n]|^[ \t]+/, "")
     .trimEnd();
   const isAlone = BARE.test(report.slice(0, opening.start));
   // Without an end tag, only its place and its size tell a summary from a sentence about the tag.

@@ -56,7 +56,7 @@ const spelled = (name: string, ...forms: string[]) =>
     });
 const opening = spelled("summary", "<%>", "< % >");
 const closing = spelled("summary", "</%>", "< / % >");
-const gap = fc.constantFrom("\n", "\n\n", "\r\n", " \n");
+const gap = fc.constantFrom("\n", "\n\n", "\r\n", "\r", " \n");
 
 describe("a closing summary", () => {
   test("is found untouched, however its tags are spelled and whatever the report quotes", () =>
