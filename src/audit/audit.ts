@@ -261,7 +261,7 @@ interface Situation {
 }
 
 /** The advice says how to begin, and then the change of settings that would matter most, if one would. */
-export function judge(projection: Projection, situation: Situation): { verdict: string; advice: Advice[] } {
+function judge(projection: Projection, situation: Situation): { verdict: string; advice: Advice[] } {
   const { config, scopeFlag } = situation;
   const change = independentReviews(projection, config) ?? costlyBriefs(projection);
   const first = firstStep(projection, situation);

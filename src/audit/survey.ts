@@ -51,7 +51,7 @@ export interface FoundCall {
 }
 
 /** The requests that an agent made. */
-export interface Work {
+interface Work {
   requests: number;
   /** Their input, as the API counted it. */
   inputTokens: number;

@@ -2,7 +2,7 @@
 
 import { basename, dirname } from "node:path";
 import type { Workspace } from "../config/workspace.ts";
-import { type Chunk, isRequest } from "../conversation/chunk.ts";
+import { type Chunk, isRequest, isUserOutput } from "../conversation/chunk.ts";
 import { parseReportFolderName } from "../report/store.ts";
 import { DeniedPaths, LISTED } from "./denied-paths.ts";
 import { forbiddenBy } from "./forbidden.ts";
@@ -31,7 +31,7 @@ export interface AccessRequest {
   archivePath?: string;
 }
 
-export interface Access {
+interface Access {
   withheld: ReadonlySet<Chunk>;
   /** Returns what may be sent of a report that is handed on, which is undefined if none of it may. */
   clear(report: NamedReport): NamedReport | undefined;
@@ -107,7 +107,7 @@ function findShown(
     [text, ...(text.match(QUOTATION) ?? [])].flatMap(linesOf).some((line) => hidden.has(line));
   const mayQuote = (text: string): boolean => paths.areNamedIn(text) || repeatsHidden(text);
   chunks.forEach((chunk, index) => {
-    const { role, toolKind, path, subject, text } = chunk;
+    const { role, toolKind, path, text } = chunk;
     if (isRequest(chunk)) return;
     if (chunk.savedAt !== undefined && paths.has(chunk.savedAt)) withheld.add(chunk);
     if (role !== "tool" || toolKind === "agent") {
@@ -116,8 +116,7 @@ function findShown(
         withheld.add(chunk);
       return;
     }
-    // The output of a command that the user ran can be a chunk of its own.
-    const call = (toolKind === "user-shell" && subject === undefined && chunks[index - 1]) || chunk;
+    const call = (isUserOutput(chunk) && chunks[index - 1]) || chunk;
     const command = call.text.split("\n", call.commandLines ?? 0).join("\n");
     const isOpened = path === undefined ? paths.areOpenedBy(command, call.text) : paths.has(path);
     if (isOpened) for (const line of linesOf(text)) hidden.add(line);

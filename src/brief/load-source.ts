@@ -1,6 +1,8 @@
 // Turns a conversation into what briefs are made from: without subrief's own text, with stale readings marked, and redacted.
+
 import { win32 } from "node:path";
 import type { Chunk, Conversation, ConversationSource } from "../conversation/chunk.ts";
+import { isUserOutput } from "../conversation/chunk.ts";
 import { type Passage, splitPassages } from "../conversation/passages.ts";
 import { createRedactor } from "../redact/redactor.ts";
 import type { Env } from "../system/process.ts";
@@ -38,9 +40,7 @@ export function loadSource(conversation: ConversationSource, env: Env): Source {
   markChangedFiles(chunks);
   let printed: string | undefined;
   for (const chunk of chunks) {
-    // The output of a command that the user ran is a chunk of its own.
-    const isOutput = chunk.toolKind === "user-shell" && chunk.subject === undefined;
-    chunk.text = clean(chunk.text, isOutput ? printed : chunk.path);
+    chunk.text = clean(chunk.text, isUserOutput(chunk) ? printed : chunk.path);
     printed = PRINTS.exec(chunk.subject ?? "")?.[1];
     if (chunk.path) chunk.text = chunk.text.replace(NUMBER_PADDING, "");
     chunk.path &&= clean(shortPath(chunk.path, workingFolder));
@@ -76,8 +76,7 @@ const NOTE_LINE = /^(?:\[subrief\] |context-filter(?:: appended |: sent no brief
 /** Leaves out what subrief itself put in a transcript, which would otherwise be passed on for ever. */
 function withoutOwnText(chunks: readonly Chunk[], sessionName: string): Chunk[] {
   return chunks.flatMap((chunk, index) => {
-    // The output of a command that the user ran is a chunk of its own.
-    const call = chunk.toolKind === "user-shell" && chunk.subject === undefined ? chunks[index - 1] : chunk;
+    const call = isUserOutput(chunk) ? chunks[index - 1] : chunk;
     if (call && isOwnCall(call, sessionName)) return [];
     const text = withoutBriefs(chunk);
     if (text === chunk.text) return chunk;

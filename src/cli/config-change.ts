@@ -9,6 +9,7 @@ import { carryOut } from "../setup/carry-out.ts";
 import { objectsFor, spellKey } from "../setup/config-step.ts";
 import { makePlans } from "../setup/make-plans.ts";
 import { type ConfigEdit, type ConfigKey, changesNothing, type ScopePlan } from "../setup/plan.ts";
+import type { HostView } from "../setup/registrar.ts";
 import { commandFor, type Machine, type Scope, type ScopeName } from "../setup/registrar.ts";
 import { findScopes, inspect, isRegistered } from "../setup/registration.ts";
 import { configInForce, readStatus } from "../setup/status.ts";
@@ -40,7 +41,7 @@ export async function changeConfig(
   const config = configInForce(machine, view);
   const inForce = isSettingKey(key) ? lookUp(config, key, edit.agent) : null;
   const sent = value === "local" ? [] : describeSending({ [key]: value }, machine, view);
-  const notes = [...sent, ...(dryRun ? [] : caveats(edit, scopes, config, machine))];
+  const notes = [...sent, ...(dryRun ? [] : caveats(edit, scopes, { config, machine, view }))];
   const files = scopes.map(({ name, configPath }) => ({ scope: name, path: configPath }));
   if (isJson) printJson({ formatVersion: 1, key, agent, value, files, changed, inForce, notes });
   else
@@ -111,7 +112,11 @@ function describePlan({ scope, changes, notes }: ScopePlan, edit: ConfigEdit): s
 }
 
 /** Says what holds after an edit, wherever that is not simply the value that was set. */
-function caveats(edit: ConfigEdit, edited: readonly Scope[], config: Config, machine: Machine): string[] {
+function caveats(
+  edit: ConfigEdit,
+  edited: readonly Scope[],
+  { config, machine, view }: { config: Config; machine: Machine; view: HostView },
+): string[] {
   const { key, agent } = edit;
   if (!isSettingKey(key)) return [];
   const spell = ({ value, source }: Reading): string =>
@@ -148,8 +153,8 @@ function caveats(edit: ConfigEdit, edited: readonly Scope[], config: Config, mac
   if ((key === "passTokens" || key === "fileTokens") && Number(file) < Number(pass)) {
     notes.push(`fileTokens (${file}) is below passTokens (${pass}), and counts as equal to it.`);
   }
-  const status = readStatus(machine);
-  if (!isRegistered(inspect(machine)))
+  const status = readStatus(machine, view);
+  if (!isRegistered(view))
     notes.push(
       `subrief is not installed here for ${machine.title}. To install it: ${commandFor(machine, "install")}`,
     );

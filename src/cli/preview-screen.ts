@@ -10,7 +10,7 @@ import { passageText } from "../conversation/passages.ts";
 import type { RemoteUsage } from "../ledger/entry.ts";
 import { rankLocally } from "../rank/local/local-ranker.ts";
 import type { Ranking } from "../rank/ranker.ts";
-import { countTokens, formatCount } from "../system/text.ts";
+import { countTokens, formatCount, loosePattern } from "../system/text.ts";
 import { table } from "./layout.ts";
 import { COLUMNS, clip, oneLine, paint, wrap } from "./terminal.ts";
 
@@ -236,7 +236,7 @@ function traceText(text: string, source: Source, made: MadeBrief): Trace {
 
 /** For each occurrence, the passages that it spans. */
 function findPlaces(text: string, { chunks, passages }: Source): Passage[][] {
-  const pattern = new RegExp(text.trim().split(/\s+/).map(RegExp.escape).join("\\s+"), "gi");
+  const pattern = loosePattern(text, "gi");
   const places: Passage[][] = [];
   for (const [index, own] of Map.groupBy(passages, (passage) => passage.chunk)) {
     const chunk = chunks[index];

@@ -13,7 +13,7 @@ import {
 import { SPARE_REPORT_DIR, tidyIndex } from "../report/store.ts";
 import { errorMessage } from "../system/errors.ts";
 import { readSmallFile } from "../system/files.ts";
-import { countTokens } from "../system/text.ts";
+import { countTokens, loosePattern } from "../system/text.ts";
 import type { Flags } from "./command.ts";
 import { type Command, currentWorkspace, cutoff, JSON_OPTION } from "./command.ts";
 import { countWithNoun, figure, fromHome, localMinute, paragraph, screen, table } from "./layout.ts";
@@ -77,7 +77,7 @@ export const REPORTS: Command = {
 
 /** Returns the report with its first line that holds `wanted`, or nothing if neither it nor its description does. */
 function withMatch(report: SavedReport, wanted: string): Matched[] {
-  const pattern = new RegExp(wanted.trim().split(/\s+/).map(RegExp.escape).join("\\s+"), "i");
+  const pattern = loosePattern(wanted, "i");
   const text = readSmallFile(report.path, MAX_MEASURED_BYTES) ?? "";
   const at = text.search(pattern);
   if (at < 0) return pattern.test(report.description) ? [report] : [];
@@ -172,7 +172,7 @@ interface Failed {
 }
 
 /** Deletes those of `old` that are subrief's own, once the user agrees. Returns the exit code. */
-export async function prune(old: readonly ReportFolder[], flags: Flags, home: string): Promise<number> {
+async function prune(old: readonly ReportFolder[], flags: Flags, home: string): Promise<number> {
   const ours = old.filter(({ isOurs }) => isOurs);
   const kept = old.filter(({ isOurs }) => !isOurs).map(({ path }) => path);
   const [isJson, dryRun] = [flags.has("json"), flags.has("dry-run")];

@@ -3,6 +3,7 @@
 import { existsSync } from "node:fs";
 import type { Host } from "../hosts/host.ts";
 import { DEFAULT_HOST, HOSTS } from "../hosts/list.ts";
+import { isReplacedUnder } from "../report/decide.ts";
 import { examine } from "../setup/doctor.ts";
 import type { Finding, Machine } from "../setup/registrar.ts";
 import { commandFor } from "../setup/registrar.ts";
@@ -139,7 +140,7 @@ function statusLines({ machine, registered }: FoundHost): string[] {
 /** Says what subrief does to a delegation here, in each direction. */
 function describeWork({ values, agents }: Status, { can }: Machine): string[] {
   const { briefs, reports, overflow, passTokens } = values;
-  const isReplaced = can.replaceReport && overflow.value !== "send-back";
+  const isReplaced = isReplacedUnder({ overflow: overflow.value }, can);
   const fate = isReplaced ? `arrives as a ${overflow.value}` : "is sent back once to be shortened";
   const types = Object.keys(agents).join(", ");
   return [

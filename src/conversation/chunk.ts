@@ -85,6 +85,11 @@ export function isRequest({ role }: Chunk): boolean {
   return role === "user" || role === "task";
 }
 
+/** Whether a chunk is the output of a command that the user ran, which stands in the chunk before it. */
+export function isUserOutput({ toolKind, subject }: Chunk): boolean {
+  return toolKind === "user-shell" && subject === undefined;
+}
+
 const LABEL_PATH_CHARS = 200;
 
 /** Returns the line that names a chunk. A subject is needed only where the text that opens with it was cut. */

@@ -86,8 +86,6 @@ export interface Spawn {
   findLimits?(workspace: Workspace): Promise<Limits>;
 }
 
-export type { Limits };
-
 /** A subagent starts, is resumed, or goes on after it waited for a child. */
 export interface Start {
   kind: "start";

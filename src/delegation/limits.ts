@@ -5,9 +5,9 @@ import type { Limit } from "../brief/wording.ts";
 import { type Config, loadConfig, overridesFor } from "../config/load-config.ts";
 import type { Settings } from "../config/settings.ts";
 import type { Workspace } from "../config/workspace.ts";
+import type { Limits } from "../conversation/transcripts.ts";
 import type { Env } from "../system/process.ts";
 import { envValue } from "../system/process.ts";
-import type { Limits } from "./events.ts";
 
 interface Permit {
   /** Set if the agent gets no brief at all. */

@@ -167,7 +167,7 @@ async function replaceAnswer(job: Job, first: Saved): Promise<Effect> {
   const earlier = await findEarlierReport(job);
   const isNew = earlier !== undefined && !firstText?.includes(earlier.trim());
   const { report: text, afterword: added } = withEarlier(job, isNew ? earlier : undefined);
-  const { ending } = measure(text, terms);
+  const ending = endingOf(text);
   const isEmpty =
     job.unfinished !== undefined || text.trim() === "" || (ending.kind === "whole" && ending.isAlone);
   const isPointer = !isEmpty && !text.includes(first.path) && standsBy(text);

@@ -1,4 +1,4 @@
-// What several hosts do in the same way: their agents' definitions, and their administrators' folders.
+// What several hosts do in the same way: their agents' definitions, their administrators' folders, and patches.
 
 import { basename, join } from "node:path";
 import { listFolder, readSmallFile } from "../system/files.ts";
@@ -48,4 +48,9 @@ function parseYaml(text: string): JsonObject | undefined {
   } catch {
     return undefined;
   }
+}
+
+/** Returns the first file that the text of an `apply_patch` call changes. */
+export function patchedFile(patch = ""): string | undefined {
+  return /^\*\*\* (?:Add|Update|Delete) File: (.+)/m.exec(patch)?.[1];
 }

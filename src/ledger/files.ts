@@ -73,7 +73,7 @@ export function readLedger(dataDir: string): Ledger {
 
 function addLines(ledger: Ledger, path: string): void {
   for (const { bytes, isEnded } of linesOf(path, { maxLineBytes: MAX_LINE_BYTES, isKnownText: true })) {
-    const { records, hasLoss } = bytes ? recordsOn(bytes) : { records: [], hasLoss: true };
+    const { records, hasLoss } = recordsOn(bytes);
     const lines = records.flatMap((record) => asLedgerLine(record) ?? []);
     ledger.lines.push(...lines);
     if ((isEnded && (hasLoss || lines.length === 0)) || lines.length < records.length) ledger.skippedLines++;

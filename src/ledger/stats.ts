@@ -208,6 +208,7 @@ export function adviceOn(
     const { count, passed, summarised, digested, sentBack, markedWhole, readBacks } = reports;
     const { reports: isHeld, passTokens, overflow } = settingsFor(config, agentType);
     const [long, shortened] = [count - passed, summarised + digested + sentBack];
+    if (!isHeld || long < FEWEST_LONG_REPORTS) return [];
     const isUsual = (part: number): boolean => part * 2 >= long;
     const set = (words: string): string => `subrief config set ${words} --agent ${shellQuote(agentType)}`;
     const sizes = lines.flatMap((line) =>
@@ -217,7 +218,6 @@ export function adviceOn(
     const raise = set(`passTokens ${Math.ceil(median / 500) * 500}`);
     const advise = (finding: string, remedy: string): StatsAdvice[] => [{ agentType, finding, remedy }];
     const path = definitionOf(agentType);
-    if (!isHeld || long < FEWEST_LONG_REPORTS) return [];
     if (isUsual(readBacks)) {
       const finding = `parents read ${Math.min(readBacks, shortened)} of ${shortened} shortened reports back`;
       return advise(finding, overflow === "summary" ? raise : set("overflow summary"));

@@ -161,7 +161,7 @@ const ABANDONED_AFTER_MS = 5000;
  * leaves a claim under a name of its own and holds the lock if it then sees no other. So clearing a dead process's
  * claim races with nobody, and no file time or wall clock is trusted.
  */
-export async function lock(folder: string): Promise<() => void> {
+async function lock(folder: string): Promise<() => void> {
   mkdirSync(folder, { recursive: true });
   const firstSeen = new Map<string, number>();
   const isAbandoned = (name: string): boolean => {

@@ -115,7 +115,7 @@ function carriedFromHooks(hooks: readonly PredecessorHook[], { keepLegacy }: Set
   ]);
 }
 
-export function carry(values: Partial<Settings>, from = ""): ConfigValue[] {
+function carry(values: Partial<Settings>, from = ""): ConfigValue[] {
   return Object.entries(values).flatMap(([key, value]) =>
     isSettingKey(key) && value !== undefined ? [{ key, value, from }] : [],
   );

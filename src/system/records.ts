@@ -32,8 +32,9 @@ export function findRecord(
   }
 }
 
-/** Returns the one record on a sound line, or what can be saved from a damaged one. */
-export function recordsOn(line: Buffer): LineContent {
+/** Returns the one record on a sound line, or what can be saved from a damaged one. A line that was too long to keep is lost. */
+export function recordsOn(line: Buffer | undefined): LineContent {
+  if (line === undefined) return { records: [], hasLoss: true };
   const record = parseBytes(line) ?? parseObject(line.toString());
   return record ? { records: [record], hasLoss: false } : salvageRecords(line);
 }

@@ -67,3 +67,8 @@ export function shellQuote(word: string): string {
 
 /** A model counts about this many tokens for each that subrief estimates. */
 export const REAL_PER_ESTIMATED = 1.5;
+
+/** Returns a pattern that finds a text however it is spaced. */
+export function loosePattern(text: string, flags: string): RegExp {
+  return new RegExp(text.trim().split(/\s+/).map(RegExp.escape).join("\\s+"), flags);
+}

@@ -3,7 +3,7 @@
 import { basename, dirname, join } from "node:path";
 import { readConfigFile } from "../../config/load-config.ts";
 import { mainCheckoutOf, repositoryRoot, startFolder, type Workspace } from "../../config/workspace.ts";
-import type { Limits } from "../../delegation/events.ts";
+import type { Limits } from "../../conversation/transcripts.ts";
 import { listFolder, readSmallFile } from "../../system/files.ts";
 import type { Env } from "../../system/process.ts";
 import { read, shape, TEXTS } from "../../system/shape.ts";

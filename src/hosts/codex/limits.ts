@@ -1,7 +1,7 @@
 // What Codex keeps from a subagent, and how much of a file it shows one at once.
 
 import { join } from "node:path";
-import type { Limits } from "../../delegation/events.ts";
+import type { Limits } from "../../conversation/transcripts.ts";
 import { foldersUpFrom, readSmallFile } from "../../system/files.ts";
 import { list, read, shape, TEXT } from "../../system/shape.ts";
 import { readHeader, recordsOfRollout } from "./rollout/files.ts";

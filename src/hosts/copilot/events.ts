@@ -9,7 +9,7 @@ import type { JsonObject } from "../../system/json.ts";
 import type { Env } from "../../system/process.ts";
 import { type Checked, FLAG, NAME, PATH, read, shape, TEXT } from "../../system/shape.ts";
 import type { Known } from "../host.ts";
-import { canReadFiles, deniedPaths } from "./rules.ts";
+import { canReadFiles, deniedFiles } from "./rules.ts";
 import { Agents, awaitHook } from "./transcript/agents.ts";
 import { nameOf, ownerOf, readTranscript } from "./transcript/read.ts";
 import { CAN, CUT_AT_BYTES, DEFAULT_AGENT_TYPE, type EventName } from "./workspace.ts";
@@ -115,8 +115,7 @@ function spawnOf(payload: Payload, { id, type, parentId }: Subagent): Spawn {
     findConversation: async () => sourceOf(ownerOf(parentName), () => readTranscript(parentName)),
     canReadFiles: async (who) => canReadFiles((who === "parent" ? parent : own).tools),
     findLimits: async () => ({
-      deniedPaths: deniedPaths(env),
-      deniedToAll: deniedPaths(env),
+      ...deniedFiles(env),
       isOtherProvider: own.provider !== undefined && own.provider !== (parent.provider ?? own.provider),
     }),
   };

@@ -2,6 +2,7 @@
 
 import { join } from "node:path";
 import type { Workspace } from "../../config/workspace.ts";
+import type { Limits } from "../../conversation/transcripts.ts";
 import { type JsonFile, readJsonFile } from "../../system/json-file.ts";
 import type { Env } from "../../system/process.ts";
 import { ANY, read, shape, TEXT, TEXTS } from "../../system/shape.ts";
@@ -21,13 +22,14 @@ export function readManagedSettings(env: Env): JsonFile {
 }
 
 /** Lists the files that an organisation's settings keep from every agent. No other file of the host's holds such rules. */
-export function deniedPaths(env: Env): string[] {
+export function deniedFiles(env: Env): Pick<Limits, "deniedPaths" | "deniedToAll"> {
   const { deny } = read(MANAGED, readManagedSettings(env).content).permissions;
   const patterns = deny.flatMap((rule) => /^read\((.+)\)$/i.exec(rule)?.[1] ?? []);
   // One leading slash may mean the project or the disk, so both are denied.
-  return patterns.flatMap((pattern) =>
+  const deniedPaths = patterns.flatMap((pattern) =>
     pattern.startsWith("//") ? pattern.slice(1) : [pattern, pattern.replace(/^\.?\//, "")],
   );
+  return { deniedPaths, deniedToAll: deniedPaths };
 }
 
 /** Whether an agent has a tool that opens a file, under any of the names that a definition may give one. */

@@ -15,6 +15,7 @@ import { sourceOf } from "../../../conversation/transcripts.ts";
 import type { JsonObject } from "../../../system/json.ts";
 import { linesOf } from "../../../system/lines.ts";
 import { noteGarbage } from "../../../system/process.ts";
+import { recordsOn } from "../../../system/records.ts";
 import { read } from "../../../system/shape.ts";
 import { textsOf } from "../report-framing.ts";
 import { ownerOf, sessionFolderOf } from "../workspace.ts";
@@ -61,7 +62,7 @@ function* readFrom(path: string, start: number, view: View): Generator<Item> {
     noteGarbage(bytes?.length ?? 0);
     const { records, hasLoss } = bytes
       ? leanRecordsOn(bytes, (head) => reader.needsAll(head))
-      : { records: [], hasLoss: true };
+      : recordsOn(bytes);
     // A last line without an ending is still being written.
     if (hasLoss && isEnded) yield reader.gap(bytes ? "damaged" : "overlong", offset);
     else if (!isEnded && records.length === 0) lineCount--;

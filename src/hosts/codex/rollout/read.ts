@@ -29,7 +29,7 @@ export function* readRollout(path: string, { isOwn = false, until }: View = {}):
     const wasCopied = copyTest(path, header);
     for (const { bytes, offset, isEnded } of linesOfRollout(path, range)) {
       const position = base + offset;
-      const { records, hasLoss } = bytes ? recordsOn(bytes) : { records: [], hasLoss: true };
+      const { records, hasLoss } = recordsOn(bytes);
       noteGarbage(bytes?.length ?? 0);
       isForeign ??= true;
       if (hasLoss && isEnded)

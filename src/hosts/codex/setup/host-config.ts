@@ -69,7 +69,7 @@ function isTrusted(layers: readonly Layer[], folders: readonly string[]): boolea
 }
 
 /** Finds the value at `keys` in the strongest layer that has one, with its name and its file. */
-export function setting(
+function setting(
   layers: readonly Layer[],
   ...keys: string[]
 ): { name: string; value: unknown; path: string } | undefined {

@@ -257,7 +257,7 @@ function findDistrust(file: JsonFile, config: HostConfig, { workspace }: Machine
 
 const MAX_ROLLOUTS = 100;
 
-export const META = shape({ cli_version: TEXT, timestamp: TEXT });
+const META = shape({ cli_version: TEXT, timestamp: TEXT });
 
 /** Finds the version that last ran, and when the last conversation with a prompt began here. */
 function readLastRun({ workspace, cwd }: Machine): Pick<HostView, "version" | "lastConversation"> {

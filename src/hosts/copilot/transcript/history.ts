@@ -7,7 +7,7 @@ import { findFiles, type TranscriptFile, type Transcripts } from "../../../conve
 import { listFolder } from "../../../system/files.ts";
 import { findRecord, recordsIn } from "../../../system/records.ts";
 import { read } from "../../../system/shape.ts";
-import { canReadFiles, definitionsIn, deniedPaths } from "../rules.ts";
+import { canReadFiles, definitionsIn, deniedFiles } from "../rules.ts";
 import { TRANSCRIPT_FILE, transcriptIn } from "../workspace.ts";
 import { nameOf, ownerOf, readTranscript } from "./read.ts";
 import { RECORD, type TranscriptRecord } from "./record.ts";
@@ -29,7 +29,7 @@ export const TRANSCRIPTS: Transcripts = {
   ownerOf,
   definitionsIn,
   limitsOn: (agentType, workspace) => ({
-    deniedPaths: deniedPaths(process.env),
+    ...deniedFiles(process.env),
     readsFiles: canReadFiles(definitionsIn(workspace).get(agentType)?.tools),
   }),
   sessionVariable: "COPILOT_AGENT_SESSION_ID",

@@ -16,6 +16,7 @@ import { linesOf } from "../../../system/lines.ts";
 import { noteGarbage } from "../../../system/process.ts";
 import { recordsOn } from "../../../system/records.ts";
 import { read, shape, TEXT } from "../../../system/shape.ts";
+import { patchedFile } from "../../common.ts";
 import { DEFAULT_AGENT_TYPE, ownFolderOf } from "../workspace.ts";
 import { type Data, RECORD, type TranscriptRecord } from "./record.ts";
 
@@ -46,7 +47,7 @@ export function* readTranscript(name: string, { isOwn = false, until }: View = {
   for (const { bytes, offset: position, isEnded } of linesOf(file, { start, end: until })) {
     // A subagent's records hold its id, as do the starts of its children. The first line says where it works.
     if (agentId !== undefined && position > 0 && !bytes?.includes(agentId)) continue;
-    const { records, hasLoss } = bytes ? recordsOn(bytes) : { records: [], hasLoss: true };
+    const { records, hasLoss } = recordsOn(bytes);
     noteGarbage(bytes?.length ?? 0);
     isForeign ??= true;
     if (hasLoss && isEnded) yield { kind: "gap", reason: bytes ? "damaged" : "overlong", mark: { position } };
@@ -132,7 +133,6 @@ const TASK_INPUT = shape({ prompt: TEXT, agent_type: TEXT, mode: TEXT });
 /** The host ends a command's output with its exit code, which says nothing if it is 0. */
 const CLEAN_EXIT = /\n?<shellId: \S+ completed with exit code 0>$/;
 const USERS_ANSWER = /^User (?:selected|responded):\s*/;
-const PATCHED_FILE = /^\*\*\* (?:Add|Update|Delete) File: (.+)/m;
 /** Opens each of an agent's answers in a result of `read_agent`. A later one is shown with the message that it answers. */
 const TURN = /\n\n\[Turn \d+\]\n(?:\[Message\]\n.*?\n\n\[Response\]\n)?/s;
 
@@ -153,7 +153,7 @@ export class ToolCalls {
     if (callId === undefined || tool === undefined) return [];
     // A patch is given as bare text.
     const patch = read(TEXT, given);
-    const input = isObject(given) ? given : { path: PATCHED_FILE.exec(patch ?? "")?.[1], patch: patch ?? "" };
+    const input = isObject(given) ? given : { path: patchedFile(patch), patch: patch ?? "" };
     this.#open.set(callId, { tool, input });
     if (tool === "read_agent") return [];
     const content = describeCall({ tool, toolKind: kind ?? TOOL_KINDS.get(tool), input }, FIELDS);

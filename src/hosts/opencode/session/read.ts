@@ -7,6 +7,7 @@ import type { Content, Item } from "../../../conversation/item.ts";
 import { CONTRACT_MARK } from "../../../report/wording.ts";
 import { parseObject } from "../../../system/json.ts";
 import { ANY, type Checked, FLAG, list, NUMBER, OBJECT, read, shape, TEXT } from "../../../system/shape.ts";
+import { patchedFile } from "../../common.ts";
 import { DEFAULT_AGENT_TYPE } from "../workspace.ts";
 import { unwrap } from "../wrapper.ts";
 import { inShapeOfVersion1 } from "./version2.ts";
@@ -82,7 +83,6 @@ const FIELDS = {
 /** Tools whose results only acknowledge the call, or are instructions for the parent. */
 const ACKNOWLEDGING = new Set(["write", "edit", "apply_patch", "patch", "todowrite", "skill"]);
 const TASK_INPUT = shape({ prompt: TEXT, subagent_type: TEXT, task_id: TEXT });
-const PATCHED_FILE = /^\*\*\* (?:Add|Update|Delete) File: (.+)$/m;
 const FEEDBACK = "The user rejected permission to use this specific tool call with the following feedback: ";
 const ATTACHMENT = "Called the Read tool with the following input: ";
 /** The first releases put this after a report, and nothing before it. */
@@ -178,7 +178,7 @@ function toolContents({ tool = "", state }: Part, callId: string): Content[] {
   });
   if (tool === "question" && !failed) return [said(text)];
 
-  const filePath = input.filePath ?? PATCHED_FILE.exec(read(TEXT, input.patchText) ?? "")?.[1];
+  const filePath = input.filePath ?? patchedFile(read(TEXT, input.patchText));
   const content = describeCall(
     { tool, toolKind: TOOL_KINDS.get(tool), input: filePath ? { ...input, filePath } : input },
     FIELDS,
