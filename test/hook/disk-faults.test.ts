@@ -36,6 +36,14 @@ describe.skipIf(!CAN_MOUNT)("on a disk that takes nothing", () => {
     );
   });
 
+  test("a report that cannot be saved is not replaced by its summary", async () => {
+    using session = new Session();
+    underMounts(session, readOnly(session.home));
+    const answer = await session.offer(summarisedReport("W"));
+    expect(answer.report).toBeUndefined();
+    expect(answer.notice).toContain("EROFS");
+  });
+
   test.each([
     ["read-only", readOnly],
     ["full", full],
